@@ -1,0 +1,14 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { Clock } from './clock.ts';
+
+const deadline = new AsyncLocalStorage<number>();
+
+/** Runs `work` with at most `ms` to spend. Whatever waits inside it asks `timeLeft`; a nested deadline only shortens. */
+export function withDeadline<T>(clock: Clock, ms: number, work: () => T): T {
+  return deadline.run(clock.now() + Math.min(ms, timeLeft(clock)), work);
+}
+
+/** Milliseconds until the innermost deadline; infinite outside any. */
+export function timeLeft(clock: Clock): number {
+  return (deadline.getStore() ?? Infinity) - clock.now();
+}

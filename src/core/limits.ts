@@ -1,0 +1,25 @@
+import { Failure } from './failure.ts';
+
+export const MB = 1024 * 1024;
+
+export const limits = {
+  requestBytes: 6 * MB,
+  pageBytes: 64 * MB,
+  nesting: 200,
+  documentBytes: 50 * MB,
+  unpackedBytes: 250 * MB,
+  writeBytes: 4 * MB,
+  textPartCharacters: 40_000,
+} as const;
+
+export function tooLarge(subject: string, limitBytes: number, next: string): Failure {
+  return new Failure('too_large', `${subject} is larger than the limit of ${limitBytes / MB} MB.`, next);
+}
+
+export function tooDeep(subject: string, next: string): Failure {
+  return new Failure(
+    'too_large',
+    `${subject} is nested deeper than the limit of ${limits.nesting} levels.`,
+    next,
+  );
+}

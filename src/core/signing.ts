@@ -1,0 +1,33 @@
+import { createHash, createHmac, timingSafeEqual } from 'node:crypto';
+
+export const sha256 = (data: string | Uint8Array): string => createHash('sha256').update(data).digest('hex');
+
+/** Compares in constant time, whatever the lengths. */
+export function sameSecret(given: string, expected: string): boolean {
+  return timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(expected)));
+}
+
+/** Signs JSON values with HMAC-SHA256. A value signed for one purpose is worthless for any other. */
+export class Signer {
+  readonly #key: string;
+
+  constructor(key: string) {
+    this.#key = key;
+  }
+
+  sign(purpose: string, value: unknown): string {
+    const payload = Buffer.from(JSON.stringify(value)).toString('base64url');
+    return `${payload}.${this.#signature(purpose, payload)}`;
+  }
+
+  /** The signed value, or undefined if `token` was altered or signed for something else. */
+  verify(purpose: string, token: string): unknown {
+    const [payload = '', signature = '', ...rest] = token.split('.', 3);
+    if (rest.length > 0 || !sameSecret(signature, this.#signature(purpose, payload))) return undefined;
+    return JSON.parse(Buffer.from(payload, 'base64url').toString());
+  }
+
+  #signature(purpose: string, payload: string): string {
+    return createHmac('sha256', this.#key).update(`${purpose}\n${payload}`).digest('base64url');
+  }
+}

@@ -1,0 +1,69 @@
+/** Whose OneNote something is in. A Graph id means nothing without it. */
+export type Root = 'me' | `site:${string}` | `group:${string}`;
+
+export interface Address {
+  root: Root;
+  id: string;
+}
+
+interface Container extends Address {
+  displayName: string;
+  createdDateTime: string | null;
+  lastModifiedDateTime: string | null;
+}
+
+export interface Notebook extends Container {
+  isDefault: boolean | null;
+  isShared: boolean | null;
+  userRole: string | null;
+  webUrl: string | null;
+  clientUrl: string | null;
+}
+
+export interface SectionGroup extends Container {
+  notebookId: string;
+  /** Null directly under the notebook. */
+  parentGroupId: string | null;
+}
+
+export interface Section extends SectionGroup {
+  isDefault: boolean | null;
+  webUrl: string | null;
+  /** The `section-id` GUID of pasted links (lower case, no braces), which is not the Graph id. */
+  linkGuid: string | null;
+}
+
+/** A root's containers at every depth, flat. */
+export interface Tree {
+  notebooks: Notebook[];
+  groups: SectionGroup[];
+  sections: Section[];
+  /** Notebooks and groups whose children could not all be read: what is missing under them may still exist. */
+  unreadIds: string[];
+}
+
+export interface Page {
+  id: string;
+  title: string;
+  level: number | null;
+  order: number | null;
+  webUrl: string | null;
+  /** The `page-id` GUID of pasted links (lower case, no braces), which is not the Graph id. */
+  linkGuid: string | null;
+  createdDateTime: string | null;
+  lastModifiedDateTime: string | null;
+}
+
+export interface PageWithParents extends Page {
+  sectionId: string | null;
+  sectionName: string | null;
+  notebookId: string | null;
+  notebookName: string | null;
+}
+
+export interface PageContent {
+  /** With element ids. */
+  html: string;
+  /** Null when Graph sent no ink part; a typed page may still have one without strokes. */
+  inkml: string | null;
+}

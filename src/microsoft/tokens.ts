@@ -1,0 +1,17 @@
+/** Scopes are granted apart, so OneNote works where an administrator withholds SharePoint. */
+export type Service = 'onenote' | 'sharepoint';
+
+export interface AccountFacts {
+  /** The user principal name or address. */
+  username: string;
+  tenantId: string;
+  personal: boolean;
+  scopes: string[];
+}
+
+/** What the rest of the server needs from the Microsoft sign-in. Failures carry their own next step. */
+export interface Tokens {
+  /** A Graph access token. `rejected` is one that Graph just answered 401 to, which forces a refresh. */
+  accessToken(service: Service, rejected?: string): Promise<string>;
+  account(): Promise<AccountFacts>;
+}
