@@ -1,0 +1,45 @@
+import { chmodSync } from 'node:fs';
+import type { DatabaseSync } from 'node:sqlite';
+import { SECOND, systemClock } from '../core/clock.ts';
+
+const SQLITE_BUSY = 5;
+const LOCK_WAIT = 5 * SECOND;
+
+/** Opens an owner-only SQLite file that several processes may use at once. */
+export async function openDatabase(file: string): Promise<DatabaseSync> {
+  const database = new (loadQuietly().DatabaseSync)(file, { timeout: LOCK_WAIT });
+  try {
+    // SQLite gives its -wal and -shm files the mode of this one.
+    chmodSync(file, 0o600);
+    await switchToWal(database);
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}
+
+/** Two processes that switch a new file at once do not wait for each other: one is refused. */
+async function switchToWal(database: DatabaseSync): Promise<void> {
+  const giveUpAt = systemClock.now() + LOCK_WAIT;
+  for (;;) {
+    try {
+      return database.exec('PRAGMA journal_mode = WAL');
+    } catch (error) {
+      const busy = error instanceof Error && 'errcode' in error && error.errcode === SQLITE_BUSY;
+      if (!busy || systemClock.now() > giveUpAt) throw error;
+      await systemClock.sleep(20);
+    }
+  }
+}
+
+/** Early releases of Node 24 print an ExperimentalWarning when this module loads. */
+function loadQuietly(): typeof import('node:sqlite') {
+  const emitWarning = process.emitWarning.bind(process);
+  process.emitWarning = () => {};
+  try {
+    return process.getBuiltinModule('node:sqlite');
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}
