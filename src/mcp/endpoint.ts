@@ -1,0 +1,9 @@
+export const endpointNames = ['main', 'onenote', 'sharepoint'] as const;
+
+export type EndpointName = (typeof endpointNames)[number];
+
+export const endpointPaths: Record<EndpointName, string> = {
+  main: '/mcp',
+  onenote: '/onenote/mcp',
+  sharepoint: '/sharepoint/mcp',
+};
