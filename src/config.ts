@@ -85,7 +85,7 @@ export function readConfig(env: Environment, purpose: Purpose): Config | ServeCo
   const heading = faults.length === 1 ? 'One setting is wrong:' : `${faults.length} settings are wrong:`;
   throw new Failure(
     'bad_settings',
-    `${[heading, ...faults].join('\n  ')}\n`,
+    [heading, ...faults].join('\n  '),
     'Correct the environment and run the command again; docs/settings.md describes each variable.',
   );
 }

@@ -1,0 +1,92 @@
+import { mkdir, rm } from 'node:fs/promises';
+import type { Config } from './config.ts';
+import { keptSecret } from './config/secrets.ts';
+import type { Clock } from './core/clock.ts';
+import type { Log } from './core/log.ts';
+import { Signer } from './core/signing.ts';
+import { Gate } from './graph/gate.ts';
+import { SharePointClient } from './graph/sharepoint-client.ts';
+import { Connector } from './microsoft/connect.ts';
+import { SignIn } from './microsoft/sign-in.ts';
+import { openOneNote, type OneNote } from './onenote/open.ts';
+import { SharePoint } from './sharepoint/sharepoint.ts';
+import { openStore } from './store/open.ts';
+import type { Store } from './store/store.ts';
+import { createEndpoints, type Endpoints } from './tools/endpoints.ts';
+import { Workers } from './workers/workers.ts';
+
+export interface AppOptions {
+  clock: Clock;
+  log: Log;
+  /** Where browsers reach this process. Without it, `connect_account` signs in through loopback. */
+  publicUrl?: string;
+  /** Used in place of the configured store, and closed with the app. */
+  store?: Store;
+}
+
+export interface App extends AsyncDisposable {
+  config: Config;
+  clock: Clock;
+  log: Log;
+  store: Store;
+  signer: Signer;
+  signIn: SignIn;
+  connector: Connector;
+  gate: Gate;
+  workers: Workers;
+  onenote: OneNote;
+  endpoints: Endpoints;
+  /** Resolves once the tool calls that are under way have ended. */
+  idle(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Wires the product together. It sends no request, so it works before the first sign-in and during an outage. */
+export async function createApp(config: Config, options: AppOptions): Promise<App> {
+  const { clock, log, publicUrl } = options;
+  const { clientId, authority, graph, readOnly, dataDir, mirror } = config;
+
+  // Parts close in the reverse of this order, also when a later one fails to open.
+  await using opening = new AsyncDisposableStack();
+  const own = <Part extends { close(): Promise<void> }>(part: Part) =>
+    opening.adopt(part, () => part.close());
+
+  if (config.store.kind === 'firestore') {
+    await mkdir(dataDir, { mode: 0o700 });
+    opening.defer(() => rm(dataDir, { recursive: true, force: true }));
+  }
+  const store = own(options.store ?? (await openStore(config.store, clock)));
+  const signer = new Signer(
+    config.signingKey ?? (await keptSecret(config.secretsFile, 'MCP_TOKEN_SIGNING_KEY')),
+  );
+  const signIn = new SignIn({ clientId, authority, readOnly, store, clock, log });
+  const connector = own(new Connector({ signIn, signer, store, clock, log, publicUrl }));
+  const workers = own(new Workers(clock));
+  const gate = own(new Gate({ ...graph, tokens: signIn, store, clock, log }));
+  const onenote = own(openOneNote({ gate, tokens: signIn, store, workers, clock, log, dataDir, mirror }));
+  const client = new SharePointClient({ baseUrl: graph.baseUrl, tokens: signIn, clock, log });
+  const sharePoint = new SharePoint({ client, tokens: signIn, workers });
+  const endpoints = createEndpoints({ onenote, sharePoint, connector }, { readOnly, signer, clock, log });
+
+  const parts = opening.move();
+  const close = () => parts.disposeAsync();
+  const idle = async () => {
+    for (const toolbox of Object.values(endpoints)) await toolbox.idle();
+  };
+  return {
+    config,
+    clock,
+    log,
+    store,
+    signer,
+    signIn,
+    connector,
+    gate,
+    workers,
+    onenote,
+    endpoints,
+    idle,
+    close,
+    [Symbol.asyncDispose]: close,
+  };
+}

@@ -1,0 +1,71 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { App } from '../app.ts';
+import { isoTime } from '../core/clock.ts';
+import { Failure } from '../core/failure.ts';
+import type { Arguments } from '../mcp/arguments.ts';
+import { errorCode } from '../store/disk-failure.ts';
+import { openApp } from './open-app.ts';
+
+const OUTPUT_FOLDER = 'onenote-output';
+
+/** Only the result's JSON goes to standard output, so it can be piped. */
+export async function call(name: string, json = '{}'): Promise<void> {
+  const args = parseJson(json);
+  await using app = await openApp();
+  const { toolbox, tool } = findTool(app, name);
+  const { content, isError } = await toolbox.call(tool, args);
+
+  const stamp = isoTime(app.clock.now()).replace(/\D/g, '');
+  for (const [index, block] of content.entries()) {
+    if (block.type === 'image') await savePicture(`${name}-${stamp}-${index}`, block);
+    else if (isError) console.error(block.text);
+    else console.log(JSON.stringify(JSON.parse(block.text), null, 2));
+  }
+  if (isError) process.exitCode = 1;
+}
+
+function parseJson(json: string): Arguments {
+  try {
+    return z.record(z.string(), z.unknown()).parse(JSON.parse(json));
+  } catch {
+    throw new Failure(
+      'bad_input',
+      'The arguments are not a JSON object.',
+      `Quote them so that the shell leaves them alone, as in: onenote-mcp call search_pages '{"query":"budget"}'`,
+    );
+  }
+}
+
+function findTool({ endpoints }: App, name: string) {
+  const toolboxes = Object.values(endpoints);
+  for (const toolbox of toolboxes) {
+    const tool = toolbox.find(name);
+    if (tool) return { toolbox, tool };
+  }
+  const names = new Set(toolboxes.flatMap((toolbox) => toolbox.list().map((tool) => tool.name)));
+  throw new Failure(
+    'not_found',
+    `There is no tool named "${name}".`,
+    `Use one of: ${[...names].join(', ')}.`,
+  );
+}
+
+async function savePicture(
+  name: string,
+  { mimeType, data }: { mimeType: string; data: string },
+): Promise<void> {
+  const file = join(OUTPUT_FOLDER, `${name}.${mimeType.replace('image/', '')}`);
+  try {
+    await mkdir(OUTPUT_FOLDER, { recursive: true, mode: 0o700 });
+    await writeFile(file, data, { encoding: 'base64', mode: 0o600 });
+  } catch (error) {
+    throw new Failure(
+      'unavailable',
+      `Could not save ${file} (${String(errorCode(error))}).`,
+      'Run the command in a folder that you can write to.',
+    );
+  }
+  console.error(`Saved ${file}`);
+}

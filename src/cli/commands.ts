@@ -1,0 +1,83 @@
+import { Command, Option } from 'commander';
+import { version } from '../core/version.ts';
+
+/** Each command loads its code when it runs, so none pays for the others. */
+export const program = new Command('onenote-mcp')
+  .description(
+    'Lets Claude read, search and edit your OneNote, handwriting included, and read your SharePoint.',
+  )
+  .version(version)
+  .showHelpAfterError('Add --help to see what is accepted.')
+  .addHelpText(
+    'after',
+    '\nSettings are environment variables, described in docs/settings.md. "demo" needs none.',
+  );
+
+program
+  .command('demo')
+  .description('take a tour of a simulated account, with no Microsoft sign-in')
+  .option('--serve', 'stay up, and print how to connect a client')
+  .action(async (options) => (await import('./demo.ts')).demo(options));
+
+program
+  .command('bootstrap')
+  .description('sign in to Microsoft')
+  .option('--device-code', 'sign in with a code, where there is no browser')
+  .option('--team-notebooks', 'also ask for the notebooks of sites and groups')
+  .option('--sharepoint', 'also ask to read SharePoint and OneDrive')
+  .action(async (options) => (await import('./bootstrap.ts')).bootstrap(options));
+
+program
+  .command('serve')
+  .description('run the HTTP server, with OAuth')
+  .action(async () => (await import('./serve.ts')).serve());
+
+program
+  .command('stdio')
+  .description('serve the tools over standard input and output, to a client that starts this program')
+  .addOption(
+    new Option('--connector <name>', 'serve a read-only set of tools').choices(['onenote', 'sharepoint']),
+  )
+  .action(async ({ connector = 'main' }) => (await import('./stdio.ts')).stdio(connector));
+
+program
+  .command('call')
+  .description('run one tool, print its result and save its images in ./onenote-output')
+  .argument('<tool>', "the tool's name, such as search_pages")
+  .argument('[json]', `its arguments, such as '{"query":"budget"}'`)
+  .action(async (tool, json) => (await import('./call.ts')).call(tool, json));
+
+program
+  .command('sync')
+  .description('fill the mirror, waiting out the hourly limit; safe to interrupt')
+  .option('--rebuild', 'drop the copy first; the sign-in, selection, transcripts and trash stay')
+  .action(async (options) => (await import('./sync.ts')).sync(options));
+
+program
+  .command('doctor')
+  .description('check the settings, the store, the sign-in and one page, and change nothing')
+  .option('--json', 'print the report as JSON')
+  .action(async (options) => (await import('./doctor.ts')).doctor(options));
+
+const connections = program.command('connections').description('list or revoke approved MCP clients');
+connections
+  .command('list')
+  .description('list the connections')
+  .action(async () => (await import('./connections.ts')).list());
+connections
+  .command('revoke')
+  .description('stop a connection from renewing its access')
+  .argument('<id>', 'an id from "connections list"')
+  .action(async (id) => (await import('./connections.ts')).revoke(id));
+
+const trash = program.command('trash').description('list or export the pages kept from deletes and moves');
+trash
+  .command('list')
+  .description('list the kept pages')
+  .action(async () => (await import('./trash.ts')).list());
+trash
+  .command('export')
+  .description('write a kept page to a folder')
+  .argument('<id>', 'an id from "trash list"')
+  .argument('<dir>', 'the folder to write to')
+  .action(async (id, dir) => (await import('./trash.ts')).exportPage(id, dir));

@@ -1,0 +1,26 @@
+import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import {
+  CallToolRequestSchema,
+  ErrorCode,
+  ListToolsRequestSchema,
+  McpError,
+} from '@modelcontextprotocol/sdk/types.js';
+import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
+import { serverInfo, unknownTool } from './protocol.ts';
+import type { Toolbox } from './toolbox.ts';
+
+/** Left to itself, the SDK builds a validator for each server, and so for each request. */
+const jsonSchemaValidator = new AjvJsonSchemaValidator();
+
+/** A server for the revisions up to 2025-11-25, good for one connection or one HTTP request. */
+export function legacyServer(toolbox: Toolbox): Server {
+  const { instructions } = toolbox;
+  const server = new Server(serverInfo, { capabilities: { tools: {} }, instructions, jsonSchemaValidator });
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: toolbox.list() }));
+  server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
+    const tool = toolbox.find(params.name);
+    if (!tool) throw new McpError(ErrorCode.InvalidParams, unknownTool(params.name));
+    return toolbox.call(tool, params.arguments);
+  });
+  return server;
+}

@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import type { Tool } from './tool.ts';
+
+export type ToolDescription = Omit<Tool<never>, 'run'>;
+
+export interface ListedTool {
+  name: string;
+  title: string;
+  description: string;
+  inputSchema: { type: 'object' };
+  annotations: { readOnlyHint: boolean; destructiveHint: boolean; openWorldHint: boolean };
+}
+
+const cursor = z.string().optional().describe('A nextCursor from this tool. Continues that call.');
+
+/** A tool as `tools/list` shows it. Output schemas are left out: they cost tokens, and clients trip over them. */
+export function listedTool({
+  name,
+  title,
+  description,
+  effect,
+  input,
+  position,
+}: ToolDescription): ListedTool {
+  // Some clients refuse a schema that names its dialect.
+  const { $schema: _, ...schema } = z.toJSONSchema(position ? z.object({ ...input.shape, cursor }) : input, {
+    io: 'input',
+    override: ({ jsonSchema }) => dropNoise(jsonSchema),
+  });
+  return {
+    name,
+    title,
+    description,
+    inputSchema: { ...schema, type: 'object' },
+    annotations: {
+      readOnlyHint: effect === 'read',
+      destructiveHint: effect === 'change',
+      openWorldHint: false,
+    },
+  };
+}
+
+/** Removes what zod adds and a model has no use for. */
+function dropNoise(schema: z.core.JSONSchema.BaseSchema): void {
+  if (schema.minimum === Number.MIN_SAFE_INTEGER) delete schema.minimum;
+  if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
+  if (schema.format) delete schema.pattern;
+  if (schema.additionalProperties === false) delete schema.additionalProperties;
+}
