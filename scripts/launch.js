@@ -1,0 +1,52 @@
+// Every npm script starts here, so that a fresh clone works with nothing run before it. This file and launcher/
+// are plain JavaScript for Node 20, and write only to stderr: stdout belongs to the task.
+import { spawn } from 'node:child_process';
+import { availableParallelism } from 'node:os';
+import { delimiter, dirname } from 'node:path';
+import { installDependencies } from './launcher/dependencies.js';
+import { findNode } from './launcher/node.js';
+import { root, stop } from './launcher/project.js';
+
+const [task, ...rest] = process.argv.slice(2);
+
+const cli = 'src/cli/main.ts';
+const oxfmt = 'node_modules/oxfmt/bin/oxfmt';
+
+/** Each task's arguments to Node 24. */
+const tasks = new Map(
+  Object.entries({
+    start: [cli, 'serve'],
+    bootstrap: [cli, 'bootstrap'],
+    demo: [cli, 'demo'],
+    test: [
+      '--test',
+      '--test-global-setup=test/support/global-setup.ts',
+      `--test-concurrency=${Math.min(availableParallelism(), 8)}`,
+    ],
+    build: ['scripts/build.ts'],
+    bench: ['scripts/bench/run.ts'],
+    lint: ['node_modules/oxlint/bin/oxlint', '--type-aware', '--deny-warnings', 'src', 'test', 'scripts'],
+    format: [oxfmt],
+    'format:check': [oxfmt, '--check'],
+    typecheck: ['node_modules/typescript/bin/tsc', '--noEmit'],
+    'check:package': ['scripts/checks/package.ts'],
+    'check:image': ['scripts/checks/image.ts'],
+    node: [],
+  }),
+);
+
+if (!tasks.has(task)) stop(`Name a task: ${[...tasks.keys()].join(', ')}.`);
+if (task === 'test' && !rest.some((argument) => argument.endsWith('.ts'))) rest.push('test/**/*.test.ts');
+
+const node = findNode();
+if (node !== process.execPath) process.env.PATH = dirname(node) + delimiter + process.env.PATH;
+installDependencies();
+
+const child = spawn(node, [...tasks.get(task), ...rest], { cwd: root, stdio: 'inherit' });
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => child.kill(signal));
+child.on('exit', (code, signal) => {
+  process.exitCode = code ?? 1;
+  if (!signal) return;
+  process.removeAllListeners(signal);
+  process.kill(process.pid, signal);
+});
