@@ -1,0 +1,70 @@
+export type Escape = (text: string) => string;
+
+const WORD = /[\p{L}\p{N}]/u;
+const INLINE_MARKUP =
+  /\*+|_+|~+|`|\\(?=[!-/:-@[-`{-~]|\s*$)|<(?=[a-z/!?]|[^\s<>]{1,64}@|$)|&(?=#?\w{1,32};)|\](?=\()/gi;
+
+/**
+ * Escapes a character only where Markdown would take it for markup, so `snake_case` and `5 * 3` stay as typed.
+ * `typed` is the whole paragraph, and `styled` says that markup of our own will stand in it.
+ */
+export function escapeFor(typed: string, styled: boolean): Escape {
+  const starsPair = styled || /\*[^*]+\*/.test(typed);
+  const underscoresPair = styled || /_[^_]+_/.test(typed);
+  const backticksPair = styled || /`[^`]+`/.test(typed);
+
+  const isMarkup = (found: string, sides: string[]) => {
+    const isSpaced = sides.every((side) => side === ' ');
+    switch (found[0]) {
+      case '*':
+        return starsPair && !isSpaced;
+      case '_':
+        return underscoresPair && !isSpaced && !sides.every((side) => WORD.test(side));
+      case '~':
+        return found.length > 1 || (styled && sides.includes(''));
+      case '`':
+        return backticksPair;
+      default:
+        return true;
+    }
+  };
+  return (text) =>
+    text.replace(INLINE_MARKUP, (found: string, at: number) =>
+      isMarkup(found, [text[at - 1] ?? '', text[at + found.length] ?? ''])
+        ? found.replace(/./g, '\\$&')
+        : found,
+    );
+}
+
+/** For the text between the brackets of a link or picture. */
+export const escapeLabel: Escape = (text) =>
+  text
+    .split(/([[\]])/)
+    .map((part, index) => (index % 2 ? `\\${part}` : escapeStyled(part)))
+    .join('');
+
+const escapeStyled = escapeFor('', true);
+
+const BLOCK_START = /^(?:#{1,6}(?: |$)|>|[-+*](?: |$)|`{3,}[^`]*$|=+$|[*][* ]*$|_[_ ]*$|\[[ xX]\](?: |$))/;
+const isRuleOrTableDelimiter = (line: string) => /^[-|: ]+$/.test(line) && line.includes('-');
+
+/** Keeps a line of a paragraph from starting a heading, list, quotation, rule, table or link definition. */
+export function escapeLineStart(line: string): string {
+  if (BLOCK_START.test(line) || isRuleOrTableDelimiter(line)) return `\\${line}`;
+  return line
+    .replace(/^(\d{1,9})(?=[.)](?: |$))/, '$1\\')
+    .replace(/^(\[(?:[^[\]\\]|\\.){0,999}\]):/, '$1\\:');
+}
+
+export function escapeUrl(url: string): string {
+  const isBalanced = !/[()]/.test(url.replace(/\([^()]*\)/g, ''));
+  return url
+    .replace(/[\s<>\\\p{Cc}]/gu, encodeURIComponent)
+    .replace(isBalanced ? /&(?=#?\w{1,32};)/g : /&(?=#?\w{1,32};)|[()]/g, '\\$&');
+}
+
+/** Backticks enough to enclose `code`. */
+export function fenceFor(code: string, least: number): string {
+  const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  return '`'.repeat(Math.max(least, longest + 1));
+}

@@ -1,0 +1,34 @@
+import { toMarkdown } from './markdown.ts';
+import { blocksOf, paragraphsOf, type Outline, type Resource } from './model.ts';
+import { parsePage } from './parse.ts';
+import { toText } from './text.ts';
+import { toTrimmedHtml } from './trimmed-html.ts';
+
+export type { Resource };
+
+export type PageFormat = 'markdown' | 'text' | 'html';
+
+export interface RenderedPage {
+  title: string;
+  /** Without the title. A picture or file appears as `resource:ID`, never as its Graph URL. */
+  content: string;
+  resources: Resource[];
+}
+
+const writers: Record<PageFormat, (outline: Outline) => string> = {
+  markdown: (outline) => toMarkdown(outline.blocks),
+  text: (outline) => toText(outline.blocks),
+  html: toTrimmedHtml,
+};
+
+export function renderPage(html: string, format: PageFormat): RenderedPage {
+  const page = parsePage(html);
+  const resources = paragraphsOf(blocksOf(page))
+    .flatMap((paragraph) => paragraph.lines.flat())
+    .flatMap((inline) => ('resource' in inline && inline.resource) || []);
+  return {
+    title: page.title,
+    content: page.outlines.map(writers[format]).filter(Boolean).join('\n\n'),
+    resources: [...new Map(resources.map((resource) => [resource.id, resource])).values()],
+  };
+}
