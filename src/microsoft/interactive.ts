@@ -1,0 +1,107 @@
+import { unless } from '../core/failure.ts';
+import { tenantAuthority } from './authority.ts';
+import { summarizeCache } from './cache-summary.ts';
+import { anotherAccount, scopesWithheld, signInFailure } from './failures.ts';
+import type { CodeRequest, DeviceCode, Issued, Msal } from './msal.ts';
+import { entraError, EntraOutage, EntraRefusal, isEntraError } from './refusal.ts';
+import { knownScopes, missingScopes, readForm, scopesFor, type Access } from './scopes.ts';
+import { openMsal, type EntraSettings } from './settings.ts';
+import type { SavedSignIn, TokenCache } from './token-cache.ts';
+
+/** One visit to Microsoft's sign-in. */
+export interface Visit {
+  authority: string;
+  scopes: string[];
+  /** How this person starts over after a failure, as a sentence. */
+  retry: string;
+}
+
+export type BrowserVisit = Visit & CodeRequest;
+
+/** `again`: a personal account came in through `/common` and must sign in once more, at this authority. */
+export type VisitOutcome = { kind: 'stored'; signIn: SavedSignIn } | { kind: 'again'; authority: string };
+
+/** Signing in with a person present. Nothing is stored until the grant has survived one refresh. */
+export class InteractiveSignIn {
+  readonly #settings: EntraSettings;
+  readonly #cache: TokenCache;
+  readonly #onStored: () => void;
+
+  constructor(settings: EntraSettings, cache: TokenCache, onStored: () => void) {
+    this.#settings = settings;
+    this.#cache = cache;
+    this.#onStored = onStored;
+  }
+
+  /** Where to sign in and what to ask for. Reads the store, so its outage shows before anyone types a password. */
+  async plan(access: Access, options: { keepGranted: boolean }): Promise<Omit<Visit, 'retry'>> {
+    const { authority, readOnly } = this.#settings;
+    const saved = await this.#saved();
+    const scopes = [...scopesFor(access), ...(options.keepGranted ? (saved?.scopes ?? []) : [])];
+    return {
+      authority: saved ? tenantAuthority(authority, saved.account.tenantId) : authority,
+      scopes: knownScopes(readOnly ? scopes.map(readForm) : scopes),
+    };
+  }
+
+  authorizeUrl(visit: BrowserVisit, state: string): Promise<string> {
+    const { scopes, redirectUri, verifier } = visit;
+    return this.#during(visit, async (msal) => {
+      const loginHint = (await this.#saved())?.account.username || undefined;
+      return msal.authorizeUrl({ scopes, redirectUri, verifier, state, loginHint });
+    });
+  }
+
+  /** `reply` holds the parameters that Microsoft sent back through the browser. */
+  finish(visit: BrowserVisit, reply: URLSearchParams): Promise<VisitOutcome> {
+    return this.#during(visit, async (msal) => {
+      const code = reply.get('code');
+      if (!code)
+        throw entraError(reply.get('error') ?? 'no code', reply.get('error_description') ?? undefined);
+      return this.#adopt(visit, await msal.redeem(visit, code), msal.cache);
+    });
+  }
+
+  byDeviceCode(visit: Visit, show: (code: DeviceCode) => void): Promise<VisitOutcome> {
+    return this.#during(visit, async (msal) =>
+      this.#adopt(visit, await msal.byDeviceCode(visit.scopes, show), msal.cache),
+    );
+  }
+
+  async #adopt(visit: Visit, issued: Issued, cache: string): Promise<VisitOutcome> {
+    const account = summarizeCache(cache)?.account;
+    if (!account) throw new EntraOutage('its answer named no account');
+    const saved = await this.#saved();
+    if (saved && saved.account.id !== account.id) throw anotherAccount(visit.retry);
+    const missing = missingScopes(visit.scopes, issued.scopes, account.personal);
+    if (missing.length > 0) throw scopesWithheld(missing, visit.retry);
+
+    const authority = tenantAuthority(this.#settings.authority, account.tenantId);
+    const msal = await openMsal(this.#settings, authority, cache);
+    const granted = visit.scopes.filter((scope) => issued.scopes.includes(scope));
+    try {
+      await msal.silently(account.id, granted.length > 0 ? granted : issued.scopes, true);
+    } catch (error) {
+      const misplaced = account.personal && visit.authority !== authority;
+      if (misplaced && error instanceof EntraRefusal) return { kind: 'again', authority };
+      throw error;
+    }
+
+    const signIn = { cache: msal.cache, account, scopes: issued.scopes };
+    if (!(await this.#cache.saveSignIn(signIn))) throw anotherAccount(visit.retry);
+    this.#onStored();
+    return { kind: 'stored', signIn };
+  }
+
+  #saved(): Promise<SavedSignIn | undefined> {
+    return unless(this.#cache.read(), 'sign_in');
+  }
+
+  async #during<T>(visit: Visit, work: (msal: Msal) => Promise<T>): Promise<T> {
+    try {
+      return await work(await openMsal(this.#settings, visit.authority));
+    } catch (error) {
+      throw isEntraError(error) ? signInFailure(error, visit.scopes, visit.retry) : error;
+    }
+  }
+}

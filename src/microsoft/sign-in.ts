@@ -1,0 +1,141 @@
+import { MINUTE, SECOND } from '../core/clock.ts';
+import { Failure, unless } from '../core/failure.ts';
+import type { Log } from '../core/log.ts';
+import type { Store } from '../store/store.ts';
+import { AuthFailure, logAuthFailure } from './failures.ts';
+import { InteractiveSignIn } from './interactive.ts';
+import type { Issued } from './msal.ts';
+import { refresh } from './refresh.ts';
+import { serviceOf } from './scopes.ts';
+import type { EntraSettings } from './settings.ts';
+import { TokenCache, type SavedSignIn } from './token-cache.ts';
+import type { AccountFacts, Service, Tokens } from './tokens.ts';
+
+/** How long a reading of the store is trusted: a burst of requests shares one, and no person signs in faster. */
+const TRUSTED_FOR = SECOND;
+/** The same while the store is down, when each reading costs a timeout. */
+const TRUSTED_IN_OUTAGE = 30 * SECOND;
+/** MSAL's own margin. */
+const RENEW_EARLY = 5 * MINUTE;
+
+const isOutage = (error: unknown) => error instanceof AuthFailure && error.retryable;
+
+/** The stored Microsoft sign-in, as a source of Graph tokens. */
+export class SignIn implements Tokens {
+  readonly interactive: InteractiveSignIn;
+  readonly #settings: EntraSettings;
+  readonly #cache: TokenCache;
+  readonly #log: Log;
+  /** The latest reading of the store, with the tokens that came from it. */
+  #known:
+    | { saved: SavedSignIn; tokens: Map<Service, Issued>; trustedUntil: number; outage: boolean }
+    | undefined;
+  readonly #reading = new SharedWork<SavedSignIn>();
+  readonly #renewing = new SharedWork<string>();
+
+  constructor(options: EntraSettings & { store: Store; log: Log }) {
+    this.#settings = options;
+    this.#cache = new TokenCache(options);
+    this.#log = options.log;
+    this.interactive = new InteractiveSignIn(options, this.#cache, () => (this.#known = undefined));
+  }
+
+  accessToken(service: Service, rejected?: string): Promise<string> {
+    return this.#logged(async () => {
+      if (this.#known?.tokens.has(service)) await this.#recent();
+      const held = this.#known?.tokens.get(service);
+      const lasts = (ms: number) =>
+        held?.accessToken !== rejected && (held?.expiresAt ?? 0) > Date.now() + ms;
+      if (held && lasts(RENEW_EARLY)) return held.accessToken;
+      try {
+        return await this.#renewing.share(`${service} ${rejected}`, () => this.#renew(service, rejected));
+      } catch (error) {
+        if (held && isOutage(error) && lasts(0)) return held.accessToken;
+        throw error;
+      }
+    });
+  }
+
+  account(): Promise<AccountFacts> {
+    return this.#logged(async () => {
+      const { account, scopes } = await this.#recent();
+      return { username: account.username, tenantId: account.tenantId, personal: account.personal, scopes };
+    });
+  }
+
+  /** Restarts the refresh token's 90 days. Fails unless Entra issued a new one and the store took the write. */
+  keepAlive(): Promise<void> {
+    return this.#logged(async () => {
+      const saved = await this.#cache.read();
+      const service = serviceOf(saved.scopes[0] ?? 'Notes.Read');
+      const { outcome, changed } = await refresh(this.#settings, saved, service, () => true);
+      if (changed) await this.#cache.saveRefresh(saved, changed);
+      if (outcome instanceof Failure) throw outcome;
+    });
+  }
+
+  async #renew(service: Service, rejected: string | undefined): Promise<string> {
+    const saved = await (this.#known?.outage ? this.#recent() : this.#read());
+    const known = this.#known;
+    const { outcome, changed } = await refresh(this.#settings, saved, service, (token) => token === rejected);
+    // An unsaved refresh costs nothing: the stored refresh token stays valid, and the next refresh is saved.
+    if (
+      changed &&
+      !known?.outage &&
+      (await unless(this.#logged(() => this.#cache.saveRefresh(saved, changed))))
+    ) {
+      if (known) known.saved = changed;
+    }
+    if (!(outcome instanceof Failure)) {
+      known?.tokens.set(service, outcome);
+      return outcome.accessToken;
+    }
+    // A sign-in that arrived while Entra was refusing the old one deserves its own try.
+    const replaced =
+      outcome.code === 'sign_in' && (await this.#read()).cache !== (known?.saved ?? saved).cache;
+    if (replaced) return this.#renew(service, rejected);
+    throw outcome;
+  }
+
+  async #recent(): Promise<SavedSignIn> {
+    const known = this.#known;
+    return known && this.#settings.clock.now() < known.trustedUntil ? known.saved : this.#read();
+  }
+
+  /** While the store is down, the last reading stands in for it. */
+  #read(): Promise<SavedSignIn> {
+    const { clock } = this.#settings;
+    return this.#reading.share('', async () => {
+      try {
+        const saved = await this.#cache.read();
+        const tokens = this.#known?.saved.cache === saved.cache ? this.#known.tokens : new Map();
+        this.#known = { saved, tokens, trustedUntil: clock.now() + TRUSTED_FOR, outage: false };
+      } catch (error) {
+        if (!isOutage(error)) this.#known = undefined;
+        if (!this.#known) throw error;
+        this.#known = { ...this.#known, trustedUntil: clock.now() + TRUSTED_IN_OUTAGE, outage: true };
+      }
+      return this.#known.saved;
+    });
+  }
+
+  async #logged<T>(work: () => Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } catch (error) {
+      logAuthFailure(this.#log, error);
+      throw error;
+    }
+  }
+}
+
+/** Callers that ask for the same thing at the same time get one run of it. */
+class SharedWork<T> {
+  readonly #running = new Map<string, Promise<T>>();
+
+  share(key: string, work: () => Promise<T>): Promise<T> {
+    const run = this.#running.get(key) ?? work().finally(() => this.#running.delete(key));
+    this.#running.set(key, run);
+    return run;
+  }
+}
