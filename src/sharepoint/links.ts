@@ -1,0 +1,124 @@
+import { unescape } from 'node:querystring';
+import { Failure } from '../core/failure.ts';
+import { encodePath, itemAddress, MY_DRIVE, pathAddress, shareAddress, splitPath } from './addresses.ts';
+
+/** What a pasted link says about where it points. The link itself is never fetched, only described to Graph. */
+export interface Link {
+  /** Graph addresses that may hold the linked item, likeliest first. */
+  itemAddresses: string[];
+  host: string;
+  /** A path on `host` that lies inside the linked site, or null if the link hides it. */
+  place: string[] | null;
+}
+
+const schemeless = /^([\w-]+\.sharepoint\.[a-z]+|1drv\.ms|onedrive\.live\.com)\//i;
+const unbracketed = (text: string) => text.replace(/^[<"](.*)[>"]$/, '$1');
+
+/** Lets a link stand where an id or a path was asked for. */
+export const looksLikeLink = (text: string): boolean =>
+  /^(https?:\/\/|onenote:)/i.test(unbracketed(text)) || schemeless.test(unbracketed(text));
+
+/** Hosts that carry the real link in a parameter: Outlook's link checker, Teams and the Office viewer. */
+const wrappers = [
+  { host: /\.safelinks\.protection\.outlook\.com$/, parameter: 'url' },
+  { host: /^teams\.(microsoft\.com|cloud\.microsoft)$/, parameter: 'objectUrl' },
+  { host: /\.officeapps\.live\.com$/, parameter: 'src' },
+];
+
+function parseUrl(text: string): URL {
+  const url = URL.parse(schemeless.test(text) ? `https://${text}` : text);
+  if (url?.protocol === 'onenote:') {
+    throw new Failure('bad_input', 'This is a link into OneNote.', 'Pass it to the OneNote tools instead.');
+  }
+  if (url?.protocol !== 'https:') {
+    throw new Failure(
+      'bad_input',
+      'The url is not an HTTPS link.',
+      'Copy the whole link, starting with https://, from the address bar or from "Copy link".',
+    );
+  }
+  const wrapper = wrappers.find(({ host }) => host.test(url.hostname));
+  const wrapped = wrapper && url.searchParams.get(wrapper.parameter);
+  return wrapped ? parseUrl(wrapped) : url;
+}
+
+/** A library's view names the open folder or previewed file in its query; its own path is only the view's. */
+function viewedPath(url: URL): string[] | undefined {
+  const path = url.searchParams.get('id') ?? url.searchParams.get('RootFolder');
+  return path?.startsWith('/') ? splitPath(path) : undefined;
+}
+
+/** What precedes the site's name in an opaque sharing link, such as `/:w:/s/Finance/EaBc…`. */
+const sharingPrefixes = new Map([
+  ['s', ['sites']],
+  ['t', ['teams']],
+  ['g', []],
+]);
+
+function sharePointLink(url: URL): Link {
+  const host = url.hostname;
+  const direct = (path: string[]) => shareAddress(url.origin + encodePath(path));
+  const asPasted = shareAddress(url.href);
+
+  const viewed = viewedPath(url);
+  if (viewed) return { host, place: viewed, itemAddresses: [direct(viewed)] };
+
+  let path = url.pathname
+    .split('/')
+    .filter(Boolean)
+    .map((name) => unescape(name));
+  if (/^:\w+:$/.test(path[0] ?? '')) {
+    const form = path[1] ?? '';
+    path = path.slice(2);
+    if (form !== 'r') {
+      const prefix = sharingPrefixes.get(form);
+      return { host, place: prefix ? [...prefix, ...path.slice(0, -1)] : null, itemAddresses: [asPasted] };
+    }
+  }
+
+  const at = (...addresses: string[]): Link => ({
+    host,
+    place: path,
+    itemAddresses: [...new Set(addresses)],
+  });
+  const joined = `/${path.join('/')}`;
+  if (/^\/(my|_layouts\/15\/onedrive\.aspx)$/i.test(joined)) return at(pathAddress(MY_DRIVE, []));
+  if (/\/_layouts\/15\/onedrive\.aspx$/i.test(joined)) return at(direct([...path.slice(0, -3), 'Documents']));
+  if (/\/Forms\/[^/]+\.aspx$/i.test(joined)) return at(direct(path.slice(0, -2)));
+  // Doc.aspx and its kin name the file in their query, whereas after a file's own path the query is decoration.
+  if (joined.includes('/_layouts/'))
+    return at(asPasted, shareAddress(url.origin + encodePath(path) + url.search));
+  return at(asPasted, direct(path));
+}
+
+/** A personal OneDrive's address bar shows ids or a path, which the sharing endpoint does not know. */
+function personalLink(url: URL): Link {
+  const at = (...itemAddresses: string[]): Link => ({ host: url.hostname, place: null, itemAddresses });
+  const [, owner, , ...names] = viewedPath(url) ?? [];
+  if (owner) return at(pathAddress(owner, names));
+
+  const id = url.searchParams.get('id') ?? url.searchParams.get('resid');
+  if (id === 'root' || (url.pathname === '/' && url.search === '')) return at(pathAddress(MY_DRIVE, []));
+  const driveId = id && /^([\da-f]+)!\w+$/i.exec(id)?.[1];
+  return at(...(driveId ? [itemAddress(driveId, id)] : []), shareAddress(url.href));
+}
+
+export function parseLink(text: string): Link {
+  const url = parseUrl(unbracketed(text));
+  return ['onedrive.live.com', '1drv.ms'].includes(url.hostname) ? personalLink(url) : sharePointLink(url);
+}
+
+/** Folders that every site has, so nothing at or below them is a subsite. */
+const builtInFolder = /^(_layouts|_api|Lists|SitePages|SiteAssets|Shared Documents)$|\.aspx$/i;
+const DEEPEST_SITE = 8;
+
+/**
+ * The paths that the site around `place` may have, longest first. They stop at the site collection: a mistyped
+ * `/sites/Name` must not come back as the tenant's root site.
+ */
+export function sitePaths(place: string[]): string[][] {
+  const shortest = place.length > 1 && /^(sites|teams|personal|portals)$/i.test(place[0] ?? '') ? 2 : 0;
+  const builtIn = place.findIndex((name, index) => index >= shortest && builtInFolder.test(name));
+  const longest = Math.min(builtIn === -1 ? place.length : builtIn, DEEPEST_SITE);
+  return Array.from({ length: longest - shortest + 1 }, (_, cut) => place.slice(0, longest - cut));
+}

@@ -1,0 +1,125 @@
+import { z } from 'zod';
+import { Failure } from '../core/failure.ts';
+import { GraphFailure } from '../graph/failure.ts';
+import type { SharePointClient } from '../graph/sharepoint-client.ts';
+import { encode, idSegment } from './addresses.ts';
+import { orNotFound } from './lookups.ts';
+import type { Column, List, ListItem, PagedListing, Window } from './model.ts';
+import { readAll, readWindow, type PagePosition } from './paging.ts';
+import { ColumnReply, ListItemReply, ListReply } from './replies.ts';
+import { inSite, type Sites } from './sites.ts';
+
+interface ListReference {
+  siteId: string;
+  listId: string;
+}
+
+interface RowQuery {
+  filter?: string | undefined;
+  fields?: string[] | undefined;
+}
+
+/** Without this, SharePoint refuses to filter on a column that has no index, however short the list. */
+const ALLOW_UNINDEXED = { Prefer: 'HonorNonIndexedQueriesWarningMayFailRandomly' };
+
+const ListWithColumns = z.intersection(
+  ListReply,
+  z.object({ columns: z.array(ColumnReply).default([]), 'columns@odata.nextLink': z.string().optional() }),
+);
+
+const inList = <T>(work: Promise<T>) =>
+  orNotFound(
+    work,
+    'No list with that listId was found in that site.',
+    'Take the id from sharepoint__list_site_lists.',
+  );
+
+function expandFields(fields: string[] = []): string {
+  const odd = fields.find((name) => !/^[\p{L}\p{M}\p{N}_]+$/u.test(name));
+  if (odd !== undefined) {
+    throw new Failure(
+      'bad_input',
+      `"${odd}" in fields is not the name of a column: a name has only letters, digits and underscores.`,
+      'Use the name that sharepoint__get_list gives for the column, not its displayName.',
+    );
+  }
+  return fields.length > 0 ? `$expand=fields($select=${fields.map(encode).join()})` : '$expand=fields';
+}
+
+function explainRefusedQuery(cause: unknown): unknown {
+  if (!(cause instanceof GraphFailure)) return cause;
+  if (cause.graphCode === 'notSupported' || cause.graphCode === 'tooManyResources') {
+    return new Failure(
+      'too_large',
+      'SharePoint would not run this filter: in a list of over 5,000 rows it filters only on a column with an index.',
+      "Filter on an indexed column first, ask the list's owner to index this one, or page through the list without a filter.",
+      { cause },
+    );
+  }
+  if (cause.code !== 'bad_input') return cause;
+  return new Failure(
+    'bad_input',
+    cause.what,
+    "Check filter and fields against the column names from sharepoint__get_list. A filter reads like fields/Status eq 'Open', with straight quotes, and an apostrophe inside a value is doubled.",
+    { cause },
+  );
+}
+
+export class Lists {
+  readonly #client: SharePointClient;
+  readonly #sites: Sites;
+
+  constructor(client: SharePointClient, sites: Sites) {
+    this.#client = client;
+    this.#sites = sites;
+  }
+
+  async ofSite(siteId: string, window: Window<PagePosition>): Promise<PagedListing<List, PagePosition>> {
+    const path = `${await this.#sites.address(siteId)}/lists`;
+    return inSite(readWindow(this.#client, { path, row: ListReply, keep: (list) => !list.hidden }, window));
+  }
+
+  async get(reference: ListReference): Promise<List & { columns: Column[]; note: string | null }> {
+    const path = `${await this.#address(reference)}?$expand=columns`;
+    const {
+      columns,
+      'columns@odata.nextLink': nextLink,
+      ...list
+    } = await inList(this.#client.get(path, ListWithColumns));
+    const rest = nextLink
+      ? await readAll(this.#client, { path: this.#client.relativeLink(nextLink), row: ColumnReply })
+      : { items: [], note: null };
+    return {
+      ...list,
+      columns: [...columns, ...rest.items].filter((column) => !column.hidden),
+      note: rest.note,
+    };
+  }
+
+  async rows(
+    { filter, fields, ...reference }: ListReference & RowQuery,
+    window: Window<PagePosition>,
+  ): Promise<PagedListing<ListItem, PagePosition>> {
+    const query = expandFields(fields) + (filter ? `&$filter=${encode(filter)}` : '');
+    const path = `${await this.#address(reference)}/items?${query}`;
+    const headers = filter ? ALLOW_UNINDEXED : undefined;
+    try {
+      return await inList(readWindow(this.#client, { path, row: ListItemReply, headers }, window));
+    } catch (error) {
+      throw filter || fields?.length ? explainRefusedQuery(error) : error;
+    }
+  }
+
+  async row({ itemId, ...reference }: ListReference & { itemId: string }): Promise<ListItem> {
+    const path = `${await this.#address(reference)}/items/${idSegment('itemId', itemId)}?${expandFields()}`;
+    return orNotFound(
+      this.#client.get(path, ListItemReply),
+      'No row with that itemId was found in that list.',
+      'Check siteId and listId, and take the id from sharepoint__list_list_items.',
+    );
+  }
+
+  async #address({ siteId, listId }: ListReference): Promise<string> {
+    return `${await this.#sites.address(siteId)}/lists/${idSegment('listId', listId)}`;
+  }
+}
