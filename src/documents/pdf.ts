@@ -1,0 +1,74 @@
+import { extractFormFields, getDocumentProxy, inspectPages } from 'unpdf';
+import type { DocumentReading } from './types.ts';
+
+type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
+
+/** A page with no more characters than this may be a scan that carries a page number or a scanner's stamp. */
+const STAMP_LENGTH = 60;
+const SCAN_COVERAGE = 0.5;
+
+export async function readPdf(bytes: Buffer): Promise<DocumentReading> {
+  let pdf: Pdf;
+  try {
+    // The library takes ownership of the bytes that it is given.
+    pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
+  } catch (error) {
+    if (!(error instanceof Error && error.name === 'PasswordException')) throw error;
+    return {
+      kind: 'unreadable',
+      note: 'This PDF is protected by a password. Save a copy without it to read it.',
+    };
+  }
+  try {
+    return await readPages(pdf);
+  } finally {
+    await pdf.loadingTask.destroy();
+  }
+}
+
+async function readPages(pdf: Pdf): Promise<DocumentReading> {
+  const fields = (await extractFormFields(pdf)).filter(({ value }) => value);
+  const sections: string[] = [];
+  const textless: number[] = [];
+  for (let number = 1; number <= pdf.numPages; number++) {
+    const words = await pageText(pdf, number);
+    const scanned = words === '' || (words.length <= STAMP_LENGTH && (await isMostlyPicture(pdf, number)));
+    if (scanned) textless.push(number);
+    sections.push(`## Page ${number}`, words, scanned ? '[No text: scanned, a picture or blank]' : '');
+  }
+  if (fields.length > 0) {
+    sections.push('## Form fields', fields.map(({ name, value }) => `- ${name}: ${value}`).join('\n'));
+  } else if (textless.length === pdf.numPages) {
+    const pages = pdf.numPages === 1 ? 'its one page is a picture' : `its ${pdf.numPages} pages are pictures`;
+    return {
+      kind: 'unreadable',
+      note: `This PDF has no text to extract: ${pages} (scanned) or blank. Run text recognition (OCR) on it to read it.`,
+    };
+  }
+  const note =
+    textless.length > 0
+      ? `No text could be extracted from ${pageList(textless)} of ${pdf.numPages}: scanned, pictures or blank.`
+      : null;
+  return { kind: 'text', markdown: sections.filter(Boolean).join('\n\n'), note };
+}
+
+async function pageText(pdf: Pdf, number: number): Promise<string> {
+  const page = await pdf.getPage(number);
+  const { items } = await page.getTextContent();
+  page.cleanup();
+  const words = items.map((item) => ('str' in item ? item.str + (item.hasEOL ? '\n' : '') : '')).join('');
+  // A line of the page must not pass for the heading of another.
+  return words.trim().replace(/^(?=#+ )/gm, '\\');
+}
+
+async function isMostlyPicture(pdf: Pdf, number: number): Promise<boolean> {
+  const { pages } = await inspectPages(pdf, { pages: [number] });
+  return pages.some(({ imageCoverage }) => imageCoverage >= SCAN_COVERAGE);
+}
+
+/** Such as "pages 2, 5-9". */
+function pageList(numbers: number[]): string {
+  const runs = Map.groupBy(numbers, (number, at) => number - at);
+  const ranges = Array.from(runs.values(), (run) => (run.length > 1 ? `${run[0]}-${run.at(-1)}` : run[0]));
+  return `${numbers.length > 1 ? 'pages' : 'page'} ${ranges.join(', ')}`;
+}

@@ -1,0 +1,84 @@
+import { decode as decodeBmp } from 'bmp-ts';
+import sharp, { type Sharp } from 'sharp';
+import { Failure } from '../core/failure.ts';
+import type { Picture } from '../core/picture.ts';
+import { pictureLimits, tallestPicture } from '../ink/picture-limits.ts';
+import type { DocumentReading } from './types.ts';
+
+const MAX_BYTES = 400_000;
+const MAX_MEGAPIXELS = 250;
+const TIMEOUT_SECONDS = 30;
+
+sharp.cache(false);
+
+export async function readPicture(bytes: Buffer): Promise<DocumentReading> {
+  const image = open(bytes);
+  const {
+    format,
+    autoOrient: original,
+    orientation = 1,
+    pages = 1,
+    hasAlpha,
+    space,
+  } = await image.metadata();
+  if (original.width * original.height > MAX_MEGAPIXELS * 1e6) {
+    throw new Failure(
+      'too_large',
+      `The picture is larger than the limit of ${MAX_MEGAPIXELS} megapixels.`,
+      'Open it in its own application.',
+    );
+  }
+  const { width, height } = fitted(original);
+  const resized = width < original.width || height < original.height;
+  const notes = [
+    resized &&
+      `The picture is reduced from ${original.width} × ${original.height} to ${width} × ${height} pixels.`,
+    pages > 1 && `Only the first of its ${pages} ${format === 'tiff' ? 'pages' : 'frames'} is shown.`,
+  ];
+  const note = notes.filter(Boolean).join(' ') || null;
+
+  const fitAsItIs =
+    !resized && orientation === 1 && pages === 1 && space !== 'cmyk' && bytes.length <= MAX_BYTES;
+  // What shows through a transparent picture is up to the client, and black would hide black writing.
+  if (fitAsItIs && (format === 'png' || format === 'jpeg') && (!hasAlpha || (await image.stats()).isOpaque)) {
+    return { kind: 'picture', picture: { mimeType: `image/${format}`, bytes }, note };
+  }
+  image.autoOrient().resize(width, height, { fit: 'fill' }).flatten({ background: 'white' });
+  return { kind: 'picture', picture: await encode(image, format === 'jpeg'), note };
+}
+
+function open(bytes: Buffer): Sharp {
+  if (bytes.toString('latin1', 0, 2) !== 'BM') {
+    return sharp(bytes, { failOn: 'truncated', limitInputPixels: false }).timeout({
+      seconds: TIMEOUT_SECONDS,
+    });
+  }
+  const { data, width, height } = decodeBmp(bytes, { toRGBA: true });
+  for (let alpha = 3; alpha < data.length; alpha += 4) data[alpha] = 255;
+  return sharp(data, { raw: { width, height, channels: 4 } });
+}
+
+/** The largest size of the same shape that a model takes without rescaling it. */
+function fitted({ width, height }: { width: number; height: number }) {
+  const longer = Math.max(width, height);
+  for (let edge = Math.min(longer, pictureLimits.edgePixels); ; edge--) {
+    const scaled = (side: number) => Math.max(1, Math.round((side * edge) / longer));
+    if (scaled(height) <= tallestPicture(scaled(width)))
+      return { width: scaled(width), height: scaled(height) };
+  }
+}
+
+/** Screenshots and diagrams stay lossless where that fits; photographs lose as little as they must. */
+async function encode(image: Sharp, isPhotograph: boolean): Promise<Picture> {
+  const { data, info } = await image.raw().toBuffer({ resolveWithObject: true });
+  const pixels = () =>
+    sharp(data, { raw: { width: info.width, height: info.height, channels: info.channels } });
+  if (!isPhotograph) {
+    const bytes = await pixels().png().toBuffer();
+    if (bytes.length <= MAX_BYTES) return { mimeType: 'image/png', bytes };
+  }
+  for (let quality = 85; ; quality -= 20) {
+    const bytes = await pixels().jpeg({ quality }).toBuffer();
+    if (bytes.length <= MAX_BYTES || quality < 20) return { mimeType: 'image/jpeg', bytes };
+  }
+}

@@ -1,0 +1,85 @@
+import { isFailure } from '../core/failure.ts';
+import { limits, tooLarge } from '../core/limits.ts';
+import { decodeText } from './text.ts';
+import { documentType, extensionOf, type DocumentFile, type DocumentReading } from './types.ts';
+
+export type { DocumentFile, DocumentReading };
+
+const READABLE = 'Word, Excel, PowerPoint, PDF, text and picture files can be read.';
+/** Starts both the Office formats from before 2007 and the encrypted wrapper of today's. */
+const COMPOUND_FILE = Buffer.from('d0cf11e0a1b11ae1', 'hex');
+
+/** A file that cannot be read is a reading too, which says why. Only a file past a limit is a `Failure`. */
+export async function readDocument(file: DocumentFile): Promise<DocumentReading> {
+  const bytes = Buffer.from(file.bytes.buffer, file.bytes.byteOffset, file.bytes.length);
+  if (bytes.length > limits.documentBytes) {
+    throw tooLarge('The file', limits.documentBytes, 'Open it in its own application.');
+  }
+  const type = documentType(file.name, file.mimeType);
+  if (type === 'text') return readText(bytes);
+  if (bytes.length === 0) return unreadable('The file is empty.');
+  if (bytes.subarray(0, COMPOUND_FILE.length).equals(COMPOUND_FILE)) return describeCompoundFile(bytes, file);
+  if (type === 'onenote') return unreadable('This is a OneNote file. Read its pages with the OneNote tools.');
+  if (type === 'unknown') return unreadable(`This is ${describe(file)}. Only ${READABLE}`);
+
+  const { label, load } = readers[type];
+  const read = await load();
+  try {
+    return await read(bytes);
+  } catch (error) {
+    if (isFailure(error)) throw error;
+    // The libraries' messages can quote the file, so none is passed on.
+    return unreadable(
+      `This is ${describe(file)}, but it is damaged or not ${label}. Open it in its own application and save it again.`,
+    );
+  }
+}
+
+const readers = {
+  docx: { label: 'a Word document', load: async () => (await import('./docx.ts')).readDocx },
+  xlsx: { label: 'an Excel workbook', load: async () => (await import('./xlsx.ts')).readXlsx },
+  pptx: { label: 'a PowerPoint presentation', load: async () => (await import('./pptx.ts')).readPptx },
+  pdf: { label: 'a PDF', load: async () => (await import('./pdf.ts')).readPdf },
+  picture: {
+    label: 'in a picture format that can be read (PNG, JPEG, GIF, WebP, BMP, TIFF, AVIF or SVG)',
+    load: async () => (await import('./picture.ts')).readPicture,
+  },
+};
+
+const unreadable = (note: string): DocumentReading => ({ kind: 'unreadable', note });
+
+function readText(bytes: Uint8Array): DocumentReading {
+  const markdown = decodeText(bytes);
+  let note = null;
+  if (markdown === '') note = 'The file is empty.';
+  else if (markdown.includes('\uFFFD') || markdown.includes('\0')) {
+    note = 'Some characters could not be read. Save the file as UTF-8 to get them all.';
+  }
+  return { kind: 'text', markdown, note };
+}
+
+function describe({ name, mimeType, bytes }: DocumentFile): string {
+  const extension = extensionOf(name);
+  const facts = [mimeType, `${bytes.length.toLocaleString('en')} bytes`].filter(Boolean).join(', ');
+  return `${extension ? `a .${extension} file` : 'a file'} (${facts})`;
+}
+
+/** Told apart by the names of their streams. */
+function describeCompoundFile(bytes: Buffer, file: DocumentFile): DocumentReading {
+  const holds = (stream: string) => bytes.includes(`${stream}\0`, 0, 'utf16le');
+  if (holds('EncryptedPackage')) {
+    return unreadable(
+      'This Office file is protected by a password or a sensitivity label. Save a copy without the protection to read it.',
+    );
+  }
+  const old = [
+    { stream: 'PowerPoint Document', format: 'PowerPoint 97-2003 (.ppt)', modern: '.pptx' },
+    { stream: 'WordDocument', format: 'Word 97-2003 (.doc)', modern: '.docx' },
+    { stream: 'Workbook', format: 'Excel 97-2003 (.xls)', modern: '.xlsx' },
+  ].find(({ stream }) => holds(stream));
+  return unreadable(
+    old
+      ? `This file is in the old ${old.format} format. Save it as ${old.modern} or PDF to read it.`
+      : `This is ${describe(file)} in an old or protected Office format. Save it as .docx, .xlsx, .pptx or PDF to read it.`,
+  );
+}

@@ -1,0 +1,52 @@
+import { PIXELS_PER_HIMETRIC, pixelsPer } from './units.ts';
+import type { XmlElement } from './xml.ts';
+
+/** How a stroke is painted on white paper. */
+export interface Brush {
+  /** `#rrggbb` */
+  color: string;
+  /** In page pixels. */
+  width: number;
+  opacity: number;
+  highlighter: boolean;
+}
+
+const DEFAULT_WIDTH = 2;
+const MAX_WIDTH = 120;
+const HIGHLIGHTER_OPACITY = 0.5;
+const MIN_OPACITY = 0.25;
+/** A highlighter this thin was used to write, not to mark. */
+const WRITING_WIDTH = 8;
+/** The brightest, from 0 to 255, that writing may be and still be read on white. */
+const MAX_BRIGHTNESS = 190;
+
+/** From `brushProperty` elements, of which a later one overrides an earlier. */
+export function brushFrom(properties: XmlElement[]): Brush {
+  const byName = new Map(properties.map(({ attributes }) => [attributes.name, attributes]));
+  const value = (name: string) => byName.get(name)?.value;
+  const length = (name: string) =>
+    Number(value(name)) * (pixelsPer(byName.get(name)?.units) ?? PIXELS_PER_HIMETRIC) || 0;
+
+  // Graph gives transparency from 0 to 1, desktop Office from 0 to 255.
+  const given = Math.max(0, Number(value('transparency')) || 0);
+  const transparency = given > 1 ? given / 255 : given;
+  const highlighter = value('rasterOp') === 'maskPen' || (value('tip') === 'rectangle' && transparency > 0);
+  const width = Math.min(Math.max(length('width'), length('height'), 0) || DEFAULT_WIDTH, MAX_WIDTH);
+  const opacity = highlighter && transparency === 0 ? HIGHLIGHTER_OPACITY : 1 - transparency;
+  return {
+    color: visibleColor(value('color'), highlighter && width > WRITING_WIDTH),
+    width,
+    opacity: Math.max(opacity, MIN_OPACITY),
+    highlighter,
+  };
+}
+
+/** White ink from dark mode turns a grey that shows on white and on black; pale writing darkens in its own hue. */
+function visibleColor(given: string | undefined, marksText: boolean): string {
+  const digits = /^#([\da-f]{6})$/i.exec(given?.trim() ?? '')?.[1] ?? '000000';
+  const [red = 0, green = 0, blue = 0] = Buffer.from(digits, 'hex');
+  if (Math.min(red, green, blue) >= 225) return marksText ? '#c0c0c0' : '#505050';
+  const brightness = 0.299 * red + 0.587 * green + 0.114 * blue;
+  const dimming = marksText ? 1 : Math.min(1, MAX_BRIGHTNESS / brightness);
+  return `#${Buffer.from([red, green, blue].map((level) => Math.round(level * dimming))).toString('hex')}`;
+}

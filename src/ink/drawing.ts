@@ -1,0 +1,57 @@
+import { Failure } from '../core/failure.ts';
+import { overlap } from './box.ts';
+import { framesFor, type Frame } from './layout.ts';
+import { marksOf } from './marks.ts';
+import { readInk, type Ink, type Stroke } from './strokes.ts';
+
+export interface PlannedTile {
+  frame: Frame;
+  /** In the order of painting. */
+  strokes: Stroke[];
+}
+
+/** A page's ink, parsed and laid out: all that is needed to paint any of its tiles. */
+export interface Drawing {
+  points: Float64Array;
+  strokeCount: number;
+  tiles: PlannedTile[];
+  /** What the tiles leave out. */
+  warnings: string[];
+}
+
+const MAX_TILES = 500;
+
+export function planDrawing(inkml: string): Drawing {
+  const ink = readInk(inkml);
+  const warnings = damageTo(ink);
+  if (ink.strokes.length === 0 && warnings.length > 0) {
+    throw new Failure(
+      'unreadable',
+      'The handwriting is damaged and cannot be drawn.',
+      'Open the page in OneNote to see it.',
+    );
+  }
+
+  const { marks, complete } = marksOf(ink);
+  const frames = framesFor(marks)
+    .take(MAX_TILES + 1)
+    .toArray();
+  if (!complete) warnings.push('Some strokes are implausibly long and are shown only in part.');
+  if (frames.length > MAX_TILES) warnings.push(`Ink beyond the limit of ${MAX_TILES} tiles is left out.`);
+
+  const underPens = ink.strokes.toSorted((a, b) => Number(b.brush.highlighter) - Number(a.brush.highlighter));
+  const tiles = frames.slice(0, MAX_TILES).map((frame) => ({
+    frame,
+    strokes: underPens
+      .filter(({ box }) => overlap(box, frame))
+      .map(({ brush, start, end }) => ({ brush, start, end })),
+  }));
+  return { points: ink.points, strokeCount: ink.strokes.length, tiles, warnings };
+}
+
+function damageTo({ whole, damagedTraces }: Ink): string[] {
+  if (!whole) return ['The handwriting is damaged or cut short, so strokes may be missing.'];
+  if (damagedTraces === 0) return [];
+  const strokes = damagedTraces === 1 ? '1 stroke is' : `${damagedTraces} strokes are`;
+  return [`${strokes} damaged, and shown in part or not at all.`];
+}

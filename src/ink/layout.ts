@@ -1,0 +1,127 @@
+import { around, heightOf, include, widthOf, type Box } from './box.ts';
+import type { Mark } from './marks.ts';
+import { pictureLimits, tallestPicture } from './picture-limits.ts';
+
+/** The part of the page that one picture shows, in whole page pixels. */
+export interface Frame extends Box {
+  /** Picture pixels to a page pixel. */
+  scale: number;
+  /** Whether its lines began in the frame before it. */
+  continuesRow: boolean;
+}
+
+const SCALE = 1.25;
+/** A few words are enlarged, up to this scale and size: models misread very small pictures. */
+const LARGEST_SCALE = 3;
+const ENLARGED_PIXELS = 640;
+const MARGIN = 8;
+/** Both margins, and rounding outwards to whole pixels. */
+const PADDING = 2 * MARGIN + 2;
+const MAX_WIDTH = Math.floor(pictureLimits.edgePixels / SCALE) - PADDING;
+/** Blank space this wide parts two columns, or two notes. */
+const GUTTER = 200;
+/** A gap this wide is surely between lines or words, and no wider one is better. */
+const CLEAR_GAP = 16;
+
+interface Direction {
+  from: 'top' | 'left';
+  to: 'bottom' | 'right';
+  /** How far a run of marks that spans `box` may reach in this direction. */
+  room(box: Box): number;
+}
+
+const down: Direction = {
+  from: 'top',
+  to: 'bottom',
+  room: (box) => {
+    const width = Math.min(widthOf(box), MAX_WIDTH) + PADDING;
+    return Math.floor(tallestPicture(Math.ceil(width * SCALE)) / SCALE) - PADDING;
+  },
+};
+const across: Direction = { from: 'left', to: 'right', room: () => MAX_WIDTH };
+
+/**
+ * Covers the marks with frames, in reading order. Ink that is too wide for one is first parted into its separate
+ * notes and columns. Each of those is cut into rows between lines, and a row that is still too wide between words.
+ */
+export function* framesFor(marks: Mark[]): Generator<Frame> {
+  const blocks = [MAX_WIDTH, GUTTER].reduce(
+    (parts, gap) =>
+      parts.flatMap((part) => partAtGaps(part, down, gap)).flatMap((part) => partAtGaps(part, across, gap)),
+    [marks],
+  );
+  for (const block of blocks) {
+    for (const row of cut(block, down)) {
+      let continuesRow = false;
+      for (const piece of cut(row, across)) {
+        yield frameAround(piece, continuesRow);
+        continuesRow = true;
+      }
+    }
+  }
+}
+
+function partAtGaps(marks: Mark[], { from, to }: Direction, gap: number): Mark[][] {
+  if (widthOf(around(marks)) <= MAX_WIDTH) return [marks];
+  const parts: Mark[][] = [];
+  let reached = -Infinity;
+  for (const mark of marks.toSorted((a, b) => a[from] - b[from])) {
+    if (mark[from] - reached >= gap) parts.push([]);
+    parts.at(-1)?.push(mark);
+    reached = Math.max(reached, mark[to]);
+  }
+  return parts;
+}
+
+/** Cuts marks into runs that fit. Writing that a cut goes through is in the runs on both sides, whole. */
+function* cut(marks: Mark[], direction: Direction): Generator<Mark[]> {
+  const { from, to } = direction;
+  const sorted = marks.toSorted((a, b) => a[from] - b[from]);
+  let carried: Mark[] = [];
+  for (let start = 0; start < sorted.length;) {
+    const { end, line } = bestCut(sorted, start, carried, direction);
+    const run = carried.concat(sorted.slice(start, end));
+    yield run.map((mark) => (mark.divisible && mark[to] > line ? { ...mark, [to]: line } : mark));
+    carried = run
+      .filter((mark) => mark[to] > line)
+      .map((mark) => (mark.divisible ? { ...mark, [from]: line } : mark));
+    start = end;
+  }
+}
+
+/** Takes as many marks as fit, then backs up to the clearest gap in the later part of the run. */
+function bestCut(sorted: Mark[], start: number, carried: Mark[], direction: Direction) {
+  const { from, to } = direction;
+  const box = around(carried);
+  const cuts: { end: number; line: number; clearance: number }[] = [];
+  let writingEnd = carried.reduce((end, mark) => (mark.divisible ? end : Math.max(end, mark[to])), -Infinity);
+
+  for (let end = start; end < sorted.length; end++) {
+    const mark = sorted[end]!;
+    const line = mark[from];
+    if (end > start) cuts.push({ end, line, clearance: Math.min(line - writingEnd, CLEAR_GAP) });
+    include(box, mark.left, mark.top);
+    include(box, mark.right, mark.bottom);
+    const room = direction.room(box);
+    if (end > start && box[to] - box[from] > room) {
+      const earliest = Math.min(line, box[from] + 0.6 * room);
+      return cuts
+        .filter((candidate) => candidate.line >= earliest)
+        .reduce((best, candidate) => (candidate.clearance >= best.clearance ? candidate : best));
+    }
+    if (!mark.divisible) writingEnd = Math.max(writingEnd, mark[to]);
+  }
+  return { end: sorted.length, line: Infinity };
+}
+
+function frameAround(marks: Mark[], continuesRow: boolean): Frame {
+  const ink = around(marks);
+  const box = {
+    left: Math.floor(ink.left - MARGIN),
+    top: Math.floor(ink.top - MARGIN),
+    right: Math.ceil(ink.right + MARGIN),
+    bottom: Math.ceil(ink.bottom + MARGIN),
+  };
+  const enlarged = Math.min(LARGEST_SCALE, ENLARGED_PIXELS / Math.max(widthOf(box), heightOf(box)));
+  return { ...box, scale: Math.max(SCALE, enlarged), continuesRow };
+}

@@ -1,0 +1,104 @@
+import { grow, heightOf, widthOf, type Box } from './box.ts';
+import type { Brush } from './brush.ts';
+import type { PlannedTile } from './drawing.ts';
+import type { Frame } from './layout.ts';
+import { simplify } from './simplify.ts';
+import type { Stroke } from './strokes.ts';
+
+/** Paths count in tenths of a picture pixel, since whole numbers are quicker to write and to parse. */
+const UNITS = 10;
+const TOLERANCE_PIXELS = 0.25;
+const THINNEST_PIXELS = 1.5;
+const SMALLEST_DOT_PIXELS = 3;
+/** Line that one tile may hold, in picture pixels: enough to cover it many times over. It bounds the painting time. */
+const MAX_LENGTH = 4_000_000;
+/** What a corner costs the renderer, as a length of line. */
+const CORNER_LENGTH = 10;
+
+/** `complete` is false if the tile is so crowded that the last strokes were left out. */
+export function tileSvg(
+  { frame, strokes }: PlannedTile,
+  points: Float64Array,
+): { svg: string; complete: boolean } {
+  const width = Math.ceil(widthOf(frame) * frame.scale);
+  const height = Math.ceil(heightOf(frame) * frame.scale);
+  const pen = new Pen(frame, points);
+  const paths = strokes.map((stroke) => pen.path(stroke));
+  const svg =
+    `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" ` +
+    `viewBox="0 0 ${width * UNITS} ${height * UNITS}" fill="none" stroke-linejoin="round">${paths.join('')}</svg>`;
+  return { svg, complete: pen.length <= MAX_LENGTH };
+}
+
+class Pen {
+  length = 0;
+  readonly #frame: Frame;
+  readonly #points: Float64Array;
+
+  constructor(frame: Frame, points: Float64Array) {
+    this.#frame = frame;
+    this.#points = points;
+  }
+
+  path(stroke: Stroke): string {
+    const { brush, start } = stroke;
+    const data = this.#lines(stroke);
+    if (data !== undefined) return data && this.#element(brush, THINNEST_PIXELS, data);
+    // A highlighter's flat ends give a dot no width of its own.
+    const dot = `M${this.#point(this.#points[start]!, this.#points[start + 1]!)}h${brush.highlighter ? SMALLEST_DOT_PIXELS * UNITS : 1}`;
+    return this.#element(brush, SMALLEST_DOT_PIXELS, dot);
+  }
+
+  #element({ color, width, opacity, highlighter }: Brush, thinnest: number, data: string): string {
+    const units = Math.round(Math.max(width * this.#frame.scale, thinnest) * UNITS);
+    const cap = highlighter ? 'butt' : 'round';
+    return `<path stroke="${color}" stroke-width="${units}" stroke-opacity="${opacity}" stroke-linecap="${cap}" d="${data}"/>`;
+  }
+
+  /** Path data for the parts of the stroke that are in view; undefined if the stroke is a dot. */
+  #lines({ start, end, brush }: Stroke): string | undefined {
+    const points = this.#points;
+    const { scale } = this.#frame;
+    const view = grow(this.#frame, brush.width);
+    let data = '';
+    let travelled = 0;
+    let previous = start;
+    let joined = false;
+    if (this.length > MAX_LENGTH) return data;
+    simplify(points, start, end, TOLERANCE_PIXELS / scale, (at) => {
+      if (at === start || this.length > MAX_LENGTH) return;
+      const x = points[previous]!;
+      const y = points[previous + 1]!;
+      const dx = points[at]! - x;
+      const dy = points[at + 1]! - y;
+      const distance = (Math.abs(dx) + Math.abs(dy)) * scale;
+      const [enter, leave] = partInView(view, x, y, dx, dy);
+      if (enter <= leave) {
+        if (!joined) data += `M${this.#point(x + enter * dx, y + enter * dy)}`;
+        data += ` ${this.#point(x + leave * dx, y + leave * dy)}`;
+        this.length += distance * (leave - enter) + CORNER_LENGTH;
+      }
+      joined = enter <= leave && leave === 1;
+      travelled += distance;
+      previous = at;
+    });
+    return travelled < 1 ? undefined : data;
+  }
+
+  #point(x: number, y: number): string {
+    const { left, top, scale } = this.#frame;
+    return `${Math.round((x - left) * scale * UNITS)} ${Math.round((y - top) * scale * UNITS)}`;
+  }
+}
+
+/** Liang-Barsky: the fractions of a segment at which it enters and leaves the view. In the wrong order if it misses. */
+function partInView(view: Box, x: number, y: number, dx: number, dy: number): [number, number] {
+  const left = (view.left - x) / dx;
+  const right = (view.right - x) / dx;
+  const top = (view.top - y) / dy;
+  const bottom = (view.bottom - y) / dy;
+  return [
+    Math.max(0, Math.min(left, right), Math.min(top, bottom)),
+    Math.min(1, Math.max(left, right), Math.max(top, bottom)),
+  ];
+}

@@ -1,0 +1,71 @@
+import { extname } from 'node:path';
+import type { Tinypool } from 'tinypool';
+import { MINUTE, SECOND, type Clock } from '../core/clock.ts';
+import { timeLeft } from '../core/deadline.ts';
+import { Failure } from '../core/failure.ts';
+import type { TaskInput, TaskName, TaskOutput } from './tasks.ts';
+import type { Outcome } from './thread.ts';
+
+/** Two, so that one slow document does not hold up every page. */
+const THREADS = 2;
+/** A thread that ends gives back all that its libraries took. */
+const IDLE_MS = 20 * SECOND;
+const HEAP_MB = 512;
+const LONGEST_TASK_MS = 2 * MINUTE;
+
+/** Threads that start on demand, end when idle and never keep the process alive. */
+export class Pool {
+  readonly #clock: Clock;
+  #threads: Promise<Tinypool> | undefined;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  /** Ends the task's thread if the deadline passes first. */
+  async run<Name extends TaskName>(name: Name, input: TaskInput<Name>): Promise<TaskOutput<Name>> {
+    const allowed = Math.min(timeLeft(this.#clock), LONGEST_TASK_MS);
+    if (allowed <= 0) throw tooSlow();
+    const signal = this.#clock.timeout(allowed);
+    const threads = await (this.#threads ??= startThreads());
+    const outcome: Outcome<Name> = await threads.run({ name, input }, { signal }).catch((error: unknown) => {
+      if (signal.aborted) throw tooSlow();
+      throw (error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY' ? outOfMemory() : error;
+    });
+    if ('output' in outcome) return outcome.output;
+    throw new Failure(outcome.failure.code, outcome.failure.what, outcome.failure.next);
+  }
+
+  async close(): Promise<void> {
+    const threads = this.#threads;
+    this.#threads = undefined;
+    await (await threads)?.destroy();
+  }
+}
+
+async function startThreads(): Promise<Tinypool> {
+  const { Tinypool } = await import('tinypool');
+  return new Tinypool({
+    filename: new URL(`./thread${extname(import.meta.filename)}`, import.meta.url).href,
+    minThreads: 0,
+    maxThreads: THREADS,
+    idleTimeout: IDLE_MS,
+    // Waiting on the event loop lets it run the finalizers that free the renderer's pixels.
+    useAtomics: false,
+    resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
+  });
+}
+
+const tooSlow = () =>
+  new Failure(
+    'timeout',
+    'Time ran out while the content was being converted.',
+    'Try again; if it happens again, open it in its own application.',
+  );
+
+const outOfMemory = () =>
+  new Failure(
+    'too_large',
+    `Converting the content takes more memory than the limit of ${HEAP_MB} MB.`,
+    'Open it in its own application.',
+  );

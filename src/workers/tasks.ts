@@ -1,0 +1,27 @@
+import type { DocumentFile } from '../documents/types.ts';
+import type { PlannedTile } from '../ink/drawing.ts';
+import type { PageFormat } from '../page/render.ts';
+
+/** The work that may run on any thread. Each task loads its code on first use. */
+const tasks = {
+  planDrawing: async (inkml: string) => (await import('../ink/drawing.ts')).planDrawing(inkml),
+  paintTiles: async (tiles: PlannedTile[], points: Float64Array) =>
+    (await import('../ink/paint.ts')).paintTiles(tiles, points),
+  summarizeInk: async (inkml: string) => (await import('../ink/summary.ts')).summarizeInk(inkml),
+  inkBoxes: async (inkml: string) => (await import('../ink/extent.ts')).inkBoxes(inkml),
+  renderPage: async (html: string, format: PageFormat) =>
+    (await import('../page/render.ts')).renderPage(html, format),
+  digestPage: async (html: string) => (await import('../page/digest.ts')).digestPage(html),
+  readDocument: async (file: DocumentFile) => (await import('../documents/read.ts')).readDocument(file),
+};
+
+export type TaskName = keyof typeof tasks;
+export type TaskInput<Name extends TaskName> = Parameters<(typeof tasks)[Name]>;
+export type TaskOutput<Name extends TaskName> = Awaited<ReturnType<(typeof tasks)[Name]>>;
+
+export function runTask<Name extends TaskName>(
+  name: Name,
+  input: TaskInput<Name>,
+): Promise<TaskOutput<Name>> {
+  return Reflect.apply(tasks[name], undefined, input);
+}

@@ -1,0 +1,103 @@
+import { LRUCache } from 'lru-cache';
+import type { Clock } from '../core/clock.ts';
+import { MB } from '../core/limits.ts';
+import { sha256 } from '../core/signing.ts';
+import { documentType, type DocumentFile, type DocumentReading } from '../documents/types.ts';
+import type { Box } from '../ink/box.ts';
+import { drawnInk, tilesFrom, type DrawnInk, type Tile } from '../ink/reply.ts';
+import type { InkSummary } from '../ink/summary.ts';
+import type { PageDigest } from '../page/digest.ts';
+import type { PageFormat, RenderedPage } from '../page/render.ts';
+import { Pool } from './pool.ts';
+import { runTask, type TaskInput, type TaskName, type TaskOutput } from './tasks.ts';
+
+export type { DrawnInk, Tile };
+
+/** Text this short is parsed in a few milliseconds: less than starting a thread would take. */
+const INLINE_CHARACTERS = 100_000;
+const CACHE_BYTES = 48 * MB;
+const CACHE_ENTRIES = 64;
+
+/**
+ * Converts pages, ink and documents without holding up the main thread. What a later cursor needs is kept here,
+ * by content, so it outlives the thread that made it.
+ */
+export class Workers {
+  readonly #pool: Pool;
+  readonly #cache = new LRUCache<string, { output: unknown }>({ max: CACHE_ENTRIES, maxSize: CACHE_BYTES });
+
+  constructor(clock: Clock) {
+    this.#pool = new Pool(clock);
+  }
+
+  /** Draws one reply's worth of tiles, from `firstTile` (1 for the first). Fails if the ink is wholly damaged. */
+  async drawInk(inkml: string, firstTile: number): Promise<DrawnInk> {
+    const drawing = await this.#remember(
+      `drawing ${sha256(inkml)}`,
+      () => this.#pool.run('planDrawing', [inkml]),
+      ({ points, strokeCount }) => points.byteLength + 64 * strokeCount,
+    );
+    const painted = await this.#pool.run('paintTiles', [tilesFrom(drawing, firstTile), drawing.points]);
+    return drawnInk(drawing, firstTile, painted);
+  }
+
+  async summarizeInk(inkml: string | null): Promise<InkSummary | null> {
+    if (inkml === null) return null;
+    return this.#parseOnce(inkml, 'summarizeInk', [inkml], (summary) => summary?.words.join().length ?? 0);
+  }
+
+  inkBoxes(inkml: string): Promise<Box[]> {
+    return this.#parse(inkml, 'inkBoxes', [inkml]);
+  }
+
+  renderPage(html: string, format: PageFormat): Promise<RenderedPage> {
+    return this.#parseOnce(html, 'renderPage', [html, format], ({ content }) => 2 * content.length);
+  }
+
+  digestPage(html: string): Promise<PageDigest> {
+    return this.#parse(html, 'digestPage', [html]);
+  }
+
+  readDocument(file: DocumentFile): Promise<DocumentReading> {
+    const type = documentType(file.name, file.mimeType);
+    // The image library has threads of its own, and must not be unloaded along with one of ours.
+    if (type === 'picture') return runTask('readDocument', [file]);
+    return this.#remember(
+      JSON.stringify([file.name, file.mimeType, sha256(file.bytes)]),
+      () => this.#pool.run('readDocument', [file]),
+      (reading) => (reading.kind === 'text' ? 2 * reading.markdown.length : 0),
+    );
+  }
+
+  close(): Promise<void> {
+    this.#cache.clear();
+    return this.#pool.close();
+  }
+
+  #parse<Name extends TaskName>(
+    source: string,
+    name: Name,
+    input: TaskInput<Name>,
+  ): Promise<TaskOutput<Name>> {
+    return source.length <= INLINE_CHARACTERS ? runTask(name, input) : this.#pool.run(name, input);
+  }
+
+  #parseOnce<Name extends TaskName>(
+    source: string,
+    name: Name,
+    input: TaskInput<Name>,
+    bytesOf: (output: TaskOutput<Name>) => number,
+  ): Promise<TaskOutput<Name>> {
+    const key = JSON.stringify([name, sha256(source), input.slice(1)]);
+    return this.#remember(key, () => this.#parse(source, name, input), bytesOf);
+  }
+
+  async #remember<T>(key: string, make: () => Promise<T>, bytesOf: (output: T) => number): Promise<T> {
+    const cached = this.#cache.get(key);
+    if (cached) return cached.output as T;
+    const output = await make();
+    // The largest outputs are the dearest to make again, so none counts as too large to keep.
+    this.#cache.set(key, { output }, { size: Math.min(bytesOf(output) + 1, CACHE_BYTES * 0.75) });
+    return output;
+  }
+}
