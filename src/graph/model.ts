@@ -67,3 +67,23 @@ export interface PageContent {
   /** Null when Graph sent no ink part; a typed page may still have one without strokes. */
   inkml: string | null;
 }
+
+export interface RecentNotebook {
+  displayName: string | null;
+  lastAccessedTime: string | null;
+  sourceService: string | null;
+  webUrl: string | null;
+}
+
+/** A copy that Graph is working on. Plain JSON, so it can be stored and resumed. */
+export interface Operation extends Address {
+  beta: boolean;
+}
+
+export interface OperationState {
+  status: 'running' | 'completed' | 'failed';
+  /** The new page, once completed. */
+  pageId: string | null;
+  /** The cause as a sentence, once failed. */
+  error: string | null;
+}

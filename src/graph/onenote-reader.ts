@@ -1,0 +1,119 @@
+import { z } from 'zod';
+import { limits } from '../core/limits.ts';
+import type { Allowance } from './allowance.ts';
+import type { Gate } from './gate.ts';
+import { keyIn, pathOf } from './ids.ts';
+import type {
+  Address,
+  Notebook,
+  Operation,
+  OperationState,
+  Page,
+  PageContent,
+  PageWithParents,
+  RecentNotebook,
+  Root,
+  Tree,
+} from './model.ts';
+import { findNotebook } from './notebook-lookup.ts';
+import { explainCode } from './onenote-errors.ts';
+import { pageContentOf } from './page-content.ts';
+import { batchOf, Reads } from './reads.ts';
+import { decode, ErrorCode, mediaTypeOf } from './replies.ts';
+import { href, Links, orNull, PageRow, text, toPage, toPageWithParents } from './rows.ts';
+import { readNotebooks, readNotebookTree, readTree } from './tree.ts';
+
+const Pages = batchOf(PageRow);
+const RecentNotebooks = batchOf(
+  z.object({ displayName: text, lastAccessedTime: text, sourceService: text, links: Links }),
+);
+const Preview = z.object({ previewText: text, links: orNull(z.object({ previewImageUrl: href })) });
+const OperationRow = z.object({
+  status: z.string().toLowerCase(),
+  resourceId: text,
+  resourceLocation: text,
+  error: orNull(z.object({ code: ErrorCode })),
+});
+
+/** Everything that is read from OneNote. It has no way to write. With an allowance it is background work. */
+export class OneNoteReader {
+  readonly #gate: Gate;
+  readonly #reads: Reads;
+
+  constructor(gate: Gate, allowance?: Allowance) {
+    this.#gate = gate;
+    this.#reads = new Reads(gate, allowance);
+  }
+
+  /** Fails only if the notebooks cannot be listed. What fails further down is named in `unreadIds`. */
+  tree(root: Root): Promise<Tree> {
+    return readTree(this.#reads, root);
+  }
+
+  notebooks(root: Root): Promise<Notebook[]> {
+    return readNotebooks(this.#reads, root);
+  }
+
+  /** One notebook by plain lists, for when `tree` fails. */
+  notebookTree(notebook: Notebook): Promise<Tree> {
+    return readNotebookTree(this.#reads, notebook);
+  }
+
+  async recentNotebooks(includePersonal: boolean): Promise<RecentNotebook[]> {
+    const path = `/me/onenote/notebooks/getRecentNotebooks(includePersonalNotebooks=${includePersonal})`;
+    const { value } = await this.#reads.get(path, RecentNotebooks);
+    return value.map(({ links, ...row }) => ({ ...row, webUrl: links.oneNoteWebUrl }));
+  }
+
+  notebookFromUrl(url: string): Promise<Notebook> {
+    return findNotebook(this.#reads, this.#gate.files, url);
+  }
+
+  /** The whole section. The default order, by last change, would shift under an edit between two batches. */
+  async pages(section: Address): Promise<Page[]> {
+    const rows = await this.#reads.all(
+      `${pathOf('section', section)}/pages`,
+      'pagelevel=true&$orderby=order',
+      Pages,
+    );
+    return rows.map(toPage);
+  }
+
+  async page(page: Address): Promise<PageWithParents> {
+    const path = `${pathOf('page', page)}?pagelevel=true&$expand=parentSection,parentNotebook`;
+    return toPageWithParents(await this.#reads.get(path, PageRow));
+  }
+
+  async content(page: Address): Promise<PageContent> {
+    const path = `${pathOf('page', page)}/content?includeIDs=true&includeInkML=true`;
+    const cap = {
+      bytes: limits.pageBytes,
+      subject: 'The page',
+      next: 'Open it in OneNote, or split it there.',
+    };
+    return pageContentOf(await this.#reads.send({ path, cap }));
+  }
+
+  async preview(page: Address): Promise<{ previewText: string | null; hasPreviewImage: boolean }> {
+    const { previewText, links } = await this.#reads.get(`${pathOf('page', page)}/preview`, Preview);
+    return { previewText, hasPreviewImage: Boolean(links?.previewImageUrl) };
+  }
+
+  async resource(resource: Address): Promise<{ bytes: Uint8Array; mimeType: string | null }> {
+    const cap = { bytes: limits.documentBytes, subject: 'The attachment', next: 'Open it in OneNote.' };
+    const reply = await this.#reads.send({ path: `${pathOf('resource', resource)}/$value`, cap }, 'download');
+    return { bytes: reply.bytes, mimeType: mediaTypeOf(reply) };
+  }
+
+  async operation(operation: Operation): Promise<OperationState> {
+    const reply = await this.#reads.send({ path: pathOf('operation', operation), beta: operation.beta });
+    const { status, resourceId, resourceLocation, error } = decode(reply, OperationRow);
+    if (status === 'completed') {
+      return { status, pageId: resourceId || (keyIn(resourceLocation ?? '', 'pages') ?? null), error: null };
+    }
+    if (status !== 'failed') return { status: 'running', pageId: null, error: null };
+    const cause =
+      explainCode(error?.code)?.[1] ?? `OneNote names no known cause (code ${error?.code ?? 'absent'}).`;
+    return { status, pageId: null, error: cause };
+  }
+}

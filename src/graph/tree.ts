@@ -1,0 +1,115 @@
+import { z } from 'zod';
+import { unless } from '../core/failure.ts';
+import { pathOf, rootPath } from './ids.ts';
+import type { Notebook, Root, Tree } from './model.ts';
+import { BATCH, batchOf, type Reads } from './reads.ts';
+import { ContainerRow, orNull, text, toGroup, toNotebook, toSection, type Place } from './rows.ts';
+
+const GROUP_FIELDS = '$select=id,displayName,createdDateTime,lastModifiedDateTime';
+const SECTION_FIELDS = `${GROUP_FIELDS},isDefault,links`;
+const NOTEBOOK_FIELDS = `${SECTION_FIELDS},isShared,userRole`;
+
+// `$expand` stops at two levels. The ids on the last one show which groups are worth another request.
+const EXPAND_GROUP = `$expand=sections(${SECTION_FIELDS}),sectionGroups($select=id)`;
+const EXPAND_NOTEBOOK = `$expand=sections(${SECTION_FIELDS}),sectionGroups(${GROUP_FIELDS};${EXPAND_GROUP})`;
+
+const expanded = {
+  sections: orNull(z.array(ContainerRow)),
+  'sections@odata.nextLink': text,
+  'sectionGroups@odata.nextLink': text,
+};
+const GroupRow = ContainerRow.extend({ ...expanded, sectionGroups: orNull(z.array(z.unknown())) });
+const NotebookRow = ContainerRow.extend({ ...expanded, sectionGroups: orNull(z.array(GroupRow)) });
+type GroupRow = z.infer<typeof GroupRow>;
+
+const Containers = batchOf(ContainerRow);
+const Groups = batchOf(GroupRow);
+const Notebooks = batchOf(NotebookRow);
+
+/** A container's direct children; null where they have yet to be listed. */
+interface Children {
+  sections: ContainerRow[] | null;
+  groups: GroupRow[] | null;
+}
+
+export async function readNotebooks(reads: Reads, root: Root): Promise<Notebook[]> {
+  const rows = await reads.all(`${rootPath(root)}/notebooks`, NOTEBOOK_FIELDS, Containers);
+  return rows.map((row) => toNotebook(row, root));
+}
+
+/** One request, and one more for each group that holds groups. */
+export async function readTree(reads: Reads, root: Root): Promise<Tree> {
+  const rows = await reads.all(
+    `${rootPath(root)}/notebooks`,
+    `${NOTEBOOK_FIELDS}&${EXPAND_NOTEBOOK}`,
+    Notebooks,
+  );
+  const walk = new Walk(reads, `${GROUP_FIELDS}&${EXPAND_GROUP}`);
+  const branches = rows.map((row) =>
+    walk.below(
+      { root, notebookId: row.id, parentGroupId: null },
+      { sections: wholeSections(row), groups: whole(row.sectionGroups, row['sectionGroups@odata.nextLink']) },
+    ),
+  );
+  return join([{ notebooks: rows.map((row) => toNotebook(row, root)) }, ...(await Promise.all(branches))]);
+}
+
+/** Two requests for the notebook and for each group, none with `$expand`, which can fail for minutes on end. */
+export async function readNotebookTree(reads: Reads, notebook: Notebook): Promise<Tree> {
+  const walk = new Walk(reads, GROUP_FIELDS);
+  const place = { root: notebook.root, notebookId: notebook.id, parentGroupId: null };
+  const sections = await walk.sections(place);
+  return join([{ notebooks: [notebook] }, await walk.below(place, { sections, groups: null })]);
+}
+
+class Walk {
+  readonly #reads: Reads;
+  readonly #groupQuery: string;
+
+  constructor(reads: Reads, groupQuery: string) {
+    this.#reads = reads;
+    this.#groupQuery = groupQuery;
+  }
+
+  sections(place: Place): Promise<ContainerRow[]> {
+    return this.#reads.all(`${pathTo(place)}/sections`, SECTION_FIELDS, Containers);
+  }
+
+  /** Everything under `place`. A listing that fails marks its container unread, and stops nothing else. */
+  async below(place: Place, known: Children): Promise<Tree> {
+    const [sections, groups] = await Promise.all([
+      known.sections ?? unless(this.sections(place)),
+      known.groups ?? unless(this.#reads.all(`${pathTo(place)}/sectionGroups`, this.#groupQuery, Groups)),
+    ]);
+    const branches = (groups ?? []).map((row) =>
+      this.below(
+        { ...place, parentGroupId: row.id },
+        { sections: wholeSections(row), groups: row.sectionGroups?.length === 0 ? [] : null },
+      ),
+    );
+    const own = {
+      sections: sections?.map((row) => toSection(row, place)),
+      groups: groups?.map((row) => toGroup(row, place)),
+      unreadIds: sections && groups ? [] : [place.parentGroupId ?? place.notebookId],
+    };
+    return join([own, ...(await Promise.all(branches))]);
+  }
+}
+
+const pathTo = ({ root, notebookId, parentGroupId }: Place): string =>
+  parentGroupId
+    ? pathOf('sectionGroup', { root, id: parentGroupId })
+    : pathOf('notebook', { root, id: notebookId });
+
+/** Expanded rows, unless they may be only the first batch. */
+const whole = <Row>(rows: Row[] | null, nextLink: string | null): Row[] | null =>
+  nextLink || rows?.length === BATCH ? null : rows;
+
+const wholeSections = (row: GroupRow) => whole(row.sections, row['sections@odata.nextLink']);
+
+const join = (parts: Partial<Tree>[]): Tree => ({
+  notebooks: parts.flatMap((part) => part.notebooks ?? []),
+  groups: parts.flatMap((part) => part.groups ?? []),
+  sections: parts.flatMap((part) => part.sections ?? []),
+  unreadIds: parts.flatMap((part) => part.unreadIds ?? []),
+});
