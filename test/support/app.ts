@@ -10,7 +10,7 @@ import { SignedTokens } from '../../src/oauth/tokens.ts';
 import { openStore } from '../../src/store/open.ts';
 import type { Store } from '../../src/store/store.ts';
 import { TestClock } from './clock.ts';
-import { blocksOf, connectClient, errorText, type Era } from './mcp-client.ts';
+import { blocksOf, connectClient, errorText, withBearer, type Era } from './mcp-client.ts';
 import * as stores from './stores.ts';
 
 export const secrets = {
@@ -94,7 +94,11 @@ export async function startApp(options: StartOptions = {}) {
   }
 
   async function client(endpoint: EndpointName = 'main', era: Era = 'legacy') {
-    const connected = await connectClient(url + endpointPaths[endpoint], era, () => token(endpoint));
+    const connected = await connectClient(
+      url + endpointPaths[endpoint],
+      era,
+      withBearer(() => token(endpoint)),
+    );
     return made.adopt(connected, () => connected.close());
   }
 

@@ -6,15 +6,19 @@ export type Era = 'legacy' | 'modern';
 
 export const clientInfo = { name: 'onenote-mcp-tests', version: '1' };
 
-/** A real SDK client of either era. It asks for the token at each request, so a test may move the clock. */
-export async function connectClient(url: string, era: Era, token: () => string): Promise<Client> {
-  const options = {
-    fetch(input: string | URL, init?: RequestInit) {
-      const headers = new Headers(init?.headers);
-      headers.set('authorization', `Bearer ${token()}`);
-      return fetch(input, { ...init, headers });
-    },
+type Send = (request: Request) => Promise<Response>;
+
+/** Asks for the token at each request, so a test may move the clock past its expiry. */
+export function withBearer(token: () => string): Send {
+  return (request) => {
+    request.headers.set('authorization', `Bearer ${token()}`);
+    return fetch(request);
   };
+}
+
+/** A real SDK client of either era, whose requests go through `send`. */
+export async function connectClient(url: string, era: Era, send: Send): Promise<Client> {
+  const options = { fetch: (input: string | URL, init?: RequestInit) => send(new Request(input, init)) };
   if (era === 'legacy') {
     const client = new Client(clientInfo);
     await client.connect(new StreamableHTTPClientTransport(new URL(url), options));
