@@ -1,0 +1,58 @@
+import { findOne, textContent } from 'domutils';
+import { json, type SimulatedReply } from '../exchange.ts';
+import { notFound, pageOf, unlocked, type Call } from './call.ts';
+import { parse } from './html/markup.ts';
+import { bodyOf, withoutIds } from './html/page-html.ts';
+import { inkDocument } from './inkml.ts';
+import { flag, unsupportedOption } from './query.ts';
+import { reported, sectionsUnder } from './tree.ts';
+
+const HTML = 'text/html; charset=utf-8';
+
+export function getContent(call: Call, id: string): SimulatedReply {
+  const asked = new Set<string>();
+  for (const [name, value] of call.request.url.searchParams) {
+    if (name !== 'includeIDs' && name !== 'includeInkML') throw unsupportedOption(name);
+    if (flag(name, value)) asked.add(name);
+  }
+  const { clock, quirks } = call.account;
+  const page = pageOf(call, id);
+  const stored = reported(page.html(), page.staleHtml, clock.now());
+  const html = asked.has('includeIDs') ? stored : withoutIds(stored);
+  if (!asked.has('includeInkML') || (page.inkml === null && quirks.plainHtmlWithoutInk)) {
+    return { status: 200, headers: { 'content-type': HTML }, body: html };
+  }
+
+  const boundary = crypto.randomUUID();
+  const part = (type: string, body: string) => `--${boundary}\r\nContent-Type: ${type}\r\n\r\n${body}\r\n`;
+  const ink = part('application/inkml+xml; charset=utf-8', page.inkml ?? inkDocument([]));
+  return {
+    status: 200,
+    headers: {
+      'content-type': `multipart/mixed; boundary=${quirks.unquotedBoundary ? boundary : `"${boundary}"`}`,
+    },
+    body: `${part(HTML, html)}${ink}--${boundary}--\r\n`,
+  };
+}
+
+export function getPreview(call: Call, id: string): SimulatedReply {
+  const body = bodyOf(parse(pageOf(call, id).html())) ?? [];
+  const picture = findOne((node) => node.name === 'img', body);
+  return json({
+    previewText: textContent(body).replace(/\s+/g, ' ').trim().slice(0, 300),
+    links: { previewImageUrl: { href: picture?.attribs.src ?? null } },
+  });
+}
+
+/** Only the page's HTML tells a resource's type. */
+export function getResource(call: Call, id: string): SimulatedReply {
+  const pages = call.root.notebooks.flatMap(sectionsUnder).flatMap((section) => section.pages);
+  const page = pages.find(({ resources }) => resources.has(id));
+  if (!page) throw notFound();
+  unlocked(page.parent);
+  return {
+    status: 200,
+    headers: { 'content-type': 'application/octet-stream' },
+    body: page.resources.get(id)?.bytes,
+  };
+}

@@ -1,0 +1,30 @@
+import { SECOND } from '../../core/clock.ts';
+
+/** How long Graph takes to show a change, in milliseconds. Set one before the change that it should delay. */
+export class Lag {
+  /** Listings omit a new page. */
+  newPages = 0;
+  /** A new page's own address gives `title: ""`. */
+  newTitles = 0;
+  /** Listings keep a deleted page, whose content is 404. */
+  deletedPages = 0;
+  /** Listings keep the old name of a page or section. */
+  renames = 0;
+  /** `/content` gives the HTML from before an edit or PATCH. */
+  edits = 0;
+  /** A copy is still running. */
+  copies = SECOND;
+}
+
+/** Ways in which real accounts differ. Each may be changed at any time. */
+export class Quirks {
+  /** No edit moves a page's stamp. Its section's still moves. */
+  pageStampsStay = false;
+  /** Asked for ink, a page without any answers plain HTML instead of adding an empty ink part. */
+  plainHtmlWithoutInk = false;
+  unquotedBoundary = false;
+  /** Even the user's own notebooks need a `Notes.*.All` scope. */
+  needsAllScope = false;
+  /** What becomes of copies that have not finished. A stalled one goes on once this is changed. */
+  copies: 'complete' | 'stall' | 'fail' | 'completeWithoutInk' = 'complete';
+}
