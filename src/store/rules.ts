@@ -38,7 +38,7 @@ function sizeOf(value: unknown, depth: number): number {
   if (typeof value === 'string') return Buffer.byteLength(value) + 1;
   if (typeof value === 'boolean' || value === null) return 1;
   if (Number.isFinite(value)) return 8;
-  if (depth > MAX_DEPTH) throw new TypeError(`A document cannot be nested more than ${MAX_DEPTH} deep.`);
+  if (depth >= MAX_DEPTH) throw new TypeError(`A document cannot be nested more than ${MAX_DEPTH} deep.`);
   const sumOf = (parts: unknown[]) => parts.reduce<number>((sum, part) => sum + sizeOf(part, depth + 1), 0);
   if (Array.isArray(value)) {
     if (value.some(Array.isArray)) throw new TypeError('A document cannot hold an array inside an array.');

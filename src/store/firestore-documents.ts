@@ -1,0 +1,182 @@
+import type { CollectionReference, Firestore, Query, QueryDocumentSnapshot } from '@google-cloud/firestore';
+import { SECOND, systemClock, type Clock } from '../core/clock.ts';
+import { timeLeft } from '../core/deadline.ts';
+import { Failure } from '../core/failure.ts';
+import { errorCode } from './disk-failure.ts';
+import { googleAccess, Lazy, SIGN_IN_TO_GOOGLE } from './google.ts';
+import { NoAnswer, PATIENCE, patiently } from './patience.ts';
+import { checkDocument, checkPath } from './rules.ts';
+import type { Documents, Fields, StoredDocument, Transaction } from './store.ts';
+
+const grpc = {
+  invalid: 3,
+  notFound: 5,
+  denied: 7,
+  exhausted: 8,
+  aborted: 10,
+  unavailable: 14,
+  unauthenticated: 16,
+};
+
+/** For how long a transaction is run again, by what stopped it: a rival transaction, or a dropped connection. */
+const RETRY_FOR = new Map<unknown, number>([
+  [grpc.aborted, 20 * SECOND],
+  [grpc.unavailable, SECOND],
+]);
+
+/** A commit is sent once. Resent for minutes, it could land on top of whatever was written since. */
+const clientConfig = {
+  interfaces: {
+    'google.firestore.v1.Firestore': {
+      retry_codes: { never: [] },
+      methods: Object.fromEntries(
+        ['Commit', 'Rollback'].map((method) => [
+          method,
+          { timeout_millis: PATIENCE, retry_codes_name: 'never' },
+        ]),
+      ),
+    },
+  },
+};
+
+export class FirestoreDocuments implements Documents {
+  readonly #client: Lazy<Firestore>;
+  readonly #clock: Clock;
+
+  constructor(projectId: string | undefined, clock: Clock) {
+    this.#clock = clock;
+    this.#client = new Lazy(async () => {
+      const access = await googleAccess(clock, {
+        projectId,
+        emulated: !!process.env.FIRESTORE_EMULATOR_HOST,
+      });
+      const library = await import('@google-cloud/firestore');
+      return new library.Firestore({ ...access, clientConfig });
+    });
+  }
+
+  async get(path: string): Promise<Fields | undefined> {
+    checkPath(path, 'document');
+    const document = (await this.#client.get()).doc(path);
+    return (await patiently(this.#clock, () => document.get()).catch(rethrow)).data();
+  }
+
+  // A transaction without reads is one request, like a plain write, which would ignore `clientConfig`.
+  set(path: string, fields: Fields): Promise<void> {
+    return this.transact(async (transaction) => transaction.set(path, fields));
+  }
+
+  delete(path: string): Promise<void> {
+    return this.transact(async (transaction) => transaction.delete(path));
+  }
+
+  list(collection: string): Promise<StoredDocument[]> {
+    return this.#query(collection, (all) => all);
+  }
+
+  listSince(collection: string, revision: number, limit: number): Promise<StoredDocument[]> {
+    return this.#query(collection, (all) =>
+      all.where('revision', '>', revision).orderBy('revision').limit(limit),
+    );
+  }
+
+  async transact<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
+    const client = await this.#client.get();
+    const [startedAt, left] = [systemClock.now(), timeLeft(this.#clock)];
+    for (let pause = 20; ; pause = Math.min(pause * 2, SECOND)) {
+      try {
+        return await patiently(this.#clock, ({ signal }) => attempt(client, work, signal));
+      } catch (error) {
+        if (error instanceof ThrownByWork) throw error.cause;
+        const retryFor = Math.min(RETRY_FOR.get(errorCode(error)) ?? 0, left);
+        if (systemClock.now() - startedAt + pause > retryFor) rethrow(error);
+        await systemClock.sleep(pause * Math.random());
+      }
+    }
+  }
+
+  /** Does not wait long for calls that were given up on. */
+  async close(): Promise<void> {
+    const client = await this.#client.ifMade();
+    await patiently(this.#clock, async () => client?.terminate(), SECOND).catch(() => {});
+  }
+
+  async #query(collection: string, narrow: (all: CollectionReference) => Query): Promise<StoredDocument[]> {
+    checkPath(collection, 'collection');
+    const query = narrow((await this.#client.get()).collection(collection));
+    return patiently(this.#clock, async ({ progress }) => {
+      const documents = [];
+      for await (const snapshot of query.stream() as AsyncIterable<unknown> as AsyncIterable<QueryDocumentSnapshot>) {
+        documents.push({ id: snapshot.id, fields: snapshot.data() });
+        progress();
+      }
+      return documents;
+    }).catch(rethrow);
+  }
+}
+
+/** Keeps the caller's own errors apart from Firestore's. */
+class ThrownByWork extends Error {}
+
+function attempt<T>(
+  client: Firestore,
+  work: (transaction: Transaction) => Promise<T>,
+  signal: AbortSignal,
+): Promise<T> {
+  return client.runTransaction(
+    async (transaction) => {
+      let failedRead: unknown;
+      const documentAt = (path: string) => {
+        checkPath(path, 'document');
+        return client.doc(path);
+      };
+      const result = await work({
+        get: async (path) =>
+          transaction.get(documentAt(path)).then(
+            (snapshot) => snapshot.data(),
+            (error: unknown) => Promise.reject((failedRead = error)),
+          ),
+        set(path, fields) {
+          checkDocument(path, fields);
+          transaction.set(client.doc(path), fields);
+        },
+        delete: (path) => void transaction.delete(documentAt(path)),
+      }).catch((cause: unknown) => {
+        throw failedRead ?? new ThrownByWork(undefined, { cause });
+      });
+      // The caller has been told of an outage, so this must not be committed behind its back.
+      if (signal.aborted) throw new NoAnswer();
+      return result;
+    },
+    { maxAttempts: 1 },
+  );
+}
+
+const EXPLANATIONS = new Map<unknown, [what: string, next: string]>([
+  [
+    grpc.notFound,
+    [
+      'The project has no Firestore database.',
+      'Check GOOGLE_CLOUD_PROJECT, or run scripts/gcp-bootstrap.sh.',
+    ],
+  ],
+  [
+    grpc.denied,
+    ['Firestore denied access.', 'Enable its API, and give this Google account roles/datastore.user.'],
+  ],
+  [
+    grpc.exhausted,
+    ["Firestore's quota is used up.", 'Try again later, or check the billing of the project.'],
+  ],
+  [grpc.aborted, ['Firestore is too busy to take this change.', 'Try again.']],
+  [grpc.unauthenticated, ['Firestore refused the Google credentials.', SIGN_IN_TO_GOOGLE]],
+]);
+
+function rethrow(cause: unknown): never {
+  if (errorCode(cause) === grpc.invalid) throw cause;
+  const [what, next] = EXPLANATIONS.get(errorCode(cause)) ?? [
+    'Firestore is not answering.',
+    `Try again in a minute. If it lasts, check the network and the Google credentials. ${SIGN_IN_TO_GOOGLE}`,
+  ];
+  throw new Failure('store_unavailable', what, next, { cause });
+}

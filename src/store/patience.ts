@@ -1,0 +1,42 @@
+import { SECOND, type Clock } from '../core/clock.ts';
+import { timeLeft } from '../core/deadline.ts';
+
+/** How long Google may stay silent. Left alone, its clients retry for minutes. */
+export const PATIENCE = 5 * SECOND;
+/** Granted even past the deadline, so that a call which ran out of time can still record that it did. */
+const LAST_CHANCE = SECOND;
+
+export class NoAnswer extends Error {}
+
+interface Waiting {
+  /** Aborts when the caller stops waiting. */
+  signal: AbortSignal;
+  /** Starts the wait anew: a long answer that keeps arriving is no outage. */
+  progress(this: void): void;
+}
+
+/** Rejects with `NoAnswer` after a silence of `patience`, or at the deadline. Waits in real time, as the clients do. */
+export async function patiently<T>(
+  clock: Clock,
+  work: (waiting: Waiting) => Promise<T>,
+  patience: number = PATIENCE,
+): Promise<T> {
+  const controller = new AbortController();
+  const givenUp = Promise.withResolvers<never>();
+  const giveUp = () => {
+    givenUp.reject(new NoAnswer());
+    controller.abort();
+  };
+  const left = Math.max(timeLeft(clock), LAST_CHANCE);
+  const silence = setTimeout(giveUp, patience);
+  const deadline = Number.isFinite(left) ? setTimeout(giveUp, left) : undefined;
+  try {
+    return await Promise.race([
+      givenUp.promise,
+      work({ signal: controller.signal, progress: () => void silence.refresh() }),
+    ]);
+  } finally {
+    clearTimeout(silence);
+    clearTimeout(deadline);
+  }
+}
