@@ -72,7 +72,8 @@ function sharePointLink(url: URL): Link {
     path = path.slice(2);
     if (form !== 'r') {
       const prefix = sharingPrefixes.get(form);
-      return { host, place: prefix ? [...prefix, ...path.slice(0, -1)] : null, itemAddresses: [asPasted] };
+      const withoutToken = path.length > 1 ? path.slice(0, -1) : path;
+      return { host, place: prefix ? [...prefix, ...withoutToken] : null, itemAddresses: [asPasted] };
     }
   }
 
@@ -84,11 +85,14 @@ function sharePointLink(url: URL): Link {
   const joined = `/${path.join('/')}`;
   if (/^\/(my|_layouts\/15\/onedrive\.aspx)$/i.test(joined)) return at(pathAddress(MY_DRIVE, []));
   if (/\/_layouts\/15\/onedrive\.aspx$/i.test(joined)) return at(direct([...path.slice(0, -3), 'Documents']));
-  if (/\/Forms\/[^/]+\.aspx$/i.test(joined)) return at(direct(path.slice(0, -2)));
+  // Every page under Forms shows the top of its library, but for the two that show one file's properties.
+  if (/\/Forms\/(?!DispForm|EditForm)[^/]+\.aspx$/i.test(joined)) return at(direct(path.slice(0, -2)));
   // Doc.aspx and its kin name the file in their query, whereas after a file's own path the query is decoration.
   if (joined.includes('/_layouts/'))
     return at(asPasted, shareAddress(url.origin + encodePath(path) + url.search));
-  return at(asPasted, direct(path));
+  // In a link that was typed rather than copied, a # may belong to a name.
+  const withHash = url.hash && !url.search ? [direct((joined + unescape(url.hash)).split('/').slice(1))] : [];
+  return at(...withHash, asPasted, direct(path));
 }
 
 /** A personal OneDrive's address bar shows ids or a path, which the sharing endpoint does not know. */

@@ -48,9 +48,9 @@ function expandFields(fields: string[] = []): string {
 
 function explainRefusedQuery(cause: unknown): unknown {
   if (!(cause instanceof GraphFailure)) return cause;
-  if (cause.graphCode === 'notSupported' || cause.graphCode === 'tooManyResources') {
+  if (cause.graphCode === 'notSupported') {
     return new Failure(
-      'too_large',
+      'unsupported',
       'SharePoint would not run this filter: in a list of over 5,000 rows it filters only on a column with an index.',
       "Filter on an indexed column first, ask the list's owner to index this one, or page through the list without a filter.",
       { cause },

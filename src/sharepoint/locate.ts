@@ -29,7 +29,7 @@ const found = (facts: ItemFacts, driveId: string): Located => ({
 
 export async function locateLink(client: SharePointClient, link: Link): Promise<Located> {
   const facts = await orNotFound(
-    firstKnown(link.itemAddresses, (address) => client.get(address, ItemReply)),
+    firstKnown(link.itemAddresses, (address) => client.get(address, ItemReply), 'forbidden'),
     'The link leads to no file or folder that this account can open: it may have expired, or the item was moved or deleted.',
     'Look for the file with sharepoint__search_files. For a link to a site or a list, use sharepoint__get_site.',
   );

@@ -1,4 +1,4 @@
-import { Failure, isFailure } from '../core/failure.ts';
+import { Failure, isFailure, type FailureCode } from '../core/failure.ts';
 import type { Tokens } from '../microsoft/tokens.ts';
 
 /** Replaces Graph's bare "not found" with what was looked for and where to look instead. */
@@ -11,16 +11,20 @@ export async function orNotFound<T>(work: Promise<T>, what: string, next: string
 }
 
 /**
- * The result for the first address that Graph knows. It answers 400 as well as 404 to an address of the wrong
- * kind, so either moves on; the last address's failure is the one thrown.
+ * The result for the first address that Graph knows, or else the last one's failure. It answers 400 as well as
+ * 404 to an address of the wrong kind, so both count as a miss, as do `otherMisses`.
  */
-export async function firstKnown<T>(addresses: string[], get: (address: string) => Promise<T>): Promise<T> {
+export async function firstKnown<T>(
+  addresses: string[],
+  get: (address: string) => Promise<T>,
+  ...otherMisses: FailureCode[]
+): Promise<T> {
   let failure: unknown;
   for (const address of addresses) {
     try {
       return await get(address);
     } catch (error) {
-      if (!isFailure(error, 'not_found', 'bad_input')) throw error;
+      if (!isFailure(error, 'not_found', 'bad_input', ...otherMisses)) throw error;
       failure = error;
     }
   }

@@ -10,7 +10,7 @@ export type PagePosition = z.infer<typeof PagePosition>;
 interface Collection<Row> {
   path: string;
   row: z.ZodType<Row>;
-  keep?(row: Row): boolean;
+  keep?: (row: Row) => boolean;
   /** Sent with every page, as a next link does not carry them. */
   headers?: Record<string, string> | undefined;
 }

@@ -193,7 +193,7 @@ export const ListItemReply: z.ZodType<ListItem> = z.object({
 
 const Hit = z.object({ hitId: text, summary: text, resource: orNull(z.looseObject({})) });
 
-/** `hits` is null where a hit does not describe an item. */
+/** A hit that describes no item is null: it still counts towards where the next page starts. */
 export const SearchReply = z
   .object({
     value: z.array(

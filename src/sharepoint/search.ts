@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { sha256 } from '../core/signing.ts';
+import { extensionOf } from '../documents/types.ts';
 import type { SharePointClient } from '../graph/sharepoint-client.ts';
 import { MY_DRIVE, pathAddress } from './addresses.ts';
 import { driveSearchPath, SEARCH_LAG } from './drives.ts';
@@ -56,7 +57,7 @@ export class Search {
     window: Window<SearchPosition>,
   ): Results<FoundItem> {
     const { personal } = await this.#tokens.account();
-    const hasType = ({ item }: Hit) => !extension || !!item.name?.toLowerCase().endsWith(`.${extension}`);
+    const hasType = ({ item }: Hit) => !extension || extensionOf(item.name) === extension;
     const { items, next, note } = personal
       ? await this.#inOwnDrive(driveSearchPath(MY_DRIVE, query), hasType, window)
       : await this.#hits(kqlWords(query) + (extension ? ` filetype:${extension}` : ''), window);

@@ -5,7 +5,7 @@ import { Tenant, type Site } from './tenant.ts';
 
 type DaysAgo = (days: number) => number;
 
-const [SAM, INES, KENJI] = ['Sam Rivera', 'Inês Duarte', 'Kenji Mori'];
+const [ROBIN, INES, KENJI] = ['Robin Vale', 'Inês Duarte', 'Kenji Mori'];
 
 function saveWordFile(drive: Drive, path: string, blocks: Block[], by: string, at: number) {
   const words = blocks.flat(2).map((block) => (typeof block === 'string' ? block : block.heading));
@@ -23,7 +23,7 @@ function fillLibrary(library: Drive, ago: DaysAgo): void {
       ['Milestone', 'Owner', 'Due'],
       ['Seabed survey', KENJI, 'February'],
       ['Planning consent', INES, 'May'],
-      ['Deck lifted into place', SAM, 'October'],
+      ['Deck lifted into place', ROBIN, 'October'],
     ],
   ];
   const decision: Block[] = [
@@ -48,14 +48,14 @@ function fillLibrary(library: Drive, ago: DaysAgo): void {
     ],
   });
   library.save('Finance/Budget.xlsx', budget, {
-    by: SAM,
+    by: ROBIN,
     at: ago(3),
     words: 'Costs and funding: survey, swing bearing, steel deck',
   });
   library.save(
     "Finance/Quote #2 + 10% (O'Neill).txt",
     'A second borehole adds 10% to the survey: 52,800 in all.\n',
-    { by: SAM, at: ago(20) },
+    { by: ROBIN, at: ago(20) },
   );
   library.save(
     'Surveys/Tides.csv',
@@ -124,7 +124,7 @@ function addSites(tenant: Tenant, ago: DaysAgo): void {
 /** An engineer's OneDrive, a colleague's, and on a work account the sites of their bridge project. All invented. */
 export function sampleTenant(clock: Clock, personal: boolean): Tenant {
   const ago = (days: number) => clock.now() - days * DAY;
-  const tenant = new Tenant(clock, personal, SAM);
+  const tenant = new Tenant(clock, personal, ROBIN);
   tenant.myDrive.save(
     'Notes/Site visit.md',
     '# Site visit\n\n- Photograph the east pier at low tide\n- Ask about crane access\n',

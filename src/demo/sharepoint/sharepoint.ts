@@ -49,8 +49,6 @@ export class SimulatedSharePoint {
     ignoresTop: false,
     repeatsHits: false,
   };
-  /** What the download host was asked. */
-  readonly downloads: SimulatedRequest[] = [];
   readonly #links = new Map<string, { item: DriveItem; expiresAt: number }>();
   readonly #options: Options;
 
@@ -79,7 +77,6 @@ export class SimulatedSharePoint {
 
   /** The link is the only credential that this host takes. */
   download(request: SimulatedRequest): SimulatedReply {
-    this.downloads.push(request);
     const { method, url, headers } = request;
     const link = this.#links.get(url.searchParams.get('tempauth') ?? '');
     const valid = link && link.expiresAt > this.#options.clock.now();
