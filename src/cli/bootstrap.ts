@@ -1,0 +1,77 @@
+import open from 'open';
+import { readConfig, type Config } from '../config.ts';
+import { SECOND, systemClock as clock } from '../core/clock.ts';
+import { withDeadline } from '../core/deadline.ts';
+import { Failure, isFailure } from '../core/failure.ts';
+import { createLog, type Log } from '../core/log.ts';
+import { Gate } from '../graph/gate.ts';
+import { OneNoteReader } from '../graph/onenote-reader.ts';
+import { SignIn } from '../microsoft/sign-in.ts';
+import { signInFromTerminal, type Prompt } from '../microsoft/terminal-sign-in.ts';
+import { openStore } from '../store/open.ts';
+import type { Store } from '../store/store.ts';
+
+export interface BootstrapOptions {
+  deviceCode?: boolean;
+  teamNotebooks?: boolean;
+  sharepoint?: boolean;
+}
+
+const inBrowser: Prompt = {
+  by: 'browser',
+  tell: console.log,
+  async open(url) {
+    console.log(`Sign in to Microsoft in your browser. If none opens, go to this address:\n\n${url}\n`);
+    // Whether a window appeared cannot be known, which is why the address is always printed.
+    if (process.env.BROWSER !== 'none') await open(url).catch(() => {});
+  },
+};
+
+const byDeviceCode: Prompt = {
+  by: 'device-code',
+  tell: console.log,
+  show: ({ verificationUri, userCode }) =>
+    console.log(`To sign in, open ${verificationUri} on any device and enter the code ${userCode}\n`),
+};
+
+export async function bootstrap({ deviceCode, ...extras }: BootstrapOptions): Promise<void> {
+  const config = readConfig(process.env, 'bootstrap');
+  // Whatever goes wrong is told in words.
+  const log = createLog({ write() {} });
+  const store = await openStore(config.store, clock);
+  try {
+    const signIn = new SignIn({ ...config, store, clock, log });
+    const access = { ...extras, notes: config.readOnly ? 'read' : 'write' } as const;
+    const prompt = deviceCode ? byDeviceCode : inBrowser;
+    const { account, scopes } = await signInFromTerminal(signIn.interactive, access, prompt, clock);
+
+    console.log(`Signed in as ${account.username}.`);
+    console.log(
+      `  Tenant:       ${account.tenantId}${account.personal ? ' (personal account, at /consumers)' : ''}`,
+    );
+    console.log(`  Permissions:  ${scopes.join(', ')}`);
+    console.log(`  Token cache:  ${store.location}`);
+    const count = await countNotebooks(config, { tokens: signIn, store, log });
+    console.log(
+      `\nFound ${count} ${count === 1 ? 'notebook' : 'notebooks'}. A running server uses this sign-in at once.`,
+    );
+  } finally {
+    await store.close();
+  }
+}
+
+async function countNotebooks(
+  config: Config,
+  parts: { tokens: SignIn; store: Store; log: Log },
+): Promise<number> {
+  const gate = new Gate({ ...config.graph, ...parts, clock });
+  try {
+    return (await withDeadline(clock, 45 * SECOND, () => new OneNoteReader(gate).notebooks('me'))).length;
+  } catch (error) {
+    if (!isFailure(error)) throw error;
+    const what = `The sign-in is stored, but the notebooks could not be listed. ${error.what}`;
+    throw new Failure(error.code, what, error.next, { cause: error });
+  } finally {
+    await gate.close();
+  }
+}
