@@ -72,13 +72,14 @@ export class SimulatedMicrosoft implements AsyncDisposable {
     const { origin } = graph;
     this.origin = origin;
     this.entra = new Entra({ origin, kind });
-    this.account = new Account(account, { origin, kind, clock });
     this.sharepoint = new SimulatedSharePoint({
       graphOrigin: origin,
       downloadOrigin: downloads.origin,
       kind,
       clock,
     });
+    const sites = this.sharepoint.tenant.sites;
+    this.account = new Account(account, { origin, kind, clock, sites });
     this.throttle = new Throttle(clock, limits);
     this.env = {
       ONENOTE_CLIENT_ID: this.entra.clientId,
@@ -119,14 +120,20 @@ export class SimulatedMicrosoft implements AsyncDisposable {
     const admitted = service !== 'onenote' || this.throttle.admit(response);
     // Yielding lets requests that were sent together be under way together.
     await setImmediate();
+    const stamp = () => response.setHeader('date', new Date(this.#clock.now()).toUTCString());
+    stamp();
+    const answer = () => {
+      // A held request is dated when it is answered, not when its reply is let go.
+      stamp();
+      return this.#answer(service, request);
+    };
     const outcome: Outcome = admitted
-      ? await this.faults.outcome(entry, () => this.#answer(service, request))
+      ? await this.faults.outcome(entry, answer)
       : {
           kind: 'whole',
           reply: graphError(429, '20166', 'This app has sent too many requests for this user.'),
         };
     if ('reply' in outcome) entry.status = outcome.reply.status;
-    response.setHeader('date', new Date(this.#clock.now()).toUTCString());
     deliver(outcome, response);
   }
 

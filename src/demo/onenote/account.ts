@@ -1,5 +1,5 @@
 import { DAY, SECOND, type Clock } from '../../core/clock.ts';
-import { Directory, type Ref } from './directory.ts';
+import { Directory, type KnownSite, type Ref } from './directory.ts';
 import { withTitle } from './html/page-html.ts';
 import { Ids, type AccountKind } from './ids.ts';
 import type { AccountLiteral, PageLiteral } from './literal.ts';
@@ -36,8 +36,11 @@ export class Account extends Directory {
   readonly contents: PageContents;
   readonly #ids: Ids;
 
-  constructor(literal: AccountLiteral, options: { origin: string; kind: AccountKind; clock: Clock }) {
-    super(options.kind);
+  constructor(
+    literal: AccountLiteral,
+    options: { origin: string; kind: AccountKind; clock: Clock; sites: KnownSite[] },
+  ) {
+    super(options.kind, options.sites);
     this.kind = options.kind;
     this.clock = options.clock;
     this.#ids = new Ids(options.kind);

@@ -16,14 +16,23 @@ import {
 /** A path such as `Work/Meetings/Kickoff` or `site:Design/Handbook`, a Graph id, or the thing itself. */
 export type Ref<T extends Item> = string | T;
 
+/** A SharePoint site, such as `/sites/Footbridge`. It has the same id in OneNote, where it is `site:Footbridge`. */
+export interface KnownSite {
+  id: string;
+  path: string;
+}
+
 /** The looking-up half of an account. What it returns is live, and a lookup that finds nothing throws. */
 export class Directory {
   /** The user's own comes first. */
   readonly roots: [Root, ...Root[]];
   protected readonly items = new Map<string, Item>();
 
-  constructor(kind: AccountKind) {
+  constructor(kind: AccountKind, sites: KnownSite[]) {
     this.roots = [userRoot(kind)];
+    for (const { id, path } of sites) {
+      this.roots.push({ ...teamRoot(`site:${path.replace('/sites/', '')}`), id });
+    }
   }
 
   /** A site or group, made on first mention: `root('site:Design').id` is a `siteId`. */

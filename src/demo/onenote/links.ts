@@ -1,7 +1,6 @@
+import { HOST } from '../sharepoint/tenant.ts';
 import { CID, guidFrom, type AccountKind } from './ids.ts';
 import { namesOf, notebookOf, type Notebook, type Page, type Root, type Section } from './tree.ts';
-
-const SITE_HOST = 'contoso.sharepoint.com';
 
 export function userRoot(kind: AccountKind): Root {
   const personal = kind === 'personal';
@@ -22,9 +21,9 @@ export function teamRoot(label: string): Root {
   const slug = label.slice(type.length + 1).replaceAll(' ', '');
   return {
     type,
-    id: type === 'site' ? [SITE_HOST, guidFrom(label), guidFrom(`${label} web`)].join() : guidFrom(label),
+    id: type === 'site' ? [HOST, guidFrom(label), guidFrom(`${label} web`)].join() : guidFrom(label),
     label,
-    libraryUrl: `https://${SITE_HOST}/sites/${slug}/SiteAssets`,
+    libraryUrl: `https://${HOST}/sites/${slug}/SiteAssets`,
     notebooks: [],
   };
 }
