@@ -1,4 +1,5 @@
 import { unescape } from 'node:querystring';
+import { Failure } from '../core/failure.ts';
 import { GUID } from '../graph/ids.ts';
 import type { Root } from '../graph/model.ts';
 
@@ -34,6 +35,8 @@ const NOTHING: Link = {
 
 const LONGEST_LINK = 8000;
 const PERSONAL_HOST = /^(?:1drv\.ms|onedrive\.live\.com|(?:d\.)?docs\.live\.net)$/;
+/** A path, then a fragment. With no section file and no parameter, a "#" belongs to the notebook's name. */
+const CLIENT_LINK = /^([^#].*?\.one|[^#][^&]*$|[^#]*)(?:#(.*))?$/is;
 const SECTION_FILE = /\.one$/i;
 /** `Group/Section.one|GUID/Title|GUID/)`. Only the section is sure to be there, and a title can hold anything. */
 const TARGET = new RegExp(`^(.*?)\\.one(?:\\|\\{?(${GUID})\\}?)?(?:/(.*)|\\)?$)`, 'is');
@@ -49,7 +52,7 @@ export function parseLink(text: string): Link | undefined {
 
 function parseOne(pasted: string): Link | undefined {
   const text = unwrap(pasted);
-  if (/^onenote:/i.test(text)) return parseClientLink(text.slice('onenote:'.length));
+  if (/^onenote:\S/i.test(text)) return parseClientLink(text.slice('onenote:'.length));
   return /^https?:\/\//i.test(text) ? parseWebLink(text) : undefined;
 }
 
@@ -72,13 +75,14 @@ const decoderFor = (text: string, encodedTwice: RegExp) =>
 /** `https://host/path/Section.one#Title&section-id={GUID}&page-id={GUID}&end`; inside pages the path comes last. */
 function parseClientLink(text: string): Link | undefined {
   const decode = decoderFor(text, /-id=%257B|^[^#]*%2520/i);
-  const [, path = '', fragment = ''] = /^(.*?\.one|[^#]*)(?:#(.*))?$/is.exec(text) ?? [];
+  const [, path = '', fragment = ''] = CLIENT_LINK.exec(text) ?? [];
   const parameter = (name: string, value: string) =>
     new RegExp(`^(?:.*&)?${name}=${value}`, 'is').exec(fragment)?.[1];
   const guid = (name: string) => parameter(name, `(?:\\{|%7B|%257B)?(${GUID})`)?.toLowerCase() ?? null;
   const [title = ''] = fragment.split(/(?:^|&)(?:section-id=|page-id=|base-path=|end$)/i);
 
-  const address = path || (parameter('base-path', '(.*)') ?? '');
+  // A notebook's name can hold a "#", which a URL parser would take for the end of the path.
+  const address = (path || (parameter('base-path', '(.*)') ?? '')).replaceAll('#', '%23');
   const link = {
     ...NOTHING,
     ...placeOf(/^https?%3A/i.test(address) ? unescape(address) : address, decode),
@@ -166,6 +170,9 @@ function libraryDepth(host: string, names: string[]): number {
 
 /** The web link knows the groups and the `onenote:` link the file path; together they show the notebook. */
 function combine(a: Link, b: Link): Link {
+  if ((['sectionGuid', 'pageGuid'] as const).some((key) => a[key] && b[key] && a[key] !== b[key])) {
+    throw new Failure('ambiguous', 'That text holds links to different places.', 'Pass one of them.');
+  }
   const [path, other] = b.folderNames.length > 0 ? [b, a] : [a, b];
   const groupNames = a.groupNames.length > 0 ? a.groupNames : b.groupNames;
   const depth = path.folderNames.length - groupNames.length;
