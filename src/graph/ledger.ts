@@ -8,7 +8,8 @@ import { readStored, versioned } from '../store/format.ts';
 import type { Fields, Store } from '../store/store.ts';
 import { compact, type Spending } from './tally.ts';
 
-const STORE_PATIENCE = 4 * SECOND;
+/** Long enough to lose a transaction to another instance twice. */
+const STORE_PATIENCE = 5 * SECOND;
 const OUTAGE_PAUSE = 30 * SECOND;
 
 const StoredSpending = z.object({ at: z.number(), count: z.number() });

@@ -9,7 +9,7 @@ export function pageContentOf(reply: Reply): PageContent {
   const content = mediaTypeOf(reply)?.startsWith('multipart/')
     ? fromParts(reply)
     : { html: new TextDecoder().decode(reply.bytes), inkml: null };
-  if (!/<\/html\s*>/i.test(content.html.trimEnd().slice(-1000))) throw incomplete();
+  if (!/<\/(?:body|html)\s*>/i.test(content.html.trimEnd().slice(-1000))) throw incomplete();
   return content;
 }
 

@@ -8,7 +8,7 @@ import type { Reply } from './transport.ts';
 /** The most rows that OneNote sends at once. */
 export const BATCH = 100;
 
-export type Batch<Row> = z.ZodType<{ value: Row[]; '@odata.nextLink'?: string | null }>;
+type Batch<Row> = z.ZodType<{ value: Row[]; '@odata.nextLink'?: string | null }>;
 
 export const batchOf = <Row>(row: z.ZodType<Row>): Batch<Row> =>
   z.object({ value: z.array(row), '@odata.nextLink': z.string().nullish() });

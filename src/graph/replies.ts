@@ -4,7 +4,7 @@ import { GraphFailure } from './failure.ts';
 import { nextStep, type Reply } from './transport.ts';
 
 /** The reply's JSON, or undefined if it holds something else. */
-export function jsonOf(reply: Reply): unknown {
+function jsonOf(reply: Reply): unknown {
   try {
     return JSON.parse(new TextDecoder().decode(reply.bytes));
   } catch {

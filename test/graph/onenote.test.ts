@@ -1,0 +1,203 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { unless } from '../../src/core/failure.ts';
+import { createLog } from '../../src/core/log.ts';
+import { generateAccount } from '../../src/demo/generate.ts';
+import { startMicrosoft, type MicrosoftOptions } from '../../src/demo/microsoft.ts';
+import { signInAsSimulatedUser } from '../../src/demo/sign-in.ts';
+import { Allowance } from '../../src/graph/allowance.ts';
+import { Gate } from '../../src/graph/gate.ts';
+import type { Root, Tree } from '../../src/graph/model.ts';
+import { OneNoteReader } from '../../src/graph/onenote-reader.ts';
+import { OneNoteWriter } from '../../src/graph/onenote-writer.ts';
+import { SignIn } from '../../src/microsoft/sign-in.ts';
+import { parseLink } from '../../src/onenote/link.ts';
+import { TestClock } from '../support/clock.ts';
+import { needsFirestore, temporaryFirestore, temporaryLocalStore } from '../support/stores.ts';
+import { failureOf } from './scripted-graph.ts';
+
+async function simulatedGraph(simulated: MicrosoftOptions, temporaryStore = temporaryLocalStore) {
+  const clock = new TestClock();
+  const microsoft = await startMicrosoft({ ...simulated, clock });
+  const temporary = await temporaryStore();
+  const shared = { store: temporary.store, clock, log: createLog({ write() {} }) };
+  const {
+    ONENOTE_CLIENT_ID: clientId,
+    ONENOTE_AUTHORITY: authority,
+    GRAPH_BASE_URL: baseUrl,
+  } = microsoft.env;
+  const tokens = new SignIn({ ...shared, clientId, authority, readOnly: false });
+  await signInAsSimulatedUser(tokens, { teamNotebooks: simulated.kind !== 'personal' });
+  const newGate = () => new Gate({ ...shared, baseUrl, tokens, perMinute: 120, perHour: 400 });
+  const gate = newGate();
+  return {
+    microsoft,
+    clock,
+    gate,
+    newGate,
+    reader: new OneNoteReader(gate),
+    writer: new OneNoteWriter(gate),
+    async [Symbol.asyncDispose]() {
+      await microsoft.close();
+      await temporary[Symbol.asyncDispose]();
+    },
+  };
+}
+
+function sectionPaths({ notebooks, groups, sections }: Tree) {
+  const pathOf = (id: string): string => {
+    const child = [...groups, ...sections].find((container) => container.id === id);
+    if (!child) return notebooks.find((notebook) => notebook.id === id)!.displayName;
+    return `${pathOf(child.parentGroupId ?? child.notebookId)}/${child.displayName}`;
+  };
+  return sections.map(({ id }) => pathOf(id)).sort();
+}
+
+const nested = {
+  'Home/Food': [],
+  'Work/A/B/C/Deep': [],
+  'Work/A/B/Mid': [],
+  'Work/Flat/Shallow': [],
+  'Work/Top': [],
+};
+
+test('the tree costs one request, and one for each group that holds groups', async () => {
+  await using graph = await simulatedGraph({ account: nested });
+  const tree = await graph.reader.tree('me');
+  assert.deepEqual(sectionPaths(tree), Object.keys(nested));
+  assert.deepEqual(tree.unreadIds, []);
+  assert.equal(graph.microsoft.requests.length, 3);
+  const deep = tree.sections.find(({ displayName }) => displayName === 'Deep');
+  assert.equal(deep?.linkGuid, graph.microsoft.account.section('Work/A/B/C/Deep').linkGuid);
+  assert.ok(deep.lastModifiedDateTime);
+});
+
+test('a tree that runs out of allowance says what it left unread', async () => {
+  await using graph = await simulatedGraph({ account: nested });
+  const tree = await new OneNoteReader(graph.gate, new Allowance(2)).tree('me');
+  assert.deepEqual(tree.unreadIds, [graph.microsoft.account.parent('Work/A/B').id]);
+  assert.deepEqual(
+    sectionPaths(tree),
+    Object.keys(nested).filter((path) => !path.endsWith('Deep')),
+  );
+});
+
+test('while $expand fails, one notebook can still be browsed', async () => {
+  await using graph = await simulatedGraph({ account: nested });
+  graph.microsoft.faults.failExpand();
+  assert.equal((await failureOf(graph.reader.tree('me'))).graphCode, '19999');
+  const [, work] = await graph.reader.notebooks('me');
+  assert.deepEqual(sectionPaths(await graph.reader.notebookTree(work!)), Object.keys(nested).slice(1));
+});
+
+test('more than a hundred notebooks or pages all arrive', async () => {
+  const titles = Array.from({ length: 230 }, (_, index) => `Page ${index}`);
+  const notebooks = Object.fromEntries(titles.slice(0, 104).map((name) => [`${name}/Section`, []]));
+  await using graph = await simulatedGraph({ account: { ...notebooks, 'Work/Long': titles } });
+  assert.equal((await graph.reader.tree('me')).sections.length, 105);
+  const section = graph.microsoft.account.section('Work/Long');
+  const pages = await graph.reader.pages({ root: 'me', id: section.id });
+  assert.deepEqual(
+    pages.map(({ title, level, order, linkGuid }) => [title, level, order, linkGuid]),
+    section.pages.map(({ title, linkGuid }, order) => [title, 0, order, linkGuid]),
+  );
+  assert.equal(graph.microsoft.requests.length, 2 + 3);
+});
+
+for (const [kind, owner] of [
+  ['personal', ''],
+  ['work', ''],
+  ['work', 'group:Crew/'],
+  ['work', 'site:Crew/'],
+] as const) {
+  test(`pages are written and read back under ${owner || `a ${kind} account`}`, async () => {
+    await using graph = await simulatedGraph({ kind, account: { [`${owner}Notes/Inbox`]: [] } });
+    const { reader, writer, microsoft } = graph;
+    const { type, id: ownerId } = microsoft.account.root(owner.slice(0, -1));
+    const root: Root = type === 'user' ? 'me' : `${type}:${ownerId}`;
+    const notebook = await writer.createNotebook(root, ' Trips ');
+    const group = await writer.createChild({ ...notebook, type: 'notebook' }, 'sectionGroup', '2027');
+    const section = {
+      root,
+      ...(await writer.createChild({ root, ...group, type: 'sectionGroup' }, 'section', 'Oslo')),
+    };
+    assert.equal((await failureOf(writer.createNotebook(root, 'Trips'))).code, 'conflict');
+
+    const file = { name: 'p1', mimeType: 'application/pdf', bytes: Buffer.from([0, 255, 13, 10]) };
+    const body = '<p>Færge</p><object data="name:p1" data-attachment="a.pdf" type="application/pdf" />';
+    const html = `<html><head><title>Q&amp;A (1/2)</title></head><body>${body}</body></html>`;
+    const page = { root, ...(await writer.createPage(section, html, [file])) };
+    await writer.patch(page, [{ target: 'body', action: 'append', content: '<p>Hotel</p>' }]);
+    graph.clock.advance({ minutes: 1 });
+
+    const content = await reader.content(page);
+    assert.match(content.html, /F&#230;rge.*Hotel/s);
+    const resourceId = /resources\/([^/]+)/.exec(content.html)![1]!;
+    assert.deepEqual((await reader.resource({ root, id: resourceId })).bytes, file.bytes);
+    assert.match((await reader.preview(page)).previewText ?? '', /Færge/);
+    const { title, sectionName, notebookName, webUrl, linkGuid } = await reader.page(page);
+    assert.deepEqual([title, sectionName, notebookName], ['Q&A (1/2)', 'Oslo', 'Trips']);
+
+    const link = parseLink(webUrl!)!;
+    assert.deepEqual([link.pageGuid, link.pageTitle, link.sectionName], [linkGuid, title, 'Oslo']);
+    for (const url of [link.notebookUrl!, `${notebook.clientUrl}/2027`]) {
+      const found = await reader.notebookFromUrl(url);
+      assert.deepEqual([found.root, found.id, found.displayName], [root, notebook.id, 'Trips']);
+    }
+
+    await writer.deletePage(page);
+    assert.equal((await failureOf(reader.content(page))).code, 'not_found');
+  });
+}
+
+for (const kind of ['work', 'personal'] as const) {
+  test(`a copy on a ${kind} account is followed to its new page`, async () => {
+    await using graph = await simulatedGraph({ kind, account: { 'Work/From': ['Plan'], 'Work/To': [] } });
+    const { account } = graph.microsoft;
+    const target = account.section('Work/To');
+    const operation = await graph.writer.copyPage(
+      { root: 'me', id: account.page('Work/From/Plan').id },
+      { root: 'me', id: target.id },
+    );
+    assert.equal(operation.beta, kind === 'personal');
+    graph.clock.advance({ minutes: 1 });
+    const state = await graph.reader.operation(operation);
+    assert.deepEqual(state, { status: 'completed', pageId: target.pages[0]?.id, error: null });
+    assert.equal(target.pages.length, 1);
+  });
+}
+
+test('recent notebooks are listed, and an encrypted section says that it is', async () => {
+  await using graph = await simulatedGraph({ account: { 'Work/Private': ['Pins'] } });
+  const { account } = graph.microsoft;
+  assert.deepEqual(
+    (await graph.reader.recentNotebooks(true)).map(({ displayName }) => displayName),
+    ['Work'],
+  );
+  account.encryptSection('Work/Private');
+  const failure = await failureOf(graph.reader.pages({ root: 'me', id: account.section('Work/Private').id }));
+  assert.deepEqual([failure.code, failure.graphCode], ['forbidden', '20185']);
+  assert.match(failure.message, /password-protected/);
+});
+
+for (const [name, temporaryStore, options] of [
+  ['the local store', temporaryLocalStore, {}],
+  ['Firestore', temporaryFirestore, needsFirestore],
+] as const) {
+  test(`two instances on ${name}, killed now and then, use the hour and get no 429`, options, async () => {
+    await using graph = await simulatedGraph({ account: generateAccount().account }, temporaryStore);
+    const { sections } = await graph.reader.tree('me');
+    assert.equal(sections.length, 568);
+    const work = async (gate: Gate) => {
+      const readers = [new OneNoteReader(gate), new OneNoteReader(gate, new Allowance(99))];
+      const listings = sections.splice(0, 70).map((section, index) => readers[index % 2]!.pages(section));
+      await Promise.all(listings.map((listing) => unless(listing, 'throttled', 'budget_spent')));
+    };
+    for (let restarts = 0; restarts < 4; restarts++)
+      await Promise.all([work(graph.gate), work(graph.newGate())]);
+
+    const { throttle, requests } = graph.microsoft;
+    assert.equal(throttle.refused, 0);
+    assert.ok(requests.length >= 400 - 4 * 10, `${requests.length} requests`);
+  });
+}

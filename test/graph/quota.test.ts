@@ -1,0 +1,261 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { setImmediate } from 'node:timers/promises';
+import * as fc from 'fast-check';
+import { HOUR, MINUTE, SECOND, systemClock } from '../../src/core/clock.ts';
+import { withDeadline } from '../../src/core/deadline.ts';
+import { unless } from '../../src/core/failure.ts';
+import { Allowance } from '../../src/graph/allowance.ts';
+import { Gate } from '../../src/graph/gate.ts';
+import { failureOf, held, refuse, rows, scriptedGraph } from './scripted-graph.ts';
+
+const read = (gate: Gate, allowance?: Allowance, path = '/x') => gate.send({ kind: 'read', path }, allowance);
+const together = (count: number, work: () => Promise<unknown>) =>
+  Promise.all(Array.from({ length: count }, work));
+async function inTurn(count: number, work: () => Promise<unknown>) {
+  for (let done = 0; done < count; done++) await work();
+}
+const busiest = (requests: { at: number }[], length: number) =>
+  Math.max(
+    0,
+    ...requests.map((first) => requests.filter(({ at }) => at >= first.at && at < first.at + length).length),
+  );
+
+test('the whole hour can be used, ten requests to a write, and it slides', async () => {
+  await using graph = await scriptedGraph();
+  const { gate, clock, server } = graph;
+  const start = clock.now();
+  await inTurn(400, () => read(gate));
+
+  const failure = await failureOf(read(gate));
+  assert.deepEqual([failure.code, failure.retryAt], ['throttled', start + HOUR]);
+  assert.match(failure.message, /400 requests an hour.*Try again in 57 minutes, after 2026-12-01T10:00:00/);
+  assert.equal(busiest(server.requests, MINUTE), 120);
+  assert.ok(graph.storeState.writes <= 42, `${graph.storeState.writes} writes`);
+
+  await clock.sleep(start + HOUR - clock.now());
+  assert.equal((await gate.quota()).left, 120);
+});
+
+test('very high limits cost next to no writes', async () => {
+  await using graph = await scriptedGraph({ perMinute: 100_000, perHour: 100_000 });
+  await inTurn(1000, () => read(graph.gate));
+  assert.equal(graph.storeState.writes, 2);
+  assert.equal((await graph.gate.quota()).left, 99_000);
+});
+
+test('closing gives back what was not used, and a kill over-counts a little', async () => {
+  await using graph = await scriptedGraph();
+  await inTurn(5, async () => {
+    const shortLived = new Gate(graph.options);
+    await read(shortLived);
+    await shortLived.close();
+  });
+  assert.equal((await graph.gate.quota()).left, 395);
+
+  await read(new Gate(graph.options));
+  assert.equal((await graph.gate.quota()).left, 391);
+
+  const { writes } = graph.storeState;
+  await graph.gate.close();
+  assert.equal(graph.storeState.writes, writes, 'a gate that sent nothing writes nothing');
+});
+
+test('no mix of instances, kills, closes and pauses passes a limit', async () => {
+  const step = fc.record({
+    instance: fc.integer({ min: 0, max: 1 }),
+    requests: fc.integer({ min: 1, max: 15 }),
+    background: fc.boolean(),
+    end: fc.constantFrom('stay', 'stay', 'close', 'kill'),
+    seconds: fc.constantFrom(0, 1, 20, 59, 130, 1500),
+  });
+  const property = fc.asyncProperty(fc.array(step, { minLength: 15, maxLength: 25 }), async (steps) => {
+    await using graph = await scriptedGraph({ perMinute: 12, perHour: 50 });
+    const gates = [graph.gate, new Gate(graph.options)];
+    for (const { instance, requests, background, end, seconds } of steps) {
+      const gate = gates[instance]!;
+      await inTurn(requests, () => unless(read(gate, background ? new Allowance(1) : undefined)));
+      if (end === 'close') await gate.close();
+      if (end !== 'stay') gates[instance] = new Gate(graph.options);
+      graph.clock.advance({ seconds });
+    }
+    assert.ok(graph.server.requests.length >= 15);
+    assert.ok(busiest(graph.server.requests, MINUTE) <= 12);
+    assert.ok(busiest(graph.server.requests, HOUR) <= 50);
+  });
+  await fc.assert(property, { numRuns: 15 });
+});
+
+test('background work leaves a quarter of the minute and of the hour', async () => {
+  await using graph = await scriptedGraph();
+  const { gate, clock, server } = graph;
+  const start = clock.now();
+  const allowance = new Allowance(350);
+  await inTurn(300, () => read(gate, allowance));
+  assert.equal(busiest(server.requests, MINUTE), 90);
+
+  assert.equal((await failureOf(read(gate, allowance))).code, 'budget_spent');
+  assert.equal(allowance.spent, 300);
+  assert.deepEqual(await gate.quota(), {
+    perHour: 400,
+    left: 100,
+    backgroundLeft: 0,
+    coolDownUntil: null,
+    backgroundResumesAt: start + HOUR,
+  });
+  await inTurn(100, () => read(gate));
+});
+
+test('an allowance counts retries, and is not overdrawn by requests sent together', async () => {
+  await using graph = await scriptedGraph();
+  graph.server.script.push(refuse(401), refuse(503));
+  const allowance = new Allowance(5);
+  await read(graph.gate, allowance);
+  assert.equal(allowance.left, 2);
+  await together(6, () => unless(read(graph.gate, allowance), 'budget_spent'));
+  assert.deepEqual([allowance.spent, graph.server.requests.length], [5, 5]);
+});
+
+test('cancelling an allowance ends its wait for the minute', async () => {
+  await using graph = await scriptedGraph({ perMinute: 2 });
+  const allowance = new Allowance(9);
+  const sleep: typeof systemClock.sleep = (ms, signal) => {
+    void setImmediate().then(() => allowance.cancel());
+    return systemClock.sleep(ms, signal);
+  };
+  const gate = new Gate({ ...graph.options, clock: { ...systemClock, sleep } });
+  await read(gate, allowance);
+  assert.equal((await failureOf(read(gate, allowance))).code, 'budget_spent');
+  assert.deepEqual([allowance.spent, allowance.left], [1, 0]);
+});
+
+test('the minute is waited out only if the deadline allows', async () => {
+  await using graph = await scriptedGraph({ perMinute: 2 });
+  const { gate, clock } = graph;
+  const call = () => withDeadline(clock, 45 * SECOND, () => read(gate));
+  const opensAt = clock.now() + MINUTE + SECOND;
+  await inTurn(2, call);
+
+  const failure = await failureOf(call());
+  assert.deepEqual([failure.code, failure.retryAt], ['throttled', opensAt]);
+  clock.advance({ seconds: 30 });
+  await call();
+  assert.equal(clock.now(), opensAt);
+});
+
+test('background work holds three slots, and a tool call passes its queue', async () => {
+  await using graph = await scriptedGraph();
+  const { gate, server } = graph;
+  const slow = held(3);
+  server.otherwise = (response, request) =>
+    (request.path.endsWith('/tool') ? rows([]) : slow.hold)(response, request);
+  const sync = together(10, () => read(gate, new Allowance(1)));
+  await slow.arrived;
+  await read(gate, undefined, '/tool');
+  assert.equal(server.requests.length, 4);
+  slow.release();
+  await sync;
+});
+
+test('one instance has four requests under way, and two have five', async () => {
+  await using graph = await scriptedGraph();
+  const { gate, server, clock } = graph;
+  const [first, second] = [held(4), held(1)];
+  server.otherwise = first.hold;
+  const busy = together(4, () => read(gate));
+  await first.arrived;
+
+  server.otherwise = second.hold;
+  const other = new Gate(graph.options);
+  const alsoBusy = read(other);
+  const queued = [gate, other].map((instance) =>
+    failureOf(withDeadline(clock, SECOND, () => read(instance))),
+  );
+  await second.arrived;
+  clock.advance({ seconds: 1 });
+  for (const failure of await Promise.all(queued))
+    assert.match(failure.message, /before its request .* could be sent/);
+  assert.equal(server.requests.length, 5);
+
+  first.release();
+  second.release();
+  await Promise.all([busy, alsoBusy]);
+});
+
+test('a 429 stops every instance for minutes, and for longer when it repeats', async () => {
+  await using graph = await scriptedGraph();
+  const { gate, server, clock } = graph;
+  const other = new Gate(graph.options);
+  await read(other);
+
+  for (const minutes of [5, 10, 20, 40, 40]) {
+    server.script.push(minutes === 10 ? refuse(503, '10007') : refuse(429, '20166'));
+    const until = clock.now() + minutes * MINUTE;
+    for (const instance of [gate, gate, other, new Gate(graph.options)]) {
+      const failure = await failureOf(read(instance));
+      assert.deepEqual([failure.code, failure.retryAt], ['throttled', until]);
+    }
+    assert.equal((await other.quota()).coolDownUntil, until);
+    clock.advance({ minutes });
+  }
+  assert.equal(server.requests.length, 6);
+  assert.equal(graph.logs.filter(({ event }) => event === 'graph-throttled').length, 5);
+
+  clock.advance({ hours: 1 });
+  server.script.push(refuse(429));
+  assert.equal((await failureOf(read(gate))).retryAt, clock.now() + 5 * MINUTE);
+});
+
+test('requests refused together are one refusal, and those behind them stay unsent', async () => {
+  await using graph = await scriptedGraph();
+  const refusal = held(4, refuse(429, '20166'));
+  graph.server.otherwise = refusal.hold;
+  const failures = Array.from({ length: 9 }, () => failureOf(read(graph.gate)));
+  await refusal.arrived;
+  refusal.release();
+  for (const { retryAt } of await Promise.all(failures))
+    assert.equal(retryAt, graph.clock.now() + 5 * MINUTE);
+  assert.equal(graph.server.requests.length, 4);
+});
+
+test('a store outage is counted in memory and written down afterwards', async () => {
+  await using graph = await scriptedGraph({ perHour: 30 });
+  graph.storeState.trouble = 'down';
+  await inTurn(30, () => read(graph.gate));
+  assert.equal((await failureOf(read(graph.gate))).code, 'throttled');
+  assert.equal((await graph.gate.quota()).left, 0);
+
+  graph.storeState.trouble = undefined;
+  await graph.gate.close();
+  assert.equal((await new Gate(graph.options).quota()).left, 0);
+});
+
+test('a store that hangs holds up one request for five seconds', async () => {
+  await using graph = await scriptedGraph();
+  graph.storeState.trouble = 'hanging';
+  const first = read(graph.gate);
+  await setImmediate();
+  graph.clock.advance({ seconds: 5 });
+  await first;
+  await read(graph.gate);
+  assert.equal(graph.server.requests.length, 2);
+});
+
+test('a damaged count starts afresh, and one of a newer format is left alone', async () => {
+  await using graph = await scriptedGraph();
+  const { documents, accountRoot } = graph.options.store;
+  const path = `${accountRoot}/state/quota`;
+  await documents.transact(async (transaction) => transaction.set(path, { spent: 'nonsense' }));
+  await read(graph.gate);
+  await graph.gate.close();
+  assert.deepEqual(await documents.get(path), {
+    format: 1,
+    spent: [{ at: graph.clock.now(), count: 1 }],
+    blocks: [],
+    coolDown: { until: 0, repeats: 0 },
+  });
+
+  await documents.transact(async (transaction) => transaction.set(path, { format: 99 }));
+  await read(new Gate(graph.options));
+  assert.deepEqual(await documents.get(path), { format: 99 });
+});
