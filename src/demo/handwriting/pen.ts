@@ -7,7 +7,7 @@ interface Knot {
   corner: boolean;
 }
 
-export const BLUE: Brush = { kind: 'pen', color: '#1B3A8C' };
+const BLUE: Brush = { kind: 'pen', color: '#1B3A8C' };
 export const RED: Brush = { kind: 'pen', color: '#C8322B' };
 export const YELLOW: Brush = { kind: 'highlighter', color: '#FFE83D' };
 

@@ -58,7 +58,7 @@ export function withNewIds(html: string, guid: string = guidFrom(html)): string 
 export const bodyOf = (page: Document): Element | null => findOne((node) => node.name === 'body', page);
 
 /** The first in the source, which need not be the first that a reader sees. */
-export const firstOutline = (page: Document): Element | undefined =>
+const firstOutline = (page: Document): Element | undefined =>
   bodyOf(page)
     ?.children.filter(isTag)
     .find((child) => child.name === 'div');
