@@ -34,6 +34,7 @@ const readsBack = {
   '<ul data-tag="idea"><li data-tag="to-do">a</li></ul>': '<ul><li><span data-tag="idea">a</span></li></ul>',
   '<ul><li data-tag="to-do">a</li></ul>': '<ul><li>a</li></ul>',
   '<li data-tag="to-do">a</li> <li>b</li>': '<ul><li><span data-tag="to-do">a</span></li><li>b</li></ul>',
+  '<ol start="3"><li value="3">a</li></ol>': '<ol><li value="3">a</li></ol>',
   '<ol><li>a<ul><li>b</li></ul></li></ol>': '<ol><li><p>a</p><ul><li>b</li></ul></li></ol>',
   '<table><thead><tr><th colspan="2">a</th><td></td></tr></thead></table>':
     '<table style="border:0px"><tr><td style="border:0px">a</td><td style="border:0px"><br /></td></tr></table>',

@@ -68,7 +68,7 @@ export class BlockWriter {
       else items.push(...blocks.map((block) => ({ blocks: [block] })));
     }
     return items.map(({ node, blocks }) => {
-      const { 'data-tag': ownTags, 'data-id': dataId, style } = node?.attribs ?? {};
+      const { 'data-tag': ownTags, 'data-id': dataId, value, style } = node?.attribs ?? {};
       const overridden = list && (this.#input.from === 'api' || list.attribs['data-tag']);
       const tags = noteTags(overridden ? list.attribs['data-tag'] : ownTags);
       const [first] = blocks;
@@ -77,7 +77,7 @@ export class BlockWriter {
         ...readStyle(list?.attribs.style, ['list-style-type']),
         ...readStyle(style, ['list-style-type']),
       });
-      return element('li', { 'data-id': dataId, style: marker }, this.#contents(blocks, true));
+      return element('li', { 'data-id': dataId, value, style: marker }, this.#contents(blocks, true));
     });
   }
 
