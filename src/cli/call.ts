@@ -1,12 +1,15 @@
+import { once } from 'node:events';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { App } from '../app.ts';
-import { isoTime } from '../core/clock.ts';
+import { isoTime, MINUTE, systemClock } from '../core/clock.ts';
 import { Failure } from '../core/failure.ts';
 import type { Arguments } from '../mcp/arguments.ts';
+import { LINK_MINUTES } from '../microsoft/connect.ts';
 import { errorCode } from '../store/disk-failure.ts';
 import { openApp } from './open-app.ts';
+import { stopSignal } from './shutdown.ts';
 
 const OUTPUT_FOLDER = 'onenote-output';
 
@@ -24,6 +27,14 @@ export async function call(name: string, json = '{}'): Promise<void> {
     else console.log(JSON.stringify(JSON.parse(block.text), null, 2));
   }
   if (isError) process.exitCode = 1;
+  else if (name === 'connect_account') await keepLinkAlive();
+}
+
+/** This process serves the link, so it must outlast the sign-in. */
+async function keepLinkAlive(): Promise<void> {
+  const stopped = stopSignal();
+  console.error('Open connect_url in a browser, and press Ctrl-C once the page says that you are connected.');
+  await Promise.race([stopped, once(systemClock.timeout(LINK_MINUTES * MINUTE), 'abort')]);
 }
 
 function parseJson(json: string): Arguments {
