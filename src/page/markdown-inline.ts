@@ -141,8 +141,8 @@ function codeSpan(text: string): string {
   return `${text.startsWith(' ') ? ' ' : ''}${fence}${padding}${code}${padding}${fence}${text.endsWith(' ') ? ' ' : ''}`;
 }
 
-const firstOf = (text: string) => [...text.slice(0, 2)][0] ?? ' ';
-const lastOf = (text: string) => [...text.slice(-2)].at(-1) ?? ' ';
+const firstOf = (text: string) => /^./su.exec(text)?.[0] ?? ' ';
+const lastOf = (text: string) => /.$/su.exec(text.slice(-2))?.[0] ?? ' ';
 const isPunctuation = (character: string) => /[\p{P}\p{S}]/u.test(character);
 
 function join(pieces: Piece[], isInEmphasis: boolean): string {

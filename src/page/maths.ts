@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
-import { isText, type AnyNode, type Element } from 'domhandler';
-import { isNamed, serializeHtml } from './html.ts';
+import { isTag, isText, type AnyNode, type Element } from 'domhandler';
+import { escapeUTF8 } from 'entities';
+import { isNamed } from './html.ts';
 import { oneLine } from './paragraph.ts';
 
 const require = createRequire(import.meta.url);
@@ -23,15 +24,30 @@ export function mathsWords(node: AnyNode): string {
   return isRow ? text : ` ${text} `;
 }
 
+function plainMathml(node: AnyNode): string {
+  if (isText(node)) return escapeUTF8(plainSymbols(node.data));
+  if (!isTag(node)) return '';
+  const name = node.name.replace('mml:', '');
+  const attributes = Object.entries(node.attribs)
+    .filter(([attribute]) => /^[a-z]+$/.test(attribute))
+    // The converter draws a missing bracket as a round one; a full stop is LaTeX for none.
+    .map(
+      ([attribute, value]) =>
+        ` ${attribute}="${escapeUTF8(value || (/^(?:open|close)$/.test(attribute) ? '.' : ''))}"`,
+    );
+  return `<${name}${attributes.join('')}>${node.children.map(plainMathml).join('')}</${name}>`;
+}
+
+/** OneNote spells a function's name with one element for each letter. */
+const SPELLED_FUNCTION =
+  /(?<![\w\\])(?:(?:a r c )?(?:s i n|c o s|t a n)(?: h)?|c o t|l o g|l n|e x p|l i m|m i n|m a x)(?![a-z])/g;
+
 export function toLatex(math: Element): string {
   // Loaded by `require`, since most pages have no equation and rendering is synchronous.
   const { MathMLToLaTeX }: typeof import('mathml-to-latex') = require('mathml-to-latex');
-  const mathml = serializeHtml(math)
-    .replace(/(?<=<\/?)mml:/g, '')
-    .replaceAll('&nbsp;', ' ')
-    .replace(/&#x([\da-f]{3,5});/gi, (_, code: string) => String.fromCodePoint(Number.parseInt(code, 16)));
   try {
-    return oneLine(MathMLToLaTeX.convert(plainSymbols(mathml)));
+    const latex = oneLine(MathMLToLaTeX.convert(plainMathml(math)));
+    return latex.replace(SPELLED_FUNCTION, (name) => `\\${name.replaceAll(' ', '')}`);
   } catch {
     // The converter refuses an element with too few or too many parts.
     return `\\text{${oneLine(mathsWords(math))}}`;

@@ -87,8 +87,9 @@ export interface Resource {
   mimeType: string | null;
 }
 
-export type Inline =
-  | TextRun
+export type Inline = TextRun | InlineObject;
+
+export type InlineObject =
   | {
       kind: 'picture';
       alt: string;

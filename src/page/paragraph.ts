@@ -5,6 +5,7 @@ import {
   isVisible,
   type Gap,
   type Inline,
+  type InlineObject,
   type Mark,
   type Paragraph,
   type Tag,
@@ -18,7 +19,7 @@ export const SOFT_BREAK = '\uFFFC';
 export const PARAGRAPH_ELEMENT = /^(?:p|h[1-6]|cite|pre)$/;
 
 /** What a node that is not text shows, if anything. */
-export function objectIn(node: ChildNode, href: string | null = null): Inline | undefined {
+export function objectIn(node: ChildNode, href: string | null = null): InlineObject | undefined {
   if (isComment(node)) {
     if (/\bInk\w* is not supported/i.test(node.data)) return { kind: 'handwriting' };
     return /not supported|failed/i.test(node.data) ? { kind: 'unexported' } : undefined;
@@ -89,7 +90,7 @@ export class ParagraphBuilder {
     this.#lines.push([]);
   }
 
-  addObject(node: ChildNode, object: Inline): void {
+  addObject(node: ChildNode, object: InlineObject): void {
     this.#leaves.push(node);
     const line = this.#lines.at(-1)!;
     if (object.kind === 'handwriting' && line.findLast(isVisible)?.kind === 'handwriting') return;

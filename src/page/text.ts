@@ -1,10 +1,10 @@
 import { mathsWords, toLatex } from './maths.ts';
-import type { Block, Inline, ListItem, Paragraph, TextRun } from './model.ts';
+import type { Block, InlineObject, ListItem, Paragraph } from './model.ts';
 import { oneLine } from './paragraph.ts';
 import { checkBox, tagLabel } from './tags.ts';
 
 /** What stands in text for something that is not text. */
-export function marker(inline: Exclude<Inline, TextRun>): string {
+export function marker(inline: InlineObject): string {
   const labelled = (label: string, detail: string) => (detail ? `[${label}: ${detail}]` : `[${label}]`);
   switch (inline.kind) {
     case 'picture':
@@ -22,7 +22,7 @@ export function marker(inline: Exclude<Inline, TextRun>): string {
   }
 }
 
-function linesOf({ role, lines }: Paragraph, show: (inline: Exclude<Inline, TextRun>) => string): string[] {
+function linesOf({ role, lines }: Paragraph, show: (inline: InlineObject) => string): string[] {
   const shown = lines.map((line) =>
     line.map((inline) => (inline.kind === 'text' ? inline.text : ` ${show(inline)} `)).join(''),
   );
