@@ -3,6 +3,7 @@
 import { spawn } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import { delimiter, dirname } from 'node:path';
+import { isatty } from 'node:tty';
 import { installDependencies } from './launcher/dependencies.js';
 import { findNode } from './launcher/node.js';
 import { root, stop } from './launcher/project.js';
@@ -31,7 +32,6 @@ const tasks = new Map(
     typecheck: ['node_modules/typescript/bin/tsc', '--noEmit'],
     'check:package': ['scripts/checks/package.ts'],
     'check:image': ['scripts/checks/image.ts'],
-    node: [],
   }),
 );
 
@@ -43,7 +43,9 @@ if (node !== process.execPath) process.env.PATH = dirname(node) + delimiter + pr
 installDependencies();
 
 const child = spawn(node, [...tasks.get(task), ...rest], { cwd: root, stdio: 'inherit' });
-for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => child.kill(signal));
+for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, () => child.kill(signal));
+// A terminal sends Ctrl-C to the task too, and a second one would cut its clean shutdown short.
+process.on('SIGINT', () => isatty(0) || child.kill('SIGINT'));
 child.on('exit', (code, signal) => {
   process.exitCode = code ?? 1;
   if (!signal) return;
