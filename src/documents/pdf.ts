@@ -30,20 +30,21 @@ async function readPages(pdf: Pdf): Promise<DocumentReading> {
   const fields = (await extractFormFields(pdf)).filter(({ value }) => value);
   const sections: string[] = [];
   const textless: number[] = [];
+  const stamps = new Set<string>();
   for (let number = 1; number <= pdf.numPages; number++) {
     const words = await pageText(pdf, number);
     const scanned = words === '' || (words.length <= STAMP_LENGTH && (await isMostlyPicture(pdf, number)));
     if (scanned) textless.push(number);
+    if (scanned && words) stamps.add(words);
     sections.push(`## Page ${number}`, words, scanned ? '[No text: scanned, a picture or blank]' : '');
   }
   if (fields.length > 0) {
     sections.push('## Form fields', fields.map(({ name, value }) => `- ${name}: ${value}`).join('\n'));
   } else if (textless.length === pdf.numPages) {
     const pages = pdf.numPages === 1 ? 'its one page is a picture' : `its ${pdf.numPages} pages are pictures`;
-    return {
-      kind: 'unreadable',
-      note: `This PDF has no text to extract: ${pages} (scanned) or blank. Run text recognition (OCR) on it to read it.`,
-    };
+    const found = [...stamps].join(' ').replace(/\s+/g, ' ').slice(0, 1000);
+    const note = `This PDF has next to no text: ${pages} (scanned) or blank. Run text recognition (OCR) on it to read it.`;
+    return { kind: 'unreadable', note: found ? `${note} The text that it has begins "${found}".` : note };
   }
   const note =
     textless.length > 0

@@ -18,7 +18,8 @@ export async function readDocument(file: DocumentFile): Promise<DocumentReading>
   const type = documentType(file.name, file.mimeType);
   if (type === 'text') return readText(bytes);
   if (bytes.length === 0) return unreadable('The file is empty.');
-  if (bytes.subarray(0, COMPOUND_FILE.length).equals(COMPOUND_FILE)) return describeCompoundFile(bytes, file);
+  const obstacle = oldOrProtected(bytes);
+  if (obstacle) return unreadable(obstacle);
   if (type === 'onenote') return unreadable('This is a OneNote file. Read its pages with the OneNote tools.');
   if (type === 'unknown') return unreadable(`This is ${describe(file)}. Only ${READABLE}`);
 
@@ -64,22 +65,17 @@ function describe({ name, mimeType, bytes }: DocumentFile): string {
   return `${extension ? `a .${extension} file` : 'a file'} (${facts})`;
 }
 
-/** Told apart by the names of their streams. */
-function describeCompoundFile(bytes: Buffer, file: DocumentFile): DocumentReading {
+/** Compound files are told apart by the names of their streams. */
+function oldOrProtected(bytes: Buffer): string | undefined {
+  if (!bytes.subarray(0, COMPOUND_FILE.length).equals(COMPOUND_FILE)) return undefined;
   const holds = (stream: string) => bytes.includes(`${stream}\0`, 0, 'utf16le');
   if (holds('EncryptedPackage')) {
-    return unreadable(
-      'This Office file is protected by a password or a sensitivity label. Save a copy without the protection to read it.',
-    );
+    return 'This Office file is protected by a password or a sensitivity label. Save a copy without the protection to read it.';
   }
   const old = [
     { stream: 'PowerPoint Document', format: 'PowerPoint 97-2003 (.ppt)', modern: '.pptx' },
     { stream: 'WordDocument', format: 'Word 97-2003 (.doc)', modern: '.docx' },
     { stream: 'Workbook', format: 'Excel 97-2003 (.xls)', modern: '.xlsx' },
   ].find(({ stream }) => holds(stream));
-  return unreadable(
-    old
-      ? `This file is in the old ${old.format} format. Save it as ${old.modern} or PDF to read it.`
-      : `This is ${describe(file)} in an old or protected Office format. Save it as .docx, .xlsx, .pptx or PDF to read it.`,
-  );
+  return old && `This file is in the old ${old.format} format. Save it as ${old.modern} or PDF to read it.`;
 }

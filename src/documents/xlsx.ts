@@ -4,7 +4,7 @@ import { repack, unpack, type Parts } from './office-package.ts';
 import type { DocumentReading } from './types.ts';
 
 export async function readXlsx(bytes: Buffer): Promise<DocumentReading> {
-  const sheets = await readWorkbook(repack(withErrorsAsText(await unpack(bytes))));
+  const sheets = await readWorkbook(repack(withNoCellLost(await unpack(bytes))));
   const markdown = writeMarkdown(
     sheets.flatMap(({ sheet, data }) => [
       { type: 'heading', depth: 2, children: [text(sheet)] },
@@ -14,11 +14,22 @@ export async function readXlsx(bytes: Buffer): Promise<DocumentReading> {
   return { kind: 'text', markdown, note: null };
 }
 
-/** The library reads a cell such as #DIV/0! as an empty one. */
-function withErrorsAsText(parts: Parts): Parts {
+const ERROR_CELL = /(<c [^<>]*?)\bt="e"/g;
+const UNCALCULATED_CELL = /<c (r="\w+")[^<>]*><f(?: [^<>]*)?>([^<]+)<\/f>(?:<v ?\/>|<v><\/v>)?<\/c>/g;
+
+/**
+ * The library takes two kinds of cell for empty: an error such as #DIV/0!, and a formula that a script wrote and
+ * Excel never calculated. Both become text. A calculated formula whose result is empty text has the type "str".
+ */
+function withNoCellLost(parts: Parts): Parts {
   for (const [path, part] of parts) {
-    if (!path.includes('worksheets/') || !part.includes(' t="e"')) continue;
-    const xml = part.toString('latin1').replace(/(<(?:\w+:)?c [^<>]*?)\bt="e"/g, '$1t="str"');
+    if (!path.includes('worksheets/')) continue;
+    const xml = part
+      .toString('latin1')
+      .replace(ERROR_CELL, '$1t="str"')
+      .replace(UNCALCULATED_CELL, (cell, address, formula) =>
+        cell.includes(' t="str"') ? cell : `<c ${address} t="str"><v>=${formula}</v></c>`,
+      );
     parts.set(path, Buffer.from(xml, 'latin1'));
   }
   return parts;

@@ -11,11 +11,11 @@ export interface Brush {
   highlighter: boolean;
 }
 
-const DEFAULT_WIDTH = 2;
+const DEFAULT_WIDTH = 1.5;
 const MAX_WIDTH = 120;
 const HIGHLIGHTER_OPACITY = 0.5;
-const MIN_OPACITY = 0.25;
-/** A highlighter this thin was used to write, not to mark. */
+const MIN_OPACITY = { marking: 0.25, writing: 0.75 };
+/** A brush this thin, even a highlighter, was used to write and not to mark. */
 const WRITING_WIDTH = 8;
 /** The brightest, from 0 to 255, that writing may be and still be read on white. */
 const MAX_BRIGHTNESS = 190;
@@ -33,10 +33,12 @@ export function brushFrom(properties: XmlElement[]): Brush {
   const highlighter = value('rasterOp') === 'maskPen' || (value('tip') === 'rectangle' && transparency > 0);
   const width = Math.min(Math.max(length('width'), length('height'), 0) || DEFAULT_WIDTH, MAX_WIDTH);
   const opacity = highlighter && transparency === 0 ? HIGHLIGHTER_OPACITY : 1 - transparency;
+  const marksText = highlighter && width > WRITING_WIDTH;
+  const writes = width <= WRITING_WIDTH;
   return {
-    color: visibleColor(value('color'), highlighter && width > WRITING_WIDTH),
+    color: visibleColor(value('color'), marksText),
     width,
-    opacity: Math.max(opacity, MIN_OPACITY),
+    opacity: Math.max(opacity, writes ? MIN_OPACITY.writing : MIN_OPACITY.marking),
     highlighter,
   };
 }

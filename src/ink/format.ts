@@ -1,4 +1,4 @@
-import { pixelsPer } from './units.ts';
+import { PIXELS_PER_HIMETRIC, pixelsPer } from './units.ts';
 import { childNamed, childrenNamed, type XmlElement } from './xml.ts';
 
 export interface Axis {
@@ -36,5 +36,12 @@ export function formatFrom(traceFormat?: XmlElement, source?: XmlElement): Trace
       pixelsPerValue: unit && unit / (valuesPerUnit ?? 1),
     };
   };
-  return { x: axis('X', 0), y: axis('Y', 1) };
+  const x = axis('X', 0);
+  const y = axis('Y', 1);
+  // Office 2010 describes the digitizer, one range stretched over an oblong screen, and then writes himetric.
+  const [xRange, yRange] = [x, y].map(({ position }) => channels[position]?.attributes.max);
+  if (xRange && xRange === yRange && x.pixelsPerValue && x.pixelsPerValue !== y.pixelsPerValue) {
+    x.pixelsPerValue = y.pixelsPerValue = PIXELS_PER_HIMETRIC;
+  }
+  return { x, y };
 }

@@ -28,6 +28,8 @@ interface Direction {
   to: 'bottom' | 'right';
   /** How far a run of marks that spans `box` may reach in this direction. */
   room(box: Box): number;
+  /** How much is shown twice at a cut that finds no gap. */
+  overlap: number;
 }
 
 const down: Direction = {
@@ -37,8 +39,10 @@ const down: Direction = {
     const width = Math.min(widthOf(box), MAX_WIDTH) + PADDING;
     return Math.floor(tallestPicture(Math.ceil(width * SCALE)) / SCALE) - PADDING;
   },
+  overlap: 0,
 };
-const across: Direction = { from: 'left', to: 'right', room: () => MAX_WIDTH };
+/** A stroke is about as tall as its line but far narrower than its word, so only here must a cut repeat more. */
+const across: Direction = { from: 'left', to: 'right', room: () => MAX_WIDTH, overlap: 120 };
 
 /**
  * Covers the marks with frames, in reading order. Ink that is too wide for one is first parted into its separate
@@ -52,10 +56,12 @@ export function* framesFor(marks: Mark[]): Generator<Frame> {
   );
   for (const block of blocks) {
     for (const row of cut(block, down)) {
-      let continuesRow = false;
-      for (const piece of cut(row, across)) {
-        yield frameAround(piece, continuesRow);
-        continuesRow = true;
+      const { top, bottom } = around(row);
+      const pieces = [...cut(row, across)];
+      // Pieces of a row share their height and scale, so that a line leaves one where it enters the next.
+      for (const [at, piece] of pieces.entries()) {
+        const box = withMargin({ ...around(piece), top, bottom });
+        yield { ...box, scale: pieces.length > 1 ? SCALE : enlargedScale(box), continuesRow: at > 0 };
       }
     }
   }
@@ -79,11 +85,12 @@ function* cut(marks: Mark[], direction: Direction): Generator<Mark[]> {
   const sorted = marks.toSorted((a, b) => a[from] - b[from]);
   let carried: Mark[] = [];
   for (let start = 0; start < sorted.length;) {
-    const { end, line } = bestCut(sorted, start, carried, direction);
+    const { end, line, clearance } = bestCut(sorted, start, carried, direction);
     const run = carried.concat(sorted.slice(start, end));
+    const resume = clearance < CLEAR_GAP ? line - direction.overlap : line;
     yield run.map((mark) => (mark.divisible && mark[to] > line ? { ...mark, [to]: line } : mark));
     carried = run
-      .filter((mark) => mark[to] > line)
+      .filter((mark) => mark[to] > (mark.divisible ? line : resume))
       .map((mark) => (mark.divisible ? { ...mark, [from]: line } : mark));
     start = end;
   }
@@ -104,24 +111,22 @@ function bestCut(sorted: Mark[], start: number, carried: Mark[], direction: Dire
     include(box, mark.right, mark.bottom);
     const room = direction.room(box);
     if (end > start && box[to] - box[from] > room) {
-      const earliest = Math.min(line, box[from] + 0.6 * room);
+      const earliest = Math.min(line, box[from] + 0.7 * room);
       return cuts
         .filter((candidate) => candidate.line >= earliest)
         .reduce((best, candidate) => (candidate.clearance >= best.clearance ? candidate : best));
     }
     if (!mark.divisible) writingEnd = Math.max(writingEnd, mark[to]);
   }
-  return { end: sorted.length, line: Infinity };
+  return { end: sorted.length, line: Infinity, clearance: CLEAR_GAP };
 }
 
-function frameAround(marks: Mark[], continuesRow: boolean): Frame {
-  const ink = around(marks);
-  const box = {
-    left: Math.floor(ink.left - MARGIN),
-    top: Math.floor(ink.top - MARGIN),
-    right: Math.ceil(ink.right + MARGIN),
-    bottom: Math.ceil(ink.bottom + MARGIN),
-  };
-  const enlarged = Math.min(LARGEST_SCALE, ENLARGED_PIXELS / Math.max(widthOf(box), heightOf(box)));
-  return { ...box, scale: Math.max(SCALE, enlarged), continuesRow };
-}
+const withMargin = (ink: Box): Box => ({
+  left: Math.floor(ink.left - MARGIN),
+  top: Math.floor(ink.top - MARGIN),
+  right: Math.ceil(ink.right + MARGIN),
+  bottom: Math.ceil(ink.bottom + MARGIN),
+});
+
+const enlargedScale = (box: Box): number =>
+  Math.max(SCALE, Math.min(LARGEST_SCALE, ENLARGED_PIXELS / Math.max(widthOf(box), heightOf(box))));

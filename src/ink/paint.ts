@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { Resvg } from '@resvg/resvg-js';
 import type { Picture } from '../core/picture.ts';
 import type { PlannedTile } from './drawing.ts';
@@ -12,7 +13,7 @@ export interface PaintedTile {
 }
 
 /** Paints the first of these tiles, and as many after it as fit into one reply. */
-export function paintTiles(tiles: PlannedTile[], points: Float64Array): PaintedTile[] {
+export async function paintTiles(tiles: PlannedTile[], points: Float64Array): Promise<PaintedTile[]> {
   const painted: PaintedTile[] = [];
   let room: number = pictureLimits.replyBytes;
   for (const tile of tiles) {
@@ -21,6 +22,8 @@ export function paintTiles(tiles: PlannedTile[], points: Float64Array): PaintedT
     room -= bytes.length;
     if (room < 0 && painted.length > 0) break;
     painted.push({ picture: { mimeType: 'image/png', bytes }, complete });
+    // The renderer's pixels are freed only between turns of the event loop.
+    await setImmediate();
   }
   return painted;
 }

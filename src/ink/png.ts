@@ -1,7 +1,7 @@
-import { crc32, deflateSync } from 'node:zlib';
+import { constants, crc32, deflateSync } from 'node:zlib';
 
 const SIGNATURE = Buffer.from('89504e470d0a1a0a', 'hex');
-const WHITE = 0xffffffff;
+const WHITE = ~0;
 const PALETTE_SIZE = 256;
 
 /**
@@ -9,7 +9,7 @@ const PALETTE_SIZE = 256;
  * colours that share their top `bits` bits a channel can share an entry, and nothing needs dithering or searching.
  */
 export function palettePng(rgba: Uint8Array, width: number, height: number, bits: number): Uint8Array {
-  const pixels = new Uint32Array(rgba.buffer, rgba.byteOffset, width * height);
+  const pixels = new Int32Array(rgba.buffer, rgba.byteOffset, width * height);
   const dropped = 8 - bits;
   const palette = [255, 255, 255];
   const entryOf = new Uint8Array(1 << (3 * bits));
@@ -40,7 +40,7 @@ export function palettePng(rgba: Uint8Array, width: number, height: number, bits
     SIGNATURE,
     chunk('IHDR', header),
     chunk('PLTE', Buffer.from(palette)),
-    chunk('IDAT', deflateSync(rows, { level: 4 })),
+    chunk('IDAT', deflateSync(rows, { strategy: constants.Z_RLE })),
     chunk('IEND', Buffer.alloc(0)),
   ]);
 }

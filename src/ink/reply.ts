@@ -82,6 +82,6 @@ function rowNotes(tiles: PlannedTile[], firstShown: number, lastShown: number): 
   if (ranges.length === 0) return [];
   return [
     `Tiles ${new Intl.ListFormat('en').format(ranges)} lie side by side, left to right: ` +
-      'follow each line across them before reading the next. Strokes at a cut may be in both.',
+      'follow each line across them before reading the next. Words at a cut may be in both.',
   ];
 }

@@ -30,9 +30,11 @@ export interface Ink {
 type ScannedTrace = Pick<Trace, 'format'> & Stroke;
 
 /** The height in page pixels that the taller strokes are given when nothing says how large they are. */
-const LEGIBLE_HEIGHT = 40;
-/** Half the height of a screen: no hand writes like that. */
-const IMPLAUSIBLE_HEIGHT = 500;
+const LEGIBLE_HEIGHT = 22;
+/** A broad pen needs taller letters, or it fills their loops. */
+const LEGIBLE_PEN_WIDTHS = 14;
+/** The height of a screen: no hand writes like that. */
+const IMPLAUSIBLE_HEIGHT = 1000;
 /** 26 km. Ink further out is damage, and too far for the renderer's arithmetic. */
 const MAX_PIXELS = 1e8;
 
@@ -68,28 +70,30 @@ export function readInk(inkml: string): Ink {
  */
 function scaleFinder(traces: ScannedTrace[], points: Float64Array): (axis: Axis) => number {
   const isHimetric = (axis: Axis) => Math.abs((axis.pixelsPerValue ?? 0) / PIXELS_PER_HIMETRIC - 1) < 1e-6;
-  const height = typicalHeight(
-    traces.filter(({ format }) => !isHimetric(format.y)),
-    points,
-  );
+  const doubtful = traces.filter(({ format }) => !isHimetric(format.y));
+  const height = typicalHeight(doubtful, points);
+  const penWidth = upperQuartile(doubtful.map(({ brush }) => (brush.highlighter ? 0 : brush.width)));
+  const legibleHeight = Math.max(LEGIBLE_HEIGHT, LEGIBLE_PEN_WIDTHS * penWidth);
   return (axis) => {
     const { pixelsPerValue, direction } = axis;
     if (pixelsPerValue && (isHimetric(axis) || pixelsPerValue * height < IMPLAUSIBLE_HEIGHT)) {
       return direction * pixelsPerValue;
     }
-    return direction * (height > 0 ? LEGIBLE_HEIGHT / height : 1);
+    return direction * (height > 0 ? legibleHeight / height : 1);
   };
 }
 
-/** The upper quartile, which neither dots and dashes nor a few large shapes move. Flat ink goes by its widths. */
+/** Neither dots and dashes nor a few large shapes move it. */
+const upperQuartile = (sizes: number[]): number =>
+  sizes.sort((a, b) => a - b)[Math.floor((sizes.length - 1) * 0.75)] ?? 0;
+
+/** Ink that is all flat goes by its widths. */
 function typicalHeight(traces: ScannedTrace[], points: Float64Array): number {
   const boxes = traces.map(({ start, end }) => {
     const box = emptyBox();
     for (let at = start; at < end; at += 2) include(box, points[at]!, points[at + 1]!);
     return box;
   });
-  const upperQuartile = (sizes: number[]) =>
-    sizes.sort((a, b) => a - b)[Math.floor((sizes.length - 1) * 0.75)] ?? 0;
   return Math.max(upperQuartile(boxes.map(heightOf)), upperQuartile(boxes.map(widthOf)) / 12);
 }
 

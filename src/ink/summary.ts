@@ -18,9 +18,11 @@ export function summarizeInk(inkml: string | null): InkSummary | null {
   const { traces, words, whole } = readLeniently(inkml);
   if (traces.length === 0 && whole) return null;
   const hash = createHash('sha256');
-  for (const { values } of traces) hash.update(`${values.trim().replace(/\s{2,}|[^\S ]/g, ' ')}\n`);
+  for (const { values } of traces) hash.update(withSingleSpaces(values)).update('\n');
   return { version: hash.digest('hex').slice(0, 24), strokes: traces.length, words };
 }
+
+const withSingleSpaces = (text: string): string => text.trim().replace(/\s{2,}|[^\S ]/g, ' ');
 
 function readLeniently(inkml: string): InkDocument {
   try {

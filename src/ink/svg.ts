@@ -10,12 +10,17 @@ const UNITS = 10;
 const TOLERANCE_PIXELS = 0.25;
 const THINNEST_PIXELS = 1.5;
 const SMALLEST_DOT_PIXELS = 3;
+/** On a thinner line a round corner takes longer to paint and looks the same. */
+const ROUND_JOIN_PIXELS = 2.5;
 /** Line that one tile may hold, in picture pixels: enough to cover it many times over. It bounds the painting time. */
 const MAX_LENGTH = 4_000_000;
 /** What a corner costs the renderer, as a length of line. */
 const CORNER_LENGTH = 10;
 
-/** `complete` is false if the tile is so crowded that the last strokes were left out. */
+/**
+ * Each stroke is a path of its own: the renderer takes longer over merged ones.
+ * `complete` is false if the tile is so crowded that the last strokes were left out.
+ */
 export function tileSvg(
   { frame, strokes }: PlannedTile,
   points: Float64Array,
@@ -26,7 +31,7 @@ export function tileSvg(
   const paths = strokes.map((stroke) => pen.path(stroke));
   const svg =
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" ` +
-    `viewBox="0 0 ${width * UNITS} ${height * UNITS}" fill="none" stroke-linejoin="round">${paths.join('')}</svg>`;
+    `viewBox="0 0 ${width * UNITS} ${height * UNITS}" fill="none" >${paths.join('')}</svg>`;
   return { svg, complete: pen.length <= MAX_LENGTH };
 }
 
@@ -52,7 +57,8 @@ class Pen {
   #element({ color, width, opacity, highlighter }: Brush, thinnest: number, data: string): string {
     const units = Math.round(Math.max(width * this.#frame.scale, thinnest) * UNITS);
     const cap = highlighter ? 'butt' : 'round';
-    return `<path stroke="${color}" stroke-width="${units}" stroke-opacity="${opacity}" stroke-linecap="${cap}" d="${data}"/>`;
+    const join = units > ROUND_JOIN_PIXELS * UNITS ? 'round' : 'bevel';
+    return `<path stroke="${color}" stroke-width="${units}" stroke-opacity="${opacity}" stroke-linecap="${cap}" stroke-linejoin="${join}" d="${data}"/>`;
   }
 
   /** Path data for the parts of the stroke that are in view; undefined if the stroke is a dot. */

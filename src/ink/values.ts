@@ -6,6 +6,7 @@ const COMMA = code(',');
 const MINUS = code('-');
 const PLUS = code('+');
 const DOT = code('.');
+const HEX = code('#');
 const ZERO = code('0');
 const NINE = code('9');
 const LOWER_E = code('e');
@@ -50,6 +51,17 @@ class Channel {
   }
 }
 
+const scratch = Buffer.alloc(64 * 1024);
+
+/** Bytes scan faster than a slice of a string, and a closing comma spares every check for the end. */
+function terminated(text: string): Uint8Array {
+  const codes = text.length < scratch.length ? scratch : Buffer.alloc(text.length + 1);
+  // As UTF-8, the first character beyond ASCII is a fault in the right place, and the scan ends there.
+  codes.fill(0xff, codes.write(text, 0, text.length), text.length);
+  codes[text.length] = COMMA;
+  return codes;
+}
+
 /** No trace of this text has more points: each but the last takes two values and a comma. */
 export function mostPoints(text: string): number {
   let points = 1;
@@ -72,6 +84,7 @@ export function scanValues(
   const xPosition = format.x.position;
   const yPosition = format.y.position;
   const needed = Math.max(xPosition, yPosition, 1) + 1;
+  const codes = terminated(text);
   const length = text.length;
   let end = start;
   let position = 0;
@@ -79,7 +92,7 @@ export function scanValues(
   let at = 0;
 
   while (at <= length) {
-    let character = at < length ? text.charCodeAt(at) : COMMA;
+    let character = codes[at]!;
     if (character <= SPACE) {
       at++;
       continue;
@@ -105,17 +118,17 @@ export function scanValues(
     const channel = position === xPosition ? x : position === yPosition ? y : undefined;
     const first = at;
     const sign = character === MINUS ? -1 : 1;
-    if (character === MINUS && ++at < length) character = text.charCodeAt(at);
+    if (character === MINUS) character = codes[++at]!;
     const firstDigit = at;
     let number = 0;
     while (character >= ZERO && character <= NINE) {
       number = number * 10 + (character - ZERO);
-      character = ++at < length ? text.charCodeAt(at) : COMMA;
+      character = codes[++at]!;
     }
 
     if (at > firstDigit && character !== DOT && character !== LOWER_E && character !== UPPER_E) {
       channel?.take(sign * number);
-    } else if (at > first || character === DOT || character === PLUS || text[at] === '#') {
+    } else if (at > first || character === DOT || character === PLUS || character === HEX) {
       unusualNumber.lastIndex = first;
       const written = unusualNumber.exec(text)?.[0];
       if (written === undefined) return { end, damaged: true };

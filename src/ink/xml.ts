@@ -21,16 +21,46 @@ const parser = new XMLParser({
   ignorePiTags: true,
   processEntities: false,
   maxNestedTags: limits.nesting - 1,
-  // Nearly all of the bytes are in traces, which the parser would otherwise copy a character at a time.
   stopNodes: ['*.trace'],
 });
 
-/** The top-level elements. Of damaged XML, `whole` is false and whatever ends before the last trace does is kept. */
+/** Stands in for a run of traces that the parser is spared. Nothing in InkML has this name. */
+const LIFTED = 'lifted-traces';
+const plainTrace = /<((?:[\w.-]{1,40}:)?trace)(\s[^<>]{0,2000})?(?<!\/)>/g;
+const wantedAttribute = /\s(contextRef|brushRef|type)\s*=\s*(["'])(.*?)\2/g;
+
+/** The top-level elements. Of damaged XML, `whole` is false and what comes before the last whole trace is kept. */
 export function parseXml(xml: string): { roots: XmlElement[]; whole: boolean } {
-  const roots = tryParse(xml);
-  if (roots) return { roots, whole: endsProperly(xml) };
-  const lastEnd = Math.max(xml.lastIndexOf('/trace>'), xml.lastIndexOf(':trace>'));
-  return { roots: tryParse(xml.slice(0, lastEnd + '/trace>'.length)) ?? [], whole: false };
+  const { rest, runs } = liftTraces(xml);
+  const roots = tryParse(rest, runs);
+  if (roots) return { roots, whole: endsProperly(rest) };
+  const lastRunEnd = rest.indexOf('>', rest.lastIndexOf(`<${LIFTED} `)) + 1;
+  return { roots: tryParse(rest.slice(0, lastRunEnd), runs) ?? [], whole: false };
+}
+
+/**
+ * Nearly all of the bytes are in traces that hold nothing but numbers. Finding their ends with `indexOf` is several
+ * times quicker than the parser's walk, even through a stop node. Anything less plain is left to the parser.
+ */
+function liftTraces(xml: string): { rest: string; runs: XmlElement[][] } {
+  const runs: XmlElement[][] = [];
+  let rest = '';
+  let copied = 0;
+  plainTrace.lastIndex = 0;
+  for (let tag; (tag = plainTrace.exec(xml));) {
+    const textEnd = xml.indexOf('<', plainTrace.lastIndex);
+    const closing = `</${tag[1]}>`;
+    if (textEnd < 0 || !xml.startsWith(closing, textEnd)) continue;
+    const between = xml.slice(copied, tag.index);
+    if (runs.length === 0 || /\S/.test(between)) rest += `${between}<${LIFTED} run="${runs.push([]) - 1}"/>`;
+
+    const attributes: XmlElement['attributes'] = {};
+    for (let found; (found = wantedAttribute.exec(tag[2] ?? ''));) attributes[found[1]!] = found[3];
+    const text = plainText(xml.slice(plainTrace.lastIndex, textEnd));
+    runs.at(-1)?.push({ name: 'trace', attributes, children: [], text });
+    copied = plainTrace.lastIndex = textEnd + closing.length;
+  }
+  return { rest: rest + xml.slice(copied), runs };
 }
 
 export const childrenNamed = (parent: XmlElement | undefined, name: string): XmlElement[] =>
@@ -48,9 +78,9 @@ function endsProperly(xml: string): boolean {
   return xml.trim() === '' || /^<([\w.-]+:)?ink\b[^>]*\/>\s*$/.test(xml.slice(xml.lastIndexOf('<')));
 }
 
-function tryParse(xml: string): XmlElement[] | undefined {
+function tryParse(xml: string, runs: XmlElement[][]): XmlElement[] | undefined {
   try {
-    return toElement('', {}, parser.parse(xml)).children;
+    return toElements(parser.parse(xml), runs);
   } catch (error) {
     if (error instanceof Error && error.message === 'Maximum nested tags exceeded') {
       throw tooDeep('The handwriting', 'Open the page in OneNote to see it.');
@@ -59,18 +89,19 @@ function tryParse(xml: string): XmlElement[] | undefined {
   }
 }
 
-function toElement(name: string, attributes: Record<string, string>, nodes: ParsedNode[]): XmlElement {
-  const children: XmlElement[] = [];
-  let text = '';
-  for (const node of nodes) {
-    const [key = '#text'] = Object.keys(node);
-    if (key === '#text') text += node['#text'] ?? '';
-    else children.push(toElement(key, node[':@'] ?? {}, node[key] ?? []));
-  }
-  return { name, attributes, children, text: plainText(text) };
+function toElements(nodes: ParsedNode[], runs: XmlElement[][]): XmlElement[] {
+  return nodes.flatMap((node) => {
+    const [name = '#text'] = Object.keys(node);
+    const attributes = node[':@'] ?? {};
+    if (name === '#text') return [];
+    if (name === LIFTED) return runs[Number(attributes.run)]?.splice(0) ?? [];
+    const content = node[name] ?? [];
+    const text = plainText(content.map((child) => child['#text'] ?? '').join(''));
+    return { name, attributes, children: toElements(content, runs), text };
+  });
 }
 
-/** A stop node's text comes raw. Only XML's own five entities and character references are ever expanded. */
+/** Text comes raw. Only XML's own five entities and character references are ever expanded. */
 function plainText(raw: string): string {
   const text = raw.includes('<') ? raw.replace(/<!--[^]*?(?:-->|$)|<!\[CDATA\[|\]\]>/g, '') : raw;
   return text.includes('&') ? decodeXML(text) : text;

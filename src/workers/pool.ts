@@ -1,4 +1,5 @@
 import { extname } from 'node:path';
+import pLimit from 'p-limit';
 import type { Tinypool } from 'tinypool';
 import { MINUTE, SECOND, type Clock } from '../core/clock.ts';
 import { timeLeft } from '../core/deadline.ts';
@@ -11,11 +12,15 @@ const THREADS = 2;
 /** A thread that ends gives back all that its libraries took. */
 const IDLE_MS = 20 * SECOND;
 const HEAP_MB = 512;
+/** V8's default lets each thread sit on some 70 MB of garbage. */
+const YOUNG_HEAP_MB = 8;
 const LONGEST_TASK_MS = 2 * MINUTE;
 
 /** Threads that start on demand, end when idle and never keep the process alive. */
 export class Pool {
   readonly #clock: Clock;
+  /** Tasks wait here: in Tinypool's own queue they would be stranded when the threads ahead of them are ended. */
+  readonly #whenFree = pLimit(THREADS);
   #threads: Promise<Tinypool> | undefined;
 
   constructor(clock: Clock) {
@@ -27,8 +32,15 @@ export class Pool {
     const allowed = Math.min(timeLeft(this.#clock), LONGEST_TASK_MS);
     if (allowed <= 0) throw tooSlow();
     const signal = this.#clock.timeout(allowed);
-    const threads = await (this.#threads ??= startThreads());
-    const outcome: Outcome<Name> = await threads.run({ name, input }, { signal }).catch((error: unknown) => {
+    const outcome = await new Promise<Outcome<Name>>((resolve, reject) => {
+      signal.addEventListener('abort', reject);
+      this.#whenFree(async () => {
+        const threads = await (this.#threads ??= startThreads());
+        return threads.run({ name, input }, { signal });
+      })
+        .then(resolve, reject)
+        .finally(() => signal.removeEventListener('abort', reject));
+    }).catch((error: unknown) => {
       if (signal.aborted) throw tooSlow();
       throw (error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY' ? outOfMemory() : error;
     });
@@ -52,7 +64,7 @@ async function startThreads(): Promise<Tinypool> {
     idleTimeout: IDLE_MS,
     // Waiting on the event loop lets it run the finalizers that free the renderer's pixels.
     useAtomics: false,
-    resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
+    resourceLimits: { maxOldGenerationSizeMb: HEAP_MB, maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
   });
 }
 

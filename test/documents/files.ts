@@ -1,0 +1,88 @@
+/** Builds the smallest Office and PDF files that their readers accept. */
+import assert from 'node:assert/strict';
+import { strToU8, zipSync } from 'fflate';
+import { readDocument } from '../../src/documents/read.ts';
+
+const OFFICE = 'http://schemas.openxmlformats.org/officeDocument/2006/relationships';
+
+export const read = (name: string | null, bytes: Uint8Array, mimeType: string | null = null) =>
+  readDocument({ name, mimeType, bytes });
+
+export async function markdownOf(name: string, bytes: Uint8Array) {
+  const reading = await read(name, bytes);
+  assert.ok(reading.kind === 'text', reading.note ?? undefined);
+  return reading.markdown;
+}
+
+export async function whyUnreadable(...file: Parameters<typeof read>) {
+  const reading = await read(...file);
+  assert.ok(reading.kind === 'unreadable');
+  return reading.note;
+}
+
+export const zip = (parts: Record<string, string | Uint8Array>) =>
+  Buffer.from(
+    zipSync(
+      Object.fromEntries(
+        Object.entries(parts).map(([path, part]) => [path, typeof part === 'string' ? strToU8(part) : part]),
+      ),
+    ),
+  );
+
+/** From ids to "type target". */
+export function relationships(targets: Record<string, string>) {
+  const entries = Object.entries(targets).map(([id, description]) => {
+    const [type, target] = description.split(' ');
+    return `<Relationship Id="${id}" Type="${OFFICE}/${type}" Target="${target}"${type === 'hyperlink' ? ' TargetMode="External"' : ''}/>`;
+  });
+  return `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">${entries.join('')}</Relationships>`;
+}
+
+export const wordPart = (root: string, content: string) =>
+  `<w:${root} xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="${OFFICE}"
+    xmlns:wp="http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing" xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main"
+    xmlns:pic="http://schemas.openxmlformats.org/drawingml/2006/picture">${content}</w:${root}>`;
+
+export const docx = (body: string, parts: Record<string, string | Uint8Array> = {}) =>
+  zip({ 'word/document.xml': wordPart('document', `<w:body>${body}</w:body>`), ...parts });
+
+/** Cell style 1 is a date, 2 a date with a time, 3 a time. */
+export function xlsx(sheets: Record<string, string>) {
+  const names = Object.keys(sheets);
+  return zip({
+    'xl/workbook.xml': `<workbook xmlns:r="${OFFICE}"><sheets>${names.map((name, at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="s${at}"/>`).join('')}</sheets></workbook>`,
+    'xl/_rels/workbook.xml.rels': relationships({
+      styles: 'styles styles.xml',
+      ...Object.fromEntries(names.map((_, at) => [`s${at}`, `worksheet worksheets/sheet${at}.xml`])),
+    }),
+    'xl/styles.xml': `<styleSheet><cellXfs>${[0, 14, 22, 20].map((id) => `<xf numFmtId="${id}"/>`).join('')}</cellXfs></styleSheet>`,
+    ...Object.fromEntries(
+      Object.values(sheets).map((rows, at) => [
+        `xl/worksheets/sheet${at}.xml`,
+        `<worksheet><sheetData>${rows}</sheetData></worksheet>`,
+      ]),
+    ),
+  });
+}
+
+export const pdfText = (words: string) => `BT /F 12 Tf 20 700 Td (${words}) Tj ET`;
+export const pdfScan = 'q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI Q';
+
+/** A page for each content stream. It has no cross-reference table, which readers rebuild with a warning. */
+export function pdf(pages: string[], { trailer = '', catalog = '', page = '', objects = '' } = {}) {
+  const bodies = pages.map(
+    (
+      content,
+      at,
+    ) => `${10 + at} 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents ${100 + at} 0 R${page}
+/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj
+${100 + at} 0 obj <</Length ${content.length}>> stream\n${content}\nendstream endobj`,
+  );
+  return Buffer.from(`%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R${catalog}>> endobj
+2 0 obj <</Type/Pages/Count ${pages.length}/Kids[${pages.map((_, at) => `${10 + at} 0 R`).join(' ')}]>> endobj
+${bodies.join('\n')}
+${objects}
+trailer <</Root 1 0 R${trailer}>>
+%%EOF`);
+}

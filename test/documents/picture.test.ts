@@ -1,0 +1,82 @@
+import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
+import { test } from 'node:test';
+import { crc32 } from 'node:zlib';
+import sharp from 'sharp';
+import { read } from './files.ts';
+
+const plain = (width: number, height: number, background = 'red') =>
+  sharp({ create: { width, height, channels: 4, background } });
+
+async function shown(bytes: Uint8Array) {
+  const reading = await read(null, bytes, 'image/png');
+  assert.ok(reading.kind === 'picture', reading.note ?? undefined);
+  const { format, width, height } = await sharp(reading.picture.bytes).metadata();
+  assert.equal(reading.picture.mimeType, `image/${format}`);
+  assert.ok(Math.max(width, height) <= 1568 && Math.ceil(width / 28) * Math.ceil(height / 28) <= 1568);
+  assert.ok(Buffer.from(reading.picture.bytes).toString('base64').length < 600_000);
+  const corner = [...(await sharp(reading.picture.bytes).raw().toBuffer()).subarray(0, 3)];
+  return { ...reading, size: `${width}x${height}`, corner };
+}
+
+test('a picture that fits is passed on untouched, under its true type', async () => {
+  const bytes = await plain(300, 200).jpeg().toBuffer();
+  const { picture, note } = await shown(bytes);
+  assert.deepEqual([picture, note], [{ mimeType: 'image/jpeg', bytes }, null]);
+});
+
+test('a large picture is reduced no further than it must be, and says so', async () => {
+  const square = await shown(await plain(2000, 2000).png().toBuffer());
+  assert.deepEqual(
+    [square.size, square.note],
+    ['1092x1092', 'The picture is reduced from 2000 × 2000 to 1092 × 1092 pixels.'],
+  );
+  assert.equal((await shown(await plain(1, 9000).png().toBuffer())).size, '1x1568');
+});
+
+test('noise still fits a reply', async () => {
+  const noise = sharp(randomBytes(1090 * 1090 * 3), { raw: { width: 1090, height: 1090, channels: 3 } });
+  assert.equal((await shown(await noise.png().toBuffer())).size, '1090x1090');
+});
+
+test('a photograph taken sideways is turned upright', async () => {
+  assert.equal(
+    (await shown(await plain(300, 100).withMetadata({ orientation: 6 }).jpeg().toBuffer())).size,
+    '100x300',
+  );
+  assert.equal(
+    (await shown(await plain(3136, 200).withMetadata({ orientation: 8 }).jpeg().toBuffer())).size,
+    '100x1568',
+  );
+});
+
+test('transparency becomes white', async () => {
+  assert.deepEqual((await shown(await plain(9, 9, '#00000000').png().toBuffer())).corner, [255, 255, 255]);
+});
+
+test('TIFF, GIF, SVG and BMP are converted', async () => {
+  const svg =
+    '<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"><rect width="1" height="1" fill="red"/></svg>';
+  const bmp =
+    `424d3a0000000000000036000000 28000000010000000100000001001800${'00'.repeat(24)} 0000ff00`.replaceAll(
+      ' ',
+      '',
+    );
+  for (const bytes of [
+    await plain(1, 1).tiff({ compression: 'lzw' }).toBuffer(),
+    await plain(1, 1).gif().toBuffer(),
+    Buffer.from(svg),
+    Buffer.from(bmp, 'hex'),
+  ]) {
+    const { picture, corner } = await shown(bytes);
+    assert.deepEqual([picture.mimeType, corner], ['image/png', [255, 0, 0]]);
+  }
+});
+
+test('a picture that claims to be vast is refused before it is decoded', async () => {
+  const bytes = await plain(1, 1).png().toBuffer();
+  bytes.writeUInt32BE(50_000, 16);
+  bytes.writeUInt32BE(50_000, 20);
+  bytes.writeUInt32BE(crc32(bytes.subarray(12, 29)), 29);
+  await assert.rejects(read('a.png', bytes), { code: 'too_large', message: /megapixels/ });
+});
