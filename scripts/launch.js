@@ -4,7 +4,7 @@ import { spawn } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import { delimiter, dirname } from 'node:path';
 import { isatty } from 'node:tty';
-import { installDependencies } from './launcher/dependencies.js';
+import { installDependencies, refuseBrokenGlobalInstall } from './launcher/dependencies.js';
 import { findNode } from './launcher/node.js';
 import { root, stop } from './launcher/project.js';
 
@@ -38,6 +38,7 @@ const tasks = new Map(
 if (!tasks.has(task)) stop(`Name a task: ${[...tasks.keys()].join(', ')}.`);
 if (task === 'test' && !rest.some((argument) => argument.endsWith('.ts'))) rest.push('test/**/*.test.ts');
 
+refuseBrokenGlobalInstall();
 const node = findNode();
 if (node !== process.execPath) process.env.PATH = dirname(node) + delimiter + process.env.PATH;
 installDependencies();

@@ -17,13 +17,13 @@ using temporary = mkdtempDisposableSync(join(tmpdir(), 'onenote-mcp-package-'));
 
 runTool('npm', ['pack', '--pack-destination', temporary.path]);
 await checkInstall('tarball', join(temporary.path, `onenote-mcp-${version}.tgz`));
-await checkInstall('git', `git+${pathToFileURL('.').href}`);
+await checkInstall('git', '--install-links', `git+${pathToFileURL('.').href}`);
 
-async function checkInstall(source: string, specifier: string) {
+async function checkInstall(source: string, ...what: string[]) {
   const cwd = join(temporary.path, source);
   mkdirSync(cwd);
   await check(`${source}: install`, () =>
-    runTool('npm', ['install', '--global', '--prefix', cwd, '--prefer-offline', specifier], { cwd }),
+    runTool('npm', ['install', '--global', '--prefix', cwd, '--prefer-offline', ...what], { cwd }),
   );
 
   await using microsoft = await startMicrosoft({ account: sampleAccount() });

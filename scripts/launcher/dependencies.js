@@ -17,6 +17,23 @@ export function installDependencies() {
   if (status !== 0) stop('npm could not install the dependencies. Mend what it reports above and try again.');
 }
 
+/**
+ * To build a git dependency, npm runs itself in a temporary clone. Under --global that inner run is global too, and
+ * puts a link to the clone where the package is being unpacked, unless --install-links makes it a copy.
+ */
+export function refuseBrokenGlobalInstall() {
+  const {
+    _PACOTE_NO_PREPARE_: fromGit,
+    npm_config_global: global,
+    npm_config_install_links: copies,
+  } = process.env;
+  if (fromGit && global === 'true' && copies !== 'true') {
+    stop(
+      'npm damages a global install from git unless it is given --install-links. Add that flag and try again.',
+    );
+  }
+}
+
 function isCurrent() {
   if (!existsSync(join(root, record))) return false;
   const installed = readJson(record).packages;
