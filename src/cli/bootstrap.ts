@@ -11,7 +11,7 @@ import { signInFromTerminal, type Prompt } from '../microsoft/terminal-sign-in.t
 import { openStore } from '../store/open.ts';
 import type { Store } from '../store/store.ts';
 
-export interface BootstrapOptions {
+interface BootstrapOptions {
   deviceCode?: boolean;
   teamNotebooks?: boolean;
   sharepoint?: boolean;

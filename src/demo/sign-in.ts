@@ -10,7 +10,10 @@ export async function signInAsSimulatedUser(
 ): Promise<void> {
   const prompt: Prompt = {
     by: 'browser',
-    open: async (url) => void (await (await playBrowser(url, options.username)).text()),
+    async open(url) {
+      const page = await playBrowser(url, options.username);
+      await page.text();
+    },
     tell() {},
   };
   const access = { ...options, notes: options.readOnly ? 'read' : 'write' } as const;

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { text } from 'node:stream/consumers';
 
 /** Microsoft's reply is a few kilobytes. */
 const MAX_REPLY_BYTES = 64 * 1024;
@@ -30,6 +29,11 @@ export async function listenOnLoopback(
 /** The form of a POST or the query of anything else. Empty for a body that is too long or cut short. */
 export async function parametersOf(request: IncomingMessage): Promise<URLSearchParams> {
   if (request.method !== 'POST') return new URLSearchParams(request.url?.replace(/^[^?]*/, ''));
-  const fits = Number(request.headers['content-length']) <= MAX_REPLY_BYTES;
-  return new URLSearchParams(fits ? await text(request).catch(() => '') : '');
+  let body = '';
+  try {
+    for await (const chunk of request) if (body.length <= MAX_REPLY_BYTES) body += chunk;
+  } catch {
+    return new URLSearchParams();
+  }
+  return new URLSearchParams(body.length <= MAX_REPLY_BYTES ? body : '');
 }

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { addAbortSignal } from 'node:stream';
 import type { Bucket, GetFilesOptions } from '@google-cloud/storage';
-import { MINUTE, SECOND, type Clock } from '../core/clock.ts';
+import { MINUTE, SECOND, systemClock, type Clock } from '../core/clock.ts';
 import { Failure } from '../core/failure.ts';
 import { MB } from '../core/limits.ts';
 import { errorCode } from './disk-failure.ts';
 import { googleAccess, Lazy } from './google.ts';
-import { PATIENCE, patiently } from './patience.ts';
+import { PATIENCE, patiently, type Waiting } from './patience.ts';
 import { checkBlobName } from './rules.ts';
 import type { Blobs } from './store.ts';
 
@@ -15,6 +15,8 @@ interface BucketSettings {
   projectId?: string;
   storageEmulatorHost?: string;
 }
+
+const RETRY_PAUSES = [0.1 * SECOND, SECOND];
 
 export class BucketBlobs implements Blobs {
   readonly #bucket: Lazy<Bucket>;
@@ -39,12 +41,12 @@ export class BucketBlobs implements Blobs {
     };
     const data = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
     const patience = PATIENCE + (bytes.length / MB) * SECOND;
-    await patiently(this.#clock, () => file.save(data, options), patience).catch(rethrowUnless(412));
+    await this.#call(() => file.save(data, options), patience).catch(rethrowUnless(412));
   }
 
   async get(name: string): Promise<Uint8Array | undefined> {
     const file = await this.#file(name);
-    return patiently(this.#clock, async ({ signal, progress }) => {
+    return this.#call(async ({ signal, progress }) => {
       const chunks = [];
       for await (const chunk of addAbortSignal(signal, file.createReadStream())) {
         chunks.push(chunk);
@@ -56,7 +58,7 @@ export class BucketBlobs implements Blobs {
 
   async delete(name: string): Promise<void> {
     const file = await this.#file(name);
-    await patiently(this.#clock, () => file.delete()).catch(rethrowUnless(404));
+    await this.#call(() => file.delete()).catch(rethrowUnless(404));
   }
 
   async list(prefix: string): Promise<{ name: string; createdAt: number }[]> {
@@ -65,13 +67,29 @@ export class BucketBlobs implements Blobs {
     let query: GetFilesOptions | null = { prefix, autoPaginate: false };
     while (query) {
       const page: GetFilesOptions = query;
-      const [files, next] = await patiently(this.#clock, () => bucket.getFiles(page)).catch(rethrow);
+      const [files, next] = await this.#call(() => bucket.getFiles(page)).catch(rethrow);
       found.push(
         ...files.map(({ name, metadata }) => ({ name, createdAt: Date.parse(metadata.timeCreated ?? '') })),
       );
       query = next;
     }
     return found;
+  }
+
+  /** Every call here is safe to repeat. */
+  #call<T>(work: (waiting: Waiting) => Promise<T>, patience?: number): Promise<T> {
+    const retrying = async (waiting: Waiting) => {
+      for (const pause of RETRY_PAUSES) {
+        try {
+          return await work(waiting);
+        } catch (error) {
+          if (isVerdict(error)) throw error;
+          await systemClock.sleep(pause, waiting.signal);
+        }
+      }
+      return work(waiting);
+    };
+    return patiently(this.#clock, retrying, patience);
   }
 
   async #file(name: string) {
@@ -90,9 +108,12 @@ async function openBucket(
   const apiEndpoint = host.includes('://') ? host : `http://${host}`;
   // The client reads STORAGE_EMULATOR_HOST itself, and stumbles if it is empty or has no scheme.
   const addresses = { apiEndpoint, baseUrl: apiEndpoint };
-  const retryOptions = { maxRetries: 2, maxRetryDelay: 1 };
+  // Its own retries ignore `maxRetries`, and go on for as long as the process lives.
+  const retryOptions = { autoRetry: false };
   return new Storage({ ...access, ...addresses, retryOptions, timeout: 5 * MINUTE }).bucket(bucket);
 }
+
+const isVerdict = (error: unknown) => [400, 403, 404, 412].includes(Number(errorCode(error)));
 
 const rethrowUnless = (harmless: number) => (error: unknown) =>
   errorCode(error) === harmless ? undefined : rethrow(error);

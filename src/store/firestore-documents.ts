@@ -4,7 +4,7 @@ import { timeLeft } from '../core/deadline.ts';
 import { Failure } from '../core/failure.ts';
 import { errorCode } from './disk-failure.ts';
 import { googleAccess, Lazy, SIGN_IN_TO_GOOGLE } from './google.ts';
-import { NoAnswer, PATIENCE, patiently } from './patience.ts';
+import { NoAnswer, PATIENCE, patiently, type Waiting } from './patience.ts';
 import { checkDocument, checkPath } from './rules.ts';
 import type { Documents, Fields, StoredDocument, Transaction } from './store.ts';
 
@@ -39,9 +39,13 @@ const clientConfig = {
   },
 };
 
+/** By default a channel waits up to two minutes before it notices that an outage is over. */
+const grpcOptions = { 'grpc.max_reconnect_backoff_ms': 2 * SECOND };
+
 export class FirestoreDocuments implements Documents {
   readonly #client: Lazy<Firestore>;
   readonly #clock: Clock;
+  readonly #underWay = new Set<Promise<unknown>>();
 
   constructor(projectId: string | undefined, clock: Clock) {
     this.#clock = clock;
@@ -51,14 +55,14 @@ export class FirestoreDocuments implements Documents {
         emulated: !!process.env.FIRESTORE_EMULATOR_HOST,
       });
       const library = await import('@google-cloud/firestore');
-      return new library.Firestore({ ...access, clientConfig });
+      return new library.Firestore({ ...access, clientConfig, grpcOptions });
     });
   }
 
   async get(path: string): Promise<Fields | undefined> {
     checkPath(path, 'document');
     const document = (await this.#client.get()).doc(path);
-    return (await patiently(this.#clock, () => document.get()).catch(rethrow)).data();
+    return (await this.#call(() => document.get()).catch(rethrow)).data();
   }
 
   // A transaction without reads is one request, like a plain write, which would ignore `clientConfig`.
@@ -85,7 +89,7 @@ export class FirestoreDocuments implements Documents {
     const [startedAt, left] = [systemClock.now(), timeLeft(this.#clock)];
     for (let pause = 20; ; pause = Math.min(pause * 2, SECOND)) {
       try {
-        return await patiently(this.#clock, ({ signal }) => attempt(client, work, signal));
+        return await this.#call(({ signal }) => attempt(client, work, signal));
       } catch (error) {
         if (error instanceof ThrownByWork) throw error.cause;
         const retryFor = Math.min(RETRY_FOR.get(errorCode(error)) ?? 0, left);
@@ -98,13 +102,23 @@ export class FirestoreDocuments implements Documents {
   /** Does not wait long for calls that were given up on. */
   async close(): Promise<void> {
     const client = await this.#client.ifMade();
-    await patiently(this.#clock, async () => client?.terminate(), SECOND).catch(() => {});
+    // A retry that finds the client terminated is an unhandled rejection, so those calls must end first.
+    const ending = Promise.allSettled(this.#underWay).then(() => client?.terminate());
+    await patiently(this.#clock, () => ending, SECOND).catch(() => {});
+  }
+
+  #call<T>(work: (waiting: Waiting) => Promise<T>): Promise<T> {
+    return patiently(this.#clock, (waiting) => {
+      const call = work(waiting).finally(() => this.#underWay.delete(call));
+      this.#underWay.add(call);
+      return call;
+    });
   }
 
   async #query(collection: string, narrow: (all: CollectionReference) => Query): Promise<StoredDocument[]> {
     checkPath(collection, 'collection');
     const query = narrow((await this.#client.get()).collection(collection));
-    return patiently(this.#clock, async ({ progress }) => {
+    return this.#call(async ({ progress }) => {
       const documents = [];
       for await (const snapshot of query.stream() as AsyncIterable<unknown> as AsyncIterable<QueryDocumentSnapshot>) {
         documents.push({ id: snapshot.id, fields: snapshot.data() });

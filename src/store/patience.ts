@@ -1,4 +1,4 @@
-import { SECOND, type Clock } from '../core/clock.ts';
+import { HOUR, SECOND, type Clock } from '../core/clock.ts';
 import { timeLeft } from '../core/deadline.ts';
 
 /** How long Google may stay silent. Left alone, its clients retry for minutes. */
@@ -8,7 +8,7 @@ const LAST_CHANCE = SECOND;
 
 export class NoAnswer extends Error {}
 
-interface Waiting {
+export interface Waiting {
   /** Aborts when the caller stops waiting. */
   signal: AbortSignal;
   /** Starts the wait anew: a long answer that keeps arriving is no outage. */
@@ -27,9 +27,8 @@ export async function patiently<T>(
     givenUp.reject(new NoAnswer());
     controller.abort();
   };
-  const left = Math.max(timeLeft(clock), LAST_CHANCE);
   const silence = setTimeout(giveUp, patience);
-  const deadline = Number.isFinite(left) ? setTimeout(giveUp, left) : undefined;
+  const deadline = setTimeout(giveUp, Math.min(Math.max(timeLeft(clock), LAST_CHANCE), HOUR));
   try {
     return await Promise.race([
       givenUp.promise,

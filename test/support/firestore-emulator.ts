@@ -18,7 +18,7 @@ function findJar() {
     .find((jar) => existsSync(jar));
 }
 
-export async function freePort() {
+async function freePort() {
   const server = createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address() as AddressInfo;
