@@ -5,7 +5,6 @@ import { documentType, extensionOf, type DocumentFile, type DocumentReading } fr
 
 export type { DocumentFile, DocumentReading };
 
-const READABLE = 'Word, Excel, PowerPoint, PDF, text and picture files can be read.';
 /** Starts both the Office formats from before 2007 and the encrypted wrapper of today's. */
 const COMPOUND_FILE = Buffer.from('d0cf11e0a1b11ae1', 'hex');
 
@@ -21,7 +20,10 @@ export async function readDocument(file: DocumentFile): Promise<DocumentReading>
   const obstacle = oldOrProtected(bytes);
   if (obstacle) return unreadable(obstacle);
   if (type === 'onenote') return unreadable('This is a OneNote file. Read its pages with the OneNote tools.');
-  if (type === 'unknown') return unreadable(`This is ${describe(file)}. Only ${READABLE}`);
+  if (type === 'unknown')
+    return unreadable(
+      `This is ${describe(file)}. Only Word, Excel, PowerPoint, PDF, text and picture files can be read.`,
+    );
 
   const { label, load } = readers[type];
   const read = await load();

@@ -56,8 +56,8 @@ export function* framesFor(marks: Mark[]): Generator<Frame> {
   );
   for (const block of blocks) {
     for (const row of cut(block, down)) {
-      const { top, bottom } = around(row);
-      const pieces = [...cut(row, across)];
+      const { left, top, right, bottom } = around(row);
+      const pieces = right - left > MAX_WIDTH ? [...cut(row, across)] : [row];
       // Pieces of a row share their height and scale, so that a line leaves one where it enters the next.
       for (const [at, piece] of pieces.entries()) {
         const box = withMargin({ ...around(piece), top, bottom });

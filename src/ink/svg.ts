@@ -14,7 +14,8 @@ const SMALLEST_DOT_PIXELS = 3;
 const ROUND_JOIN_PIXELS = 2.5;
 /** Line that one tile may hold, in picture pixels: enough to cover it many times over. It bounds the painting time. */
 const MAX_LENGTH = 4_000_000;
-/** What a corner costs the renderer, as a length of line. */
+/** What a stroke and a corner cost the renderer, as lengths of line. */
+const STROKE_LENGTH = 100;
 const CORNER_LENGTH = 10;
 
 /**
@@ -47,6 +48,8 @@ class Pen {
 
   path(stroke: Stroke): string {
     const { brush, start } = stroke;
+    this.length += STROKE_LENGTH;
+    if (this.length > MAX_LENGTH) return '';
     const data = this.#lines(stroke);
     if (data !== undefined) return data && this.#element(brush, THINNEST_PIXELS, data);
     // A highlighter's flat ends give a dot no width of its own.
@@ -70,7 +73,7 @@ class Pen {
     let travelled = 0;
     let previous = start;
     let joined = false;
-    if (this.length > MAX_LENGTH) return data;
+
     simplify(points, start, end, TOLERANCE_PIXELS / scale, (at) => {
       if (at === start || this.length > MAX_LENGTH) return;
       const x = points[previous]!;
