@@ -9,6 +9,7 @@ import { findNode } from './launcher/node.js';
 import { root, stop } from './launcher/project.js';
 
 const [task, ...rest] = process.argv.slice(2);
+const shell = process.ppid;
 
 const cli = 'src/cli/main.ts';
 const oxfmt = 'node_modules/oxfmt/bin/oxfmt';
@@ -47,7 +48,12 @@ const child = spawn(node, [...tasks.get(task), ...rest], { cwd: root, stdio: 'in
 for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, () => child.kill(signal));
 // A terminal sends Ctrl-C to the task too, and a second one would cut its clean shutdown short.
 process.on('SIGINT', () => isatty(0) || child.kill('SIGINT'));
+// npm passes a signal only to the shell that runs this script, and Debian's shell dies without passing it on.
+const orphanWatch = setInterval(() => {
+  if (process.ppid !== shell && !child.killed) child.kill('SIGTERM');
+}, 200);
 child.on('exit', (code, signal) => {
+  clearInterval(orphanWatch);
   process.exitCode = code ?? 1;
   if (!signal) return;
   process.removeAllListeners(signal);

@@ -34,7 +34,9 @@ function clone({ installed = locked as object, node = '>=24' } = {}) {
     return { status, stdout, stderr };
   }
   const start = () => spawn(process.execPath, [launcher, 'start'], options);
-  return { write, launch, start, [Symbol.dispose]: () => folder.remove() };
+  const startInShell = () =>
+    spawn('/bin/sh', ['-c', '"$0" "$1" start; true', process.execPath, launcher], options);
+  return { write, launch, start, startInShell, [Symbol.dispose]: () => folder.remove() };
 }
 
 const echo = 'console.log(process.argv.slice(2).join("|")); process.exitCode = 3;';
@@ -122,4 +124,16 @@ test('a signal reaches the task, and the launcher ends as the task does', async 
     launcher.kill(signal);
     assert.deepEqual(await once(launcher, 'close'), ending);
   }
+});
+
+test('the task is stopped when the shell that npm started is', async () => {
+  using project = clone();
+  project.write(
+    'src/cli/main.ts',
+    'process.on("SIGTERM", () => { console.log("stopped"); process.exit(); }); console.log("up"); setTimeout(() => console.log("orphaned"), 10_000);',
+  );
+  const shell = project.startInShell();
+  await once(shell.stdout, 'data');
+  shell.kill('SIGTERM');
+  assert.equal(String(await once(shell.stdout, 'data')), 'stopped\n');
 });
