@@ -94,25 +94,26 @@ export function signInFailure(cause: EntraRefusal | EntraOutage, scopes: string[
   if (cause instanceof EntraOutage) return entraUnavailable(cause);
   if (cause.lacksConsent) {
     const what = `The permissions need an approval that is missing. Microsoft said: "${cause.message}"`;
-    return new Failure('forbidden', what, `${consentAdvice(scopes)} ${retry}`, { cause });
+    return new Failure('forbidden', what, consentAdvice(scopes, retry), { cause });
   }
   const { what, fix } = cause.explain();
   // Leaving the "Need admin approval" page looks like any other refusal to consent.
-  const advice = cause.aadsts === 65004 ? `If Microsoft asked for approval: ${consentAdvice(scopes)}` : fix;
-  return new Failure('sign_in', what, advice ? `${advice} ${retry}` : retry, { cause });
+  const ifDeclined = cause.aadsts === 65004 && `If Microsoft asked for approval: ${askAdministrator(scopes)}`;
+  return new Failure('sign_in', what, [fix, retry, ifDeclined].filter(Boolean).join(' '), { cause });
 }
 
-function consentAdvice(scopes: string[]): string {
+function consentAdvice(scopes: string[], retry: string): string {
   const reserved = scopes.filter((scope) => scope.endsWith('.All'));
-  if (reserved.length === 0) return askAdministrator(scopes);
-  return `${askAdministrator(reserved)} Your own notebooks work without that: \`onenote-mcp bootstrap\` with no option asks only for them.`;
+  const afterwards = `Afterwards: ${retry}`;
+  if (reserved.length === 0) return `${askAdministrator(scopes)} ${afterwards}`;
+  return `${askAdministrator(reserved)} ${afterwards} Your own notebooks work without that: \`onenote-mcp bootstrap\` with no option asks only for them.`;
 }
 
 export const scopesWithheld = (scopes: string[], retry: string): Failure =>
   new Failure(
     'forbidden',
     `Microsoft did not grant ${names(scopes)}, so nothing was stored.`,
-    `${consentAdvice(scopes)} ${retry}`,
+    consentAdvice(scopes, retry),
   );
 
 export const anotherAccount = (retry: string): Failure =>

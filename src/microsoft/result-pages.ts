@@ -32,7 +32,7 @@ export function sendConnectedPage(response: ServerResponse, { account, scopes }:
 
 export function sendFailurePage(response: ServerResponse, failure: Failure): void {
   sendWebPage(response, STATUS[failure.code] ?? 400, {
-    title: 'The sign-in did not go through',
+    title: failure.code === 'bad_input' ? 'This link cannot be used' : 'The sign-in did not go through',
     body: html`<p>${withCode(failure.what)}</p>
       <h2>What to do</h2>
       <p>${withCode(failure.next)}</p>`,
