@@ -1,0 +1,170 @@
+import type { DatabaseSync, SQLInputValue, SQLTagStore } from 'node:sqlite';
+import type { PageDigest, Todo } from '../page/digest.ts';
+import { wordsOf } from './words.ts';
+
+/** What is searched, with each field's weight in the ranking. */
+const WEIGHTS = {
+  title: 10,
+  text: 1,
+  tags: 2,
+  attachments: 3,
+  pictureText: 0.7,
+  transcript: 1,
+  inkWords: 0.7,
+};
+export type Field = keyof typeof WEIGHTS;
+export const FIELDS = Object.keys(WEIGHTS) as [Field, ...Field[]];
+
+export interface IndexedContent {
+  digest: PageDigest;
+  ink: { version: string; words: string[] } | null;
+}
+
+export interface IndexedTranscript {
+  pageId: string;
+  inkVersion: string;
+  text: string;
+  revision: number;
+}
+
+// Words arrive split and folded, so the plainest tokenizer is the right one.
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS pages (
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, sectionId TEXT, inkVersion TEXT, todos TEXT,
+    ${FIELDS.map((field) => `${field} TEXT NOT NULL DEFAULT ''`).join(', ')}
+  );
+  CREATE INDEX IF NOT EXISTS pagesBySection ON pages (sectionId);
+  CREATE INDEX IF NOT EXISTS pagesByInk ON pages (inkVersion) WHERE inkVersion IS NOT NULL;
+  CREATE INDEX IF NOT EXISTS pagesWithTodos ON pages (id, todos) WHERE todos IS NOT NULL;
+  CREATE INDEX IF NOT EXISTS pagesWithTags ON pages (id, tags) WHERE tags <> '';
+  CREATE TABLE IF NOT EXISTS transcripts (
+    pageId TEXT, inkVersion TEXT, text TEXT, revision INTEGER, PRIMARY KEY (pageId, inkVersion)
+  );
+  CREATE INDEX IF NOT EXISTS transcriptsByInk ON transcripts (inkVersion);
+  CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
+    ${FIELDS.join(', ')}, content = '', contentless_delete = 1, tokenize = 'ascii'
+  );
+  CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (words, 'row');
+`;
+
+type PageTexts = Record<Field, string>;
+
+/** The full-text index. A page's title comes from its section's listing and the rest from its content, in either order. */
+export class PageIndex {
+  readonly #database: DatabaseSync;
+  readonly #sql: SQLTagStore;
+  readonly #putWords;
+  readonly #rank;
+
+  constructor(database: DatabaseSync) {
+    database.exec(SCHEMA);
+    this.#database = database;
+    this.#sql = database.createTagStore();
+    this.#putWords = database.prepare(
+      `INSERT OR REPLACE INTO words (rowid, ${FIELDS.join(', ')}) VALUES (?${', ?'.repeat(FIELDS.length)})`,
+    );
+    this.#rank = database.prepare(
+      `SELECT id FROM words JOIN pages ON number = words.rowid WHERE words MATCH ?
+       ORDER BY bm25(words, ${Object.values(WEIGHTS).join(', ')}), id`,
+    );
+  }
+
+  setTitles(sectionId: string, pages: { id: string; title: string }[]): void {
+    const rows = this.#sql.all`SELECT id, title FROM pages WHERE sectionId = ${sectionId}`;
+    const former = new Map(rows.map((row) => [row.id as string, row.title]));
+    for (const page of pages) {
+      const title = page.title.normalize('NFC');
+      if (former.get(page.id) !== title) this.#update(page.id, { sectionId, title });
+      former.delete(page.id);
+    }
+    for (const id of former.keys()) this.#update(id, { sectionId: null, title: '' });
+  }
+
+  setContent(id: string, content: IndexedContent | null): void {
+    const { digest, ink } = content ?? {};
+    this.#update(id, {
+      text: digest?.text.normalize('NFC') ?? '',
+      tags: digest?.tags.join(' ') ?? '',
+      attachments: digest?.attachmentNames.join('\n').normalize('NFC') ?? '',
+      pictureText: digest?.pictureText.normalize('NFC') ?? '',
+      todos: digest?.todos.length ? JSON.stringify(digest.todos) : null,
+      inkVersion: ink?.version ?? null,
+      inkWords: ink?.words.join(' ').normalize('NFC') ?? '',
+      transcript: ink ? this.#transcriptFor(id, ink.version) : '',
+    });
+  }
+
+  setTranscript({ pageId, inkVersion, text, revision }: IndexedTranscript): void {
+    this.#sql.run`INSERT OR REPLACE INTO transcripts VALUES (${pageId}, ${inkVersion}, ${text}, ${revision})`;
+    const affected = this.#sql.all`
+      SELECT id, inkVersion FROM pages WHERE inkVersion = ${inkVersion} OR (id = ${pageId} AND inkVersion IS NOT NULL)`;
+    for (const page of affected as { id: string; inkVersion: string }[]) {
+      this.#update(page.id, { transcript: this.#transcriptFor(page.id, page.inkVersion) });
+    }
+  }
+
+  clear(): void {
+    this.#database.exec(
+      `DELETE FROM pages; DELETE FROM transcripts; INSERT INTO words (words) VALUES ('delete-all')`,
+    );
+  }
+
+  /** Ids of the pages that match an FTS5 expression, best first. */
+  rank(expression: string): string[] {
+    return this.#rank.all(expression).map((row) => row.id as string);
+  }
+
+  knownWords(candidates: string[]): string[] {
+    const rows = this.#sql.all`
+      SELECT term FROM vocabulary WHERE term IN (SELECT value FROM json_each(${JSON.stringify(candidates)}))`;
+    return rows.map((row) => row.term as string);
+  }
+
+  textsOf(id: string): PageTexts | undefined {
+    return this.#sql.get`SELECT * FROM pages WHERE id = ${id}` as PageTexts | undefined;
+  }
+
+  todos(): { pageId: string; todos: Todo[] }[] {
+    const rows = this.#sql.all`SELECT id, todos FROM pages WHERE todos IS NOT NULL`;
+    return rows.map((row) => ({ pageId: row.id as string, todos: JSON.parse(row.todos as string) }));
+  }
+
+  tags(): { pageId: string; tags: string[] }[] {
+    const rows = this.#sql.all`SELECT id, tags FROM pages WHERE tags <> ''`;
+    return rows.map((row) => ({ pageId: row.id as string, tags: (row.tags as string).split(' ') }));
+  }
+
+  /** Pages with handwriting that has no transcript, or only one of earlier ink. */
+  untranscribed(): Set<string> {
+    const rows = this.#sql.all`
+      SELECT id FROM pages WHERE inkVersion IS NOT NULL
+      AND NOT EXISTS (SELECT 1 FROM transcripts WHERE transcripts.inkVersion = pages.inkVersion)`;
+    return new Set(rows.map((row) => row.id as string));
+  }
+
+  /** The reading of this very ink, else the page's latest. */
+  #transcriptFor(pageId: string, inkVersion: string): string {
+    const row = this.#sql.get`
+      SELECT text FROM transcripts WHERE inkVersion = ${inkVersion} OR pageId = ${pageId}
+      ORDER BY inkVersion = ${inkVersion} DESC, revision DESC LIMIT 1`;
+    return (row?.text as string | undefined)?.normalize('NFC') ?? '';
+  }
+
+  #update(id: string, columns: Record<string, SQLInputValue>): void {
+    const names = Object.keys(columns);
+    const page = this.#database
+      .prepare(
+        `INSERT INTO pages (id, ${names.join(', ')}) VALUES (?${', ?'.repeat(names.length)})
+         ON CONFLICT (id) DO UPDATE SET ${names.map((name) => `${name} = excluded.${name}`).join(', ')} RETURNING *`,
+      )
+      .get(id, ...Object.values(columns)) as PageTexts &
+      Record<'number' | 'sectionId' | 'inkVersion', SQLInputValue>;
+
+    if (page.sectionId === null && page.inkVersion === null && FIELDS.every((field) => !page[field])) {
+      this.#sql.run`DELETE FROM pages WHERE id = ${id}`;
+      this.#sql.run`DELETE FROM words WHERE rowid = ${page.number}`;
+    } else {
+      this.#putWords.run(page.number, ...FIELDS.map((field) => wordsOf(page[field]).join(' ')));
+    }
+  }
+}

@@ -1,0 +1,73 @@
+import { FIELDS, type Field, type PageIndex } from './page-index.ts';
+import { matchExpression, parseQuery, type Term } from './query.ts';
+import { bestPassage, snippetAt } from './snippet.ts';
+import { oneTypoAway } from './typos.ts';
+
+/** How much of a page a search may look at. */
+export type Reach = (pageId: string) => 'all' | 'title' | 'none';
+
+export interface Hits {
+  pageIds: string[];
+  terms: Term[];
+  /** The words that had to be read as a prefix or a typo to find anything. */
+  loosened: string[];
+}
+
+/** Finds the words as typed; failing that as prefixes; failing that with one typo each. Quoted phrases stay exact. */
+export function search(index: PageIndex, query: string, reach: Reach): Hits {
+  const typed = parseQuery(query);
+  const find = (terms: Term[]): string[] => rank(index, terms, reach);
+  const exact = typed.length > 0 ? find(typed) : [];
+  const bare = typed.filter((term) => !term.quoted);
+  if (exact.length > 0 || bare.length === 0) return { pageIds: exact, terms: typed, loosened: [] };
+
+  const asPrefix = (term: Term): Term => ({ ...term, prefix: true });
+  const asTypo = (term: Term): Term => ({
+    ...asPrefix(term),
+    respellings: term.words.length === 1 ? index.knownWords(term.words.flatMap(oneTypoAway)) : [],
+  });
+
+  // A word that is on no page is the likelier mistake, so the others stay exact for as long as possible.
+  const unknown = bare.filter((term) => find([term]).length === 0);
+  for (const suspects of unknown.length > 0 && unknown.length < bare.length ? [unknown, bare] : [bare]) {
+    for (const loosen of [asPrefix, asTypo]) {
+      const terms = typed.map((term) => (suspects.includes(term) ? loosen(term) : term));
+      const pageIds = find(terms);
+      if (pageIds.length > 0) return { pageIds, terms, loosened: suspects.map((term) => term.typed) };
+    }
+  }
+  return { pageIds: [], terms: typed, loosened: [] };
+}
+
+/** A page with every term in its title comes before any other, however often that one repeats them. */
+function rank(index: PageIndex, terms: Term[], reach: Reach): string[] {
+  const expression = matchExpression(terms);
+  const byTitle = index.rank(`title : (${expression})`).filter((id) => reach(id) !== 'none');
+  const anywhere = index.rank(expression).filter((id) => reach(id) === 'all');
+  return [...new Set([...byTitle, ...anywhere])];
+}
+
+export interface Evidence {
+  snippet: string;
+  matchedIn: Field[];
+}
+
+/** Where a hit matched, and the passage that shows it best. A match in the title alone shows how the page begins. */
+export function evidenceFor(index: PageIndex, pageId: string, terms: Term[], reach: Reach): Evidence {
+  const texts = index.textsOf(pageId);
+  if (!texts) return { snippet: '', matchedIn: [] };
+  const wholePage = reach(pageId) === 'all';
+
+  const matches = (wholePage ? FIELDS : (['title'] as const)).flatMap((field) => {
+    const passage = bestPassage(texts[field], terms);
+    return passage ? [{ field, ...passage }] : [];
+  });
+  const [best] = matches
+    .filter(({ field }) => field !== 'title' && field !== 'tags')
+    .toSorted((a, b) => b.terms - a.terms);
+  const opening = (wholePage && texts.text) || texts.title;
+  return {
+    snippet: best ? snippetAt(texts[best.field], best.start) : snippetAt(opening, 0),
+    matchedIn: matches.map(({ field }) => field),
+  };
+}

@@ -1,0 +1,33 @@
+/** Below this length, one typo away lies a different word more often than the one that was meant. */
+const SHORTEST = 4;
+const LONGEST = 30;
+const BLOCK = 128;
+
+/** Every spelling with one letter dropped, added, changed or swapped with its neighbour. */
+export function oneTypoAway(word: string): string[] {
+  const letters = Array.from(word);
+  // A number one digit off is another number.
+  if (letters.length < SHORTEST || letters.length > LONGEST || !/\p{L}/u.test(word)) return [];
+
+  const alphabet = alphabetOf(word);
+  const spellings = new Set<string>();
+  for (let index = 0; index <= letters.length; index++) {
+    const before = letters.slice(0, index).join('');
+    const [here = '', next = '', ...rest] = letters.slice(index);
+    const after = rest.join('');
+    spellings.add(before + next + after).add(before + next + here + after);
+    for (const letter of alphabet) {
+      spellings.add(before + letter + next + after).add(before + letter + here + next + after);
+    }
+  }
+  spellings.delete(word);
+  return [...spellings];
+}
+
+/** The small letters that Unicode keeps beside the word's first letter, which for `a` is `a` to `z`. */
+function alphabetOf(word: string): string[] {
+  const sample = /\p{L}/u.exec(word)?.[0].codePointAt(0) ?? 0;
+  const first = sample - (sample % BLOCK);
+  const block = Array.from({ length: BLOCK }, (_, offset) => String.fromCodePoint(first + offset));
+  return block.filter((character) => /[\p{Ll}\p{Lo}\p{Mc}]/u.test(character));
+}
