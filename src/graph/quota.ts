@@ -10,7 +10,7 @@ import { timeouts } from './transport.ts';
 /** OneNote serves five requests at once. No instance takes them all, so a second one always finds a slot. */
 const SLOTS_IN_ALL = 5;
 const SLOTS_PER_INSTANCE = 4;
-const BACKGROUND_SHARE = 3 / 4;
+export const BACKGROUND_SHARE = 3 / 4;
 /** A second more than Graph's minute, for the clocks of different instances. */
 const SHORT_WINDOW = MINUTE + SECOND;
 /** How long a block can be spent. It is held longer, until the last request sent under it must have ended. */
@@ -29,6 +29,7 @@ export interface QuotaOptions {
 }
 
 export interface QuotaStatus {
+  perMinute: number;
   perHour: number;
   left: number;
   backgroundLeft: number;
@@ -102,11 +103,12 @@ export class Quota {
       await this.#ledger.load();
       const now = this.#clock.now();
       const { spendings, coolDown } = this.#ledger.books;
-      const { perHour } = this.#options;
+      const { perHour, perMinute } = this.#options;
       const spent = countIn(spendings, HOUR, now);
       const share = shareOf(perHour, 'background');
       const worthARun = fallsTo(share - Math.ceil(share / 10), spendings, HOUR, now);
       return {
+        perMinute,
         perHour,
         left: Math.max(0, perHour - spent),
         backgroundLeft: Math.max(0, share - spent),

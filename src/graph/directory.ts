@@ -1,0 +1,67 @@
+import type { Notebook, Section, SectionGroup, Tree } from './model.ts';
+
+export type Container =
+  | ({ type: 'notebook' } & Notebook)
+  | ({ type: 'sectionGroup' } & SectionGroup)
+  | ({ type: 'section' } & Section);
+export type ContainerType = Container['type'];
+export type ContainerOf<Type extends ContainerType> = Extract<Container, { type: Type }>;
+export type Child = ContainerOf<'sectionGroup' | 'section'>;
+
+const parentIdOf = (child: Child): string => child.parentGroupId ?? child.notebookId;
+
+/** Trees made navigable: by id, downwards and upwards. */
+export class Directory {
+  readonly notebooks: ContainerOf<'notebook'>[];
+  readonly groups: ContainerOf<'sectionGroup'>[];
+  readonly sections: ContainerOf<'section'>[];
+  readonly #byId: Map<string, Container>;
+  readonly #children: Map<string, Child[]>;
+  readonly #unreadIds: Set<string>;
+
+  constructor(trees: Tree[]) {
+    this.notebooks = trees.flatMap((tree) => tree.notebooks).map((item) => ({ ...item, type: 'notebook' }));
+    this.groups = trees.flatMap((tree) => tree.groups).map((item) => ({ ...item, type: 'sectionGroup' }));
+    this.sections = trees.flatMap((tree) => tree.sections).map((item) => ({ ...item, type: 'section' }));
+    const children = [...this.sections, ...this.groups];
+    this.#byId = new Map([...this.notebooks, ...children].map((container) => [container.id, container]));
+    this.#children = Map.groupBy(children, parentIdOf);
+    this.#unreadIds = new Set(trees.flatMap((tree) => tree.unreadIds));
+  }
+
+  get(id: string): Container | undefined {
+    return this.#byId.get(id);
+  }
+
+  childrenOf(parent: Container): Child[] {
+    return this.#children.get(parent.id) ?? [];
+  }
+
+  descendantsOf(parent: Container): Child[] {
+    return this.childrenOf(parent).flatMap((child) => [child, ...this.descendantsOf(child)]);
+  }
+
+  sectionsIn(container: Container): ContainerOf<'section'>[] {
+    return [container, ...this.descendantsOf(container)].filter((item) => item.type === 'section');
+  }
+
+  /** From the notebook down to `container` itself, as far as it is known. */
+  lineageOf(container: Container): Container[] {
+    const parent = container.type === 'notebook' ? undefined : this.get(parentIdOf(container));
+    return parent ? [...this.lineageOf(parent), container] : [container];
+  }
+
+  pathOf(container: Container): string {
+    return this.lineageOf(container)
+      .map(({ displayName }) => displayName)
+      .join('/');
+  }
+
+  /** Whether a container above, at or below this one could not be read, so that more may exist than is known. */
+  isPartial(container: Container): boolean {
+    if (this.#unreadIds.size === 0) return false;
+    return [...this.lineageOf(container), ...this.descendantsOf(container)].some(({ id }) =>
+      this.#unreadIds.has(id),
+    );
+  }
+}

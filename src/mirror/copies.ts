@@ -1,0 +1,49 @@
+import { sha256 } from '../core/signing.ts';
+import type { Page, PageContent } from '../graph/model.ts';
+import type { Change, Copy, PageRecord } from './records.ts';
+import type { MirrorState } from './state.ts';
+import { recheckTime, SAME_STAMP, stampOf, type Moment } from './timing.ts';
+
+/** A page's content, with what was known when its fetch began. */
+export interface Fetched {
+  page: Page;
+  sectionStamp: number;
+  started: Moment;
+  content: PageContent;
+  hash: string;
+  inkVersion: string | null;
+}
+
+export const contentHash = ({ html, inkml }: PageContent): string =>
+  sha256(`${sha256(html)}${sha256(inkml ?? '')}`);
+
+/** `changeTime` is when the page changed, should its content turn out to differ under the same stamp. */
+export function copyOf(fetched: Fetched, former: Copy | null, changeTime: number): Copy {
+  const { page, sectionStamp, started, hash, inkVersion } = fetched;
+  const stamp = stampOf(page);
+  const sameStamp = former?.stamp === stamp;
+  return {
+    hash,
+    inkVersion,
+    title: page.title,
+    stamp,
+    sectionStamp,
+    fetchedAt: started.local,
+    recheckAt: recheckTime(started, Math.max(stamp, sectionStamp), [SAME_STAMP]),
+    rereadAt: former?.rereadAt ?? 0,
+    changedAt: !sameStamp ? 0 : former.hash === hash ? former.changedAt : changeTime,
+  };
+}
+
+/** Content goes first, so that no reader ever has a page's record without the content that it describes. */
+export function storing(state: MirrorState, { page, content, hash }: Fetched, record: PageRecord): Change[] {
+  const isStored = state.get('content', page.id) && state.get('page', page.id)?.copy?.hash === hash;
+  const pageChange: Change = { kind: 'page', id: page.id, value: record };
+  return isStored ? [pageChange] : [{ kind: 'content', id: page.id, value: content }, pageChange];
+}
+
+export function discarding(state: MirrorState, pageId: string): Change[] {
+  return (['page', 'content'] as const)
+    .filter((kind) => state.get(kind, pageId))
+    .map((kind) => ({ kind, id: pageId, value: null }));
+}

@@ -1,0 +1,124 @@
+import type { Clock } from '../core/clock.ts';
+import { isFailure, unless } from '../core/failure.ts';
+import type { Gate } from '../graph/gate.ts';
+import type { Page, PageContent } from '../graph/model.ts';
+import type { IndexedContent } from '../search/page-index.ts';
+import type { Blobs, Store } from '../store/store.ts';
+import type { Workers } from '../workers/workers.ts';
+import { contentHash, type Fetched } from './copies.ts';
+import { dueTasks, type Task } from './plan.ts';
+import { Replica, type Decision } from './replica.ts';
+import { readSelection, type Selection } from './selection.ts';
+import { Survey } from './survey.ts';
+import type { Moment } from './timing.ts';
+import type { Transcripts } from './transcripts.ts';
+
+export interface KeeperOptions {
+  store: Store;
+  blobs: Blobs;
+  gate: Gate;
+  workers: Workers;
+  transcripts: Transcripts;
+  clock: Clock;
+  dataDir: string;
+}
+
+/** What every part of the mirror works on: the replica, its survey, and what this process has under way. */
+export class Keeper {
+  readonly replica: Replica;
+  /** Ids of the marks of writes under way. */
+  readonly writing = new Set<string>();
+  /** Ids of the sections and pages that a sync or refresh is reading. */
+  readonly reading = new Set<string>();
+  readonly gate: Gate;
+  readonly clock: Clock;
+  readonly #options: KeeperOptions;
+  readonly #indexed = new WeakMap<PageContent, Promise<IndexedContent>>();
+  readonly #owed: Decision[] = [];
+  #paying: Promise<void> | undefined;
+  #latest: { key: string; survey: Survey } | undefined;
+
+  constructor(options: KeeperOptions) {
+    this.gate = options.gate;
+    this.clock = options.clock;
+    this.#options = options;
+    this.replica = new Replica({ ...options, indexContent: (content) => this.#index(content) });
+  }
+
+  /** The mirror as the store has it now. Fails while the store is down or lacks one of our marks. */
+  async look(): Promise<Survey> {
+    const [selection] = await Promise.all([readSelection(this.#options.store), this.replica.catchUp()]);
+    await this.#payWhatIsOwed();
+    return this.survey(selection);
+  }
+
+  /** The mirror as this process has it, without asking the store. */
+  survey(selection: Selection): Survey {
+    const { state } = this.replica;
+    const key = JSON.stringify([state.epoch, state.revision, selection]);
+    if (this.#latest?.key !== key) this.#latest = { key, survey: new Survey(state, selection) };
+    return this.#latest.survey;
+  }
+
+  /** For what follows from a write: if the store cannot take it now, it is held until the store can, in order. */
+  async commitEventually(decide: Decision): Promise<void> {
+    this.#owed.push(decide);
+    await unless(this.#payWhatIsOwed());
+  }
+
+  due(survey: Survey, now = this.clock.now()): Task[] {
+    return dueTasks(survey, { now, writing: this.writing });
+  }
+
+  moment(): Moment {
+    return { local: this.clock.now(), graph: this.gate.graphNow() };
+  }
+
+  /** Fails if the content cannot be indexed, so that such a page counts as failing instead of as searched. */
+  async prepare(page: Page, sectionStamp: number, started: Moment, content: PageContent): Promise<Fetched> {
+    const inkVersion = (await this.#index(content)).ink?.version ?? null;
+    const formerInk = this.replica.state.get('page', page.id)?.copy?.inkVersion;
+    // After a move in OneNote, only the former ink ties the page to its transcript.
+    if (formerInk && formerInk !== inkVersion) {
+      await unless(this.#options.transcripts.carryOver(page.id, formerInk, page.id), 'store_unavailable');
+    }
+    return { page, sectionStamp, started, content, hash: contentHash(content), inkVersion };
+  }
+
+  async close(): Promise<void> {
+    await unless(this.#payWhatIsOwed());
+    await this.replica.close();
+  }
+
+  async #payWhatIsOwed(): Promise<void> {
+    while (this.#owed.length > 0) {
+      this.#paying ??= this.#payFirst().finally(() => (this.#paying = undefined));
+      await this.#paying;
+    }
+  }
+
+  async #payFirst(): Promise<void> {
+    try {
+      await this.replica.commit(this.#owed[0] as Decision);
+    } catch (error) {
+      // Waiting cannot mend a bug, and it would block every change behind it.
+      if (!isFailure(error)) this.#owed.shift();
+      throw error;
+    }
+    this.#owed.shift();
+  }
+
+  #index(content: PageContent): Promise<IndexedContent> {
+    const { workers } = this.#options;
+    const indexed =
+      this.#indexed.get(content) ??
+      Promise.all([workers.digestPage(content.html), workers.summarizeInk(content.inkml)]).then(
+        ([digest, ink]) => ({
+          digest,
+          ink,
+        }),
+      );
+    this.#indexed.set(content, indexed);
+    return indexed;
+  }
+}

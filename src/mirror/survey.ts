@@ -1,0 +1,123 @@
+import { Directory, type ContainerOf } from '../graph/directory.ts';
+import type { Address, Root } from '../graph/model.ts';
+import { blankManifest, type Copy, type Entry, type Manifest, type Mark, type Setback } from './records.ts';
+import { isActive, isSelected, selectedRoots, type Selection } from './selection.ts';
+import type { MirrorState } from './state.ts';
+import { stampOf } from './timing.ts';
+
+const NOW = 0;
+const NEVER = Infinity;
+
+/** When a listing or a copy stops being trusted, and when reading it again can be tried. */
+export interface Need {
+  doubtFrom: number;
+  tryAt: number;
+  marks: Mark[];
+  setback: Setback | null;
+}
+
+export interface SectionStanding extends Need {
+  section: ContainerOf<'section'>;
+  stamp: number;
+  active: boolean;
+  manifest: Manifest;
+  pages: PageStanding[];
+}
+
+export interface PageStanding extends Need {
+  entry: Entry;
+  home: SectionStanding;
+  copy: Copy | null;
+  /** The copy was fetched under the stamps that the page and its section have now. */
+  confirmed: boolean;
+  /** Due only because this account's page stamps cannot be trusted. */
+  merelyUnconfirmed: boolean;
+  /** There is a copy, and no write of ours has overtaken it. */
+  searchable: boolean;
+  /** Its stamp, or the later time at which it was seen to change. */
+  modifiedAt: number;
+}
+
+/**
+ * Where every selected section and page stands. Nothing is queued: what is due follows from the records alone,
+ * so a crash cannot lose work. It holds times rather than verdicts, and so lasts until a record changes.
+ */
+export class Survey {
+  readonly state: MirrorState;
+  readonly selection: Selection;
+  readonly roots: Root[];
+  /** Everything under the selected roots, selected or not. */
+  readonly directory: Directory;
+  readonly sections = new Map<string, SectionStanding>();
+  readonly pages = new Map<string, PageStanding>();
+
+  constructor(state: MirrorState, selection: Selection) {
+    this.state = state;
+    this.selection = selection;
+    this.roots = selectedRoots(selection);
+    this.directory = new Directory(this.roots.flatMap((root) => state.get('tree', root) ?? []));
+
+    for (const notebook of this.directory.notebooks) {
+      if (!this.selects(notebook)) continue;
+      const active = isActive(selection, notebook);
+      for (const section of this.directory.sectionsIn(notebook)) this.#addSection(section, active);
+    }
+  }
+
+  selects(notebook: Address): boolean {
+    return isSelected(this.selection, notebook);
+  }
+
+  #addSection(section: ContainerOf<'section'>, active: boolean): void {
+    const stamp = stampOf(section);
+    const manifest = this.state.get('section', section.id) ?? blankManifest(section.notebookId);
+    const { listing } = manifest;
+    const outdated = listing === null || (active && listing.stamp !== stamp);
+    const need = needOf(outdated ? NOW : (active && listing.recheckAt) || NEVER, manifest, stamp);
+    if (active && manifest.pages.some(({ absence }) => absence === 'exists')) need.doubtFrom = NOW;
+
+    const home: SectionStanding = { ...need, section, stamp, active, manifest, pages: [] };
+    this.sections.set(section.id, home);
+    // What its owner has put behind a password is not shown from a copy made before.
+    if (manifest.setback?.encrypted) return;
+    for (const entry of manifest.pages) this.#addPage(entry, home);
+  }
+
+  #addPage(entry: Entry, home: SectionStanding): void {
+    const record = this.state.get('page', entry.id);
+    const copy = (this.state.get('content', entry.id) && record?.copy) ?? null;
+    const marks = record?.marks ?? [];
+    const stamp = stampOf(entry);
+
+    const outdated =
+      copy === null ||
+      copy.stamp !== stamp ||
+      entry.absence === 'unchecked' ||
+      (copy.sectionStamp < home.manifest.unexplainedStamp && copy.sectionStamp !== home.stamp);
+    const confirmed = !outdated && marks.length === 0 && home.stamp !== 0 && copy.sectionStamp === home.stamp;
+    const merelyUnconfirmed =
+      !outdated && home.active && copy.sectionStamp !== home.stamp && this.state.progress.stampsUnreliable;
+    const staleAt = outdated || merelyUnconfirmed ? NOW : (home.active && copy.recheckAt) || NEVER;
+
+    const page: PageStanding = {
+      ...needOf(staleAt, { marks, setback: record?.setback ?? null }, stamp),
+      entry,
+      home,
+      copy,
+      confirmed,
+      merelyUnconfirmed,
+      searchable: copy !== null && marks.every((mark) => mark.readSince),
+      modifiedAt: copy?.stamp === stamp ? Math.max(stamp, copy.changedAt) : stamp,
+    };
+    home.pages.push(page);
+    this.pages.set(entry.id, page);
+  }
+}
+
+/** A mark is read at once, for what it can show, and again when its write has surely ended. */
+function needOf(staleAt: number, { marks, setback }: Pick<Need, 'marks' | 'setback'>, stamp: number): Need {
+  if (setback)
+    return { doubtFrom: NOW, tryAt: setback.stamp === stamp ? setback.retryAt : NOW, marks, setback };
+  const tryAt = Math.min(staleAt, ...marks.map((mark) => (mark.readSince ? mark.settlesAt : NOW)));
+  return { doubtFrom: marks.length > 0 ? NOW : staleAt, tryAt, marks, setback };
+}

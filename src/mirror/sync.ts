@@ -1,0 +1,140 @@
+import { HOUR, SECOND } from '../core/clock.ts';
+import { withDeadline } from '../core/deadline.ts';
+import { isFailure } from '../core/failure.ts';
+import type { Log } from '../core/log.ts';
+import { Allowance } from '../graph/allowance.ts';
+import type { Store } from '../store/store.ts';
+import type { Keeper } from './keeper.ts';
+import { Lease } from './lease.ts';
+import { collectOrphans } from './orphans.ts';
+import { spareTasks, sweepTasks, type Task } from './plan.ts';
+import { pausingRefreshes } from './refresh.ts';
+import { backlogOf, reportOf, type Backlog, type SyncMode, type SyncReport } from './report.ts';
+import { Run } from './run.ts';
+import type { Survey } from './survey.ts';
+import { askingForSweep } from './sweeps.ts';
+
+/** Leaves time to collect orphans and store a snapshot within the route's 240 s. */
+const WORKING_TIME = 190 * SECOND;
+/** Unconfirmed pages are re-read only while background work would keep this part of the hourly limit. */
+const RESERVE = 1 / 4;
+
+/** Brings the mirror up to date, one budget of requests a run. */
+export class Sync {
+  readonly #keeper: Keeper;
+  readonly #store: Store;
+  readonly #budget: number;
+  readonly #log: Log;
+  readonly #running = new Map<Allowance, Promise<unknown>>();
+
+  constructor(keeper: Keeper, store: Store, budget: number, log: Log) {
+    this.#keeper = keeper;
+    this.#store = store;
+    this.#budget = budget;
+    this.#log = log;
+  }
+
+  /** Fails with `conflict` while another run holds the lease. Running out of budget is no failure. */
+  run(mode: SyncMode, onProgress?: (backlog: Backlog, spent: number) => void): Promise<SyncReport> {
+    const allowance = new Allowance(this.#budget);
+    const report = (survey: Survey): void =>
+      onProgress?.(backlogOf(survey, this.#keeper.clock.now()), allowance.spent);
+    const running = this.#keeper.replica
+      .repairing(() => this.#run(mode, allowance, report))
+      .finally(() => this.#running.delete(allowance));
+    this.#running.set(allowance, running);
+    return running;
+  }
+
+  /** Drops the copy. The sign-in, selection, transcripts and trash are no part of it. */
+  async dropCopy(): Promise<void> {
+    await using lease = new Lease(this.#store, this.#keeper.clock);
+    await lease.hold();
+    await this.#keeper.replica.drop();
+  }
+
+  /** Ends the runs that are under way at their next request, which frees the lease. */
+  async stop(): Promise<void> {
+    for (const allowance of this.#running.keys()) allowance.cancel();
+    await Promise.allSettled(this.#running.values());
+  }
+
+  async #run(
+    mode: SyncMode,
+    allowance: Allowance,
+    onProgress: (survey: Survey) => void,
+  ): Promise<SyncReport> {
+    const { clock, gate, replica } = this.#keeper;
+    const startedAt = clock.now();
+    await using lease = new Lease(this.#store, clock);
+    await lease.hold();
+
+    const run = await withDeadline(clock, WORKING_TIME, () => this.#work(mode, allowance, lease, onProgress));
+    const trouble = isFailure(run.stoppedBy, 'budget_spent', 'throttled') ? undefined : run.stoppedBy;
+    const failure = trouble ?? run.treeFailures.get('me');
+    if (failure) throw failure;
+
+    const done = !run.stoppedBy && this.#keeper.due(run.survey, startedAt).length === 0;
+    if (done) await replica.commit((state) => pausingRefreshes(state, 0));
+    const orphanedPages = await collectOrphans(this.#keeper, (await this.#keeper.look()).selection);
+    await replica.saveSnapshot();
+
+    const isThrottled = run.stoppedBy && (await gate.quota()).coolDownUntil !== null;
+    const outcome = isThrottled ? 'throttled' : run.stoppedBy ? 'budget-exhausted' : 'complete';
+    const facts = {
+      mode,
+      outcome,
+      done,
+      graphRequests: allowance.spent,
+      durationMs: clock.now() - startedAt,
+    } as const;
+    const report = reportOf(run, facts, orphanedPages, clock.now());
+    this.#logReport(report);
+    return report;
+  }
+
+  async #work(
+    mode: SyncMode,
+    allowance: Allowance,
+    lease: Lease,
+    onProgress: (survey: Survey) => void,
+  ): Promise<Run> {
+    const { clock, replica } = this.#keeper;
+    const survey = await this.#keeper.look();
+    const run = new Run(this.#keeper, survey.selection, allowance);
+
+    // Over a first fill of many runs, a tree for each would cost more than all the rest that is not a page.
+    const treeAge =
+      clock.now() - Math.min(...survey.roots.map((root) => survey.state.get('check', root)?.at ?? 0));
+    const isFilling =
+      !backlogOf(survey, clock.now()).backfillComplete && this.#keeper.due(survey).length > this.#budget;
+    if (!isFilling || treeAge > HOUR) await run.readTrees(survey.roots);
+    if (mode !== 'due') await replica.commit(() => askingForSweep(run.survey, mode, clock.now()));
+
+    await run.work(
+      (latest) => {
+        onProgress(latest);
+        return this.#plan(latest);
+      },
+      () => lease.hold(),
+    );
+    onProgress(run.survey);
+    return run;
+  }
+
+  async #plan(survey: Survey): Promise<Task[]> {
+    const due = this.#keeper.due(survey);
+    if (due.length > 0) return due;
+    const now = this.#keeper.clock.now();
+    const { perHour, backgroundLeft } = await this.#keeper.gate.quota();
+    const spareRequests = Math.max(0, Math.floor(backgroundLeft - perHour * RESERVE));
+    return [...spareTasks(survey, now).slice(0, spareRequests), ...sweepTasks(survey, now)];
+  }
+
+  #logReport({ unknownNotebookIds, unknownActiveNotebookIds, ...counts }: SyncReport): void {
+    this.#log.info({ event: 'sync-completed', ...counts, unknownNotebooks: unknownNotebookIds.length });
+    if (unknownActiveNotebookIds.length > 0) {
+      this.#log.warn({ event: 'mirror-selection-unknown-active', count: unknownActiveNotebookIds.length });
+    }
+  }
+}

@@ -1,0 +1,52 @@
+import { DAY } from '../core/clock.ts';
+import { Directory } from '../graph/directory.ts';
+import type { Notebook, Section, SectionGroup, Tree } from '../graph/model.ts';
+import type { TreeRecord } from './records.ts';
+import { LISTING_LAG, unexpired } from './timing.ts';
+
+/** The tree that Graph just gave, plus what it could not show: unread branches, and containers that we just created. */
+export function mergeTree(former: TreeRecord | undefined, tree: Tree, now: number): TreeRecord {
+  if (!former) return { ...tree, createdUntil: {}, vanishedUntil: {} };
+
+  const createdUntil = unexpired(former.createdUntil, now);
+  const formerDirectory = new Directory([former]);
+  const unread = tree.unreadIds.flatMap((id) => formerDirectory.get(id) ?? []);
+  const unseen = unread.flatMap((parent) => formerDirectory.descendantsOf(parent));
+  const keptIds = new Set([...Object.keys(createdUntil), ...unseen.map(({ id }) => id)]);
+  const withKept = <T extends { id: string }>(listed: T[], before: T[]): T[] => {
+    const listedIds = new Set(listed.map(({ id }) => id));
+    return [...listed, ...before.filter(({ id }) => keptIds.has(id) && !listedIds.has(id))];
+  };
+
+  const notebooks = withKept(tree.notebooks, former.notebooks);
+  const vanishedUntil = unexpired(former.vanishedUntil, now);
+  for (const { id } of former.notebooks) vanishedUntil[id] = now + DAY;
+  for (const { id } of notebooks) delete vanishedUntil[id];
+
+  return {
+    notebooks,
+    groups: withKept(tree.groups, former.groups),
+    sections: withKept(tree.sections, former.sections),
+    unreadIds: tree.unreadIds,
+    createdUntil,
+    vanishedUntil,
+  };
+}
+
+export type CreatedContainer =
+  | { notebooks: [Notebook] }
+  | { groups: [SectionGroup] }
+  | { sections: [Section] };
+
+export function withCreated(tree: TreeRecord, created: CreatedContainer, now: number): TreeRecord {
+  const added = { notebooks: [], groups: [], sections: [], ...created };
+  const ids = [...added.notebooks, ...added.groups, ...added.sections].map(({ id }) => id);
+  const isOther = ({ id }: { id: string }): boolean => !ids.includes(id);
+  return {
+    ...tree,
+    notebooks: [...tree.notebooks.filter(isOther), ...added.notebooks],
+    groups: [...tree.groups.filter(isOther), ...added.groups],
+    sections: [...tree.sections.filter(isOther), ...added.sections],
+    createdUntil: { ...tree.createdUntil, ...Object.fromEntries(ids.map((id) => [id, now + LISTING_LAG])) },
+  };
+}
