@@ -30,7 +30,7 @@ const LADDER: [MatchedBy, (name: string, wanted: string) => boolean][] = [
 ];
 
 /** Through upper case, so that "ß" meets "SS". */
-const foldCase = (name: string): string =>
+export const foldCase = (name: string): string =>
   name.toUpperCase().toLowerCase().normalize('NFC').replaceAll('ς', 'σ').replace(/\s+/g, ' ').trim();
 
 /** Drops accents only: the marks of Japanese or Indic scripts make another letter. */

@@ -3,7 +3,8 @@ import { limits, MB } from '../../core/limits.ts';
 import { defineTool } from '../../mcp/tool.ts';
 import { DocumentPosition, DOWNLOAD_BYTES } from '../../sharepoint/contents.ts';
 import { Item } from '../../sharepoint/model.ts';
-import { echoItem, ItemEcho, nextCursor, note, oneItem, type Services } from './shapes.ts';
+import { nextCursor, note } from '../shapes.ts';
+import { echoItem, ItemEcho, oneItem, type Services } from './shapes.ts';
 
 const File = ItemEcho.extend(Item.pick({ id: true, name: true, mimeType: true, size: true }).shape);
 

@@ -3,14 +3,12 @@ import { defineTool } from '../../mcp/tool.ts';
 import { Drive, Item, Version } from '../../sharepoint/model.ts';
 import { notebookAdvice } from '../../sharepoint/notebooks.ts';
 import { PagePosition } from '../../sharepoint/paging.ts';
+import { listOf, nextCursor, note } from '../shapes.ts';
 import {
   echoItem,
   itemArguments,
   ItemEcho,
   listed,
-  listOf,
-  nextCursor,
-  note,
   oneItem,
   paged,
   pageSize,

@@ -2,17 +2,8 @@ import { z } from 'zod';
 import { defineTool } from '../../mcp/tool.ts';
 import { Column, List, ListItem } from '../../sharepoint/model.ts';
 import { PagePosition } from '../../sharepoint/paging.ts';
-import {
-  listOf,
-  nextCursor,
-  note,
-  optionalText,
-  paged,
-  pageSize,
-  requiredText,
-  siteId,
-  type Services,
-} from './shapes.ts';
+import { listOf, nextCursor, note, optionalText, requiredText } from '../shapes.ts';
+import { paged, pageSize, siteId, type Services } from './shapes.ts';
 
 const listArguments = z.strictObject({
   siteId,

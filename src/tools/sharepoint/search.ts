@@ -4,7 +4,8 @@ import { MY_DRIVE } from '../../sharepoint/addresses.ts';
 import { FoundItem, Item, SharedItem } from '../../sharepoint/model.ts';
 import { PagePosition } from '../../sharepoint/paging.ts';
 import { SearchPosition } from '../../sharepoint/search.ts';
-import { driveId, listOf, nextCursor, paged, pageSize, query, type Services } from './shapes.ts';
+import { listOf, nextCursor } from '../shapes.ts';
+import { driveId, paged, pageSize, query, type Services } from './shapes.ts';
 
 const searchFiles = defineTool({
   name: 'sharepoint__search_files',

@@ -3,19 +3,11 @@ import type { Paging } from '../../mcp/tool.ts';
 import type { ItemReference, Located } from '../../sharepoint/locate.ts';
 import type { Listing, PagedListing } from '../../sharepoint/model.ts';
 import type { SharePoint } from '../../sharepoint/sharepoint.ts';
+import { optionalText, requiredText } from '../shapes.ts';
 
 export interface Services {
   sharePoint: SharePoint;
 }
-
-/** Models pass an empty string for an argument that they mean to leave out. */
-export const optionalText = z
-  .string()
-  .trim()
-  .max(4000)
-  .transform((text) => text || undefined)
-  .optional();
-export const requiredText = z.string().trim().min(1).max(4000);
 
 export const siteId = requiredText.describe('A site id, "root", or a link into the site.');
 export const driveId = optionalText.describe("Without it, the user's OneDrive.");
@@ -33,17 +25,6 @@ export const oneItem = itemArguments.refine(
   ({ itemId, path, url }) => itemId ?? path ?? url,
   'Name the item with itemId, path or url',
 );
-
-export const note = z
-  .string()
-  .nullable()
-  .describe('How the result is partial or approximate, or what to use instead.');
-export const nextCursor = z.string().nullable();
-
-export const listOf = <Row extends z.ZodType>(
-  row: Row,
-): z.ZodObject<{ count: z.ZodInt; items: z.ZodArray<Row>; note: typeof note }> =>
-  z.object({ count: z.int(), items: z.array(row), note });
 
 export const listed = <Row>({ items, note: remark }: Listing<Row>): Listing<Row> & { count: number } => ({
   count: items.length,

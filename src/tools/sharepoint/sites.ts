@@ -2,16 +2,8 @@ import { z } from 'zod';
 import { defineTool } from '../../mcp/tool.ts';
 import { Drive, Site } from '../../sharepoint/model.ts';
 import { PagePosition } from '../../sharepoint/paging.ts';
-import {
-  listed,
-  listOf,
-  nextCursor,
-  optionalText,
-  paged,
-  pageSize,
-  siteId,
-  type Services,
-} from './shapes.ts';
+import { listOf, nextCursor, optionalText } from '../shapes.ts';
+import { listed, paged, pageSize, siteId, type Services } from './shapes.ts';
 
 const searchSites = defineTool({
   name: 'sharepoint__search_sites',

@@ -1,0 +1,115 @@
+import { LRUCache } from 'lru-cache';
+import { MINUTE } from '../../core/clock.ts';
+import { Failure } from '../../core/failure.ts';
+import type { ContainerOf } from '../../graph/directory.ts';
+import type { Root } from '../../graph/model.ts';
+import { lookUp } from '../lookup/lookup.ts';
+import type { Glance } from '../sources/glance.ts';
+import type { Sources, Visit } from '../sources/sources.ts';
+import type { Found } from '../sources/trees.ts';
+import type { Corpus } from './corpus.ts';
+import { mirroredCorpus } from './mirrored.ts';
+import { Walk, type Route, type WalkTools } from './walk.ts';
+
+/** How long a walk is kept for the cursors that continue its answer. */
+const WALK_KEPT = 10 * MINUTE;
+
+export interface Scope {
+  root?: Root | undefined;
+  notebook?: string | undefined;
+  section?: string | undefined;
+  since?: number | undefined;
+}
+
+export type Question = Scope & Pick<Route, 'depth' | 'readsPages' | 'isEnough'> & { continues: boolean };
+
+/** Chooses what answers a question across the account: the mirror where it holds anything, else a walk. */
+export class Corpora {
+  readonly #sources: Sources;
+  readonly #tools: WalkTools;
+  readonly #walked = new LRUCache<string, { corpus: Corpus; at: number }>({ max: 4 });
+
+  constructor(sources: Sources, tools: WalkTools) {
+    this.#sources = sources;
+    this.#tools = tools;
+  }
+
+  /** `answer` must not wait, so that it sees the index and the pages as of one moment. */
+  async ask<T>(question: Question, answer: (corpus: Corpus) => T): Promise<T> {
+    const { continues, isEnough, ...asked } = question;
+    const key = JSON.stringify(asked);
+    const kept = continues && !isEnough ? this.#walked.get(key) : undefined;
+    if (kept && this.#tools.clock.now() - kept.at < WALK_KEPT) return answer(kept.corpus);
+
+    const visit = await this.#sources.visit();
+    const { glance } = visit;
+    const found = await scopeOf(visit, question);
+    if (glance && holdsAny(glance, question.root, found)) {
+      this.#walked.delete(key);
+      await glance.refresh();
+      return glance.keeper.replica.repairing(async () => {
+        const scope = found && glance.survey.directory.get(found.container.id);
+        if (found && !scope)
+          throw new Failure(
+            'not_found',
+            'That notebook or section is no longer in OneNote.',
+            'List them again.',
+          );
+        return answer(mirroredCorpus(glance, scope ?? question.root, question.depth));
+      });
+    }
+
+    const corpus = await new Walk(visit, await routeOf(visit, question, found), this.#tools).corpus();
+    this.#walked.set(key, { corpus, at: this.#tools.clock.now() });
+    return answer(corpus);
+  }
+}
+
+function scopeOf(visit: Visit, { root, notebook, section }: Scope): Promise<Found | undefined> {
+  return lookUp(visit, root, async (lookup) => {
+    const outer = notebook ? await lookup.container(notebook, ['notebook', 'sectionGroup']) : undefined;
+    const inner = section ? await lookup.container(section, ['section']) : undefined;
+    if (
+      outer &&
+      inner &&
+      !inner.directory.lineageOf(inner.container).some(({ id }) => id === outer.container.id)
+    ) {
+      throw new Failure(
+        'bad_input',
+        'That section is not in that notebook.',
+        'Pass only one of sectionId and notebookId.',
+      );
+    }
+    return inner ?? outer;
+  });
+}
+
+function holdsAny({ survey }: Glance, root: Root | undefined, found: Found | undefined): boolean {
+  const sections = found?.directory.sectionsIn(found.container) ?? survey.directory.sections;
+  return sections.some(
+    (section) => (!root || section.root === root) && survey.sections.get(section.id)?.manifest.listing,
+  );
+}
+
+async function routeOf(visit: Visit, question: Question, found: Found | undefined): Promise<Route> {
+  const root = found?.container.root ?? question.root ?? 'me';
+  const notebook = found?.directory.lineageOf(found.container)[0] as ContainerOf<'notebook'> | undefined;
+  const directory = await (notebook
+    ? visit.trees.inside(notebook, 'current')
+    : visit.trees.of(root, 'current'));
+  const isSelected = notebook
+    ? visit.glance?.survey.selects(notebook)
+    : visit.glance?.survey.sections.size !== 0 && root === 'me';
+  return {
+    ...question,
+    directory,
+    root,
+    scope: found && (directory.get(found.container.id) ?? found.container),
+    since: question.since ?? 0,
+    reason:
+      visit.withoutMirror ??
+      (isSelected
+        ? 'The mirror does not hold this yet.'
+        : 'This is outside the mirror; configure_mirror adds it.'),
+  };
+}

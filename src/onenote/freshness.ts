@@ -1,0 +1,39 @@
+import { isoTime } from '../core/clock.ts';
+
+/** How current an answer is. Every read reports it. */
+export interface Freshness {
+  source: 'onenote' | 'mirror' | 'best-available';
+  mirroredAt: string | null;
+  note: string | null;
+}
+
+export type Fresh<T> = T & { freshness: Freshness };
+
+type Remark = string | false | null | undefined;
+
+export const joinNotes = (...remarks: Remark[]): string | null => remarks.filter(Boolean).join(' ') || null;
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export const current = (...remarks: Remark[]): Freshness => ({
+  source: 'onenote',
+  mirroredAt: null,
+  note: joinNotes(...remarks),
+});
+
+export const behind = (mirroredAt: number, ...remarks: Remark[]): Freshness => ({
+  source: 'mirror',
+  mirroredAt: isoTime(mirroredAt),
+  note: joinNotes(...remarks),
+});
+
+export const frozen = (mirroredAt: number, ...remarks: Remark[]): Freshness => ({
+  source: 'best-available',
+  mirroredAt: isoTime(mirroredAt),
+  note: joinNotes(...remarks, 'A frozen notebook is answered from its copy and not checked for changes.'),
+});
+
+export const withNotes = (freshness: Freshness, ...remarks: Remark[]): Freshness => ({
+  ...freshness,
+  note: joinNotes(...remarks, freshness.note),
+});

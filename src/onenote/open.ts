@@ -1,0 +1,89 @@
+import type { Config } from '../config.ts';
+import type { Clock } from '../core/clock.ts';
+import type { Log } from '../core/log.ts';
+import type { Gate } from '../graph/gate.ts';
+import { OneNoteReader } from '../graph/onenote-reader.ts';
+import type { Tokens } from '../microsoft/tokens.ts';
+import { Mirror } from '../mirror/mirror.ts';
+import type { Sync } from '../mirror/sync.ts';
+import { Transcripts } from '../mirror/transcripts.ts';
+import type { Store } from '../store/store.ts';
+import type { Workers } from '../workers/workers.ts';
+import { Corpora } from './across/corpora.ts';
+import { Questions } from './across/questions.ts';
+import { Attachments } from './attachments.ts';
+import { Browse } from './browse.ts';
+import { Openings } from './openings.ts';
+import { Read } from './read.ts';
+import { Select } from './select.ts';
+import { Sources } from './sources/sources.ts';
+import { Status } from './status.ts';
+import { Transcribe } from './transcribe.ts';
+
+/** None of these holds anything that can write to OneNote. */
+export interface ReaderServices {
+  browse: Browse;
+  questions: Questions;
+  read: Read;
+}
+
+export interface MainServices extends ReaderServices {
+  attachments: Attachments;
+  transcribe: Transcribe;
+  select: Select;
+  status: Status;
+}
+
+export interface OneNote {
+  services: MainServices;
+  readerServices: ReaderServices;
+  /** Absent on Firestore without a bucket. */
+  sync: Sync | undefined;
+  fillInBackground(): void;
+  close(): Promise<void>;
+}
+
+interface Options {
+  gate: Gate;
+  tokens: Tokens;
+  store: Store;
+  workers: Workers;
+  clock: Clock;
+  log: Log;
+  dataDir: string;
+  mirror: Config['mirror'];
+}
+
+export function openOneNote({ mirror: settings, tokens, ...parts }: Options): OneNote {
+  const { gate, store, workers, clock, log } = parts;
+  const transcripts = new Transcripts(store, clock);
+  // With reads switched off the mirror still hears of writes, so that it is sound when they are switched on again.
+  const mirror = store.blobs && new Mirror({ ...parts, ...settings, blobs: store.blobs, transcripts });
+  const sources = new Sources({
+    reader: new OneNoteReader(gate),
+    mirror: settings.readEnabled ? mirror : undefined,
+    refreshSeconds: settings.refreshSeconds,
+    clock,
+    log,
+  });
+  const openings = new Openings(workers);
+
+  const readerServices = {
+    browse: new Browse(sources),
+    questions: new Questions(new Corpora(sources, { workers, transcripts, clock })),
+    read: new Read({ sources, openings, workers, transcripts }),
+  };
+  return {
+    readerServices,
+    services: {
+      ...readerServices,
+      attachments: new Attachments(sources, openings, workers),
+      transcribe: new Transcribe({ sources, openings, workers, transcripts }),
+      select: new Select(sources, store),
+      status: new Status(sources, gate, tokens),
+    },
+    sync: mirror?.sync,
+    fillInBackground: () => mirror?.fillInBackground(),
+    close: async () => mirror?.close(),
+  };
+}

@@ -1,0 +1,120 @@
+import { Failure, unless } from '../core/failure.ts';
+import type { Notebook, Root } from '../graph/model.ts';
+import {
+  isSelected,
+  readSelection,
+  unknownIds,
+  updateSelection,
+  type Selection,
+  type UnknownIds,
+} from '../mirror/selection.ts';
+import type { Store } from '../store/store.ts';
+import { joinNotes } from './freshness.ts';
+import { lookUp } from './lookup/lookup.ts';
+import type { Sources, Visit } from './sources/sources.ts';
+
+/** A list that is absent stays as it is; null is all. */
+export interface Choice {
+  notebookIds?: string[] | null | undefined;
+  activeNotebookIds?: string[] | null | undefined;
+}
+
+export type Chosen = Pick<Selection, 'notebookIds' | 'activeNotebookIds'> &
+  UnknownIds & {
+    notebooks: { id: string; displayName: string; container: Root; active: boolean }[];
+    note: string | null;
+  };
+
+/** Chooses the notebooks that are mirrored, and those of them that are kept up to date. */
+export class Select {
+  readonly #sources: Sources;
+  readonly #store: Store;
+
+  constructor(sources: Sources, store: Store) {
+    this.#sources = sources;
+    this.#store = store;
+  }
+
+  async choose(choice: Choice, root: Root | undefined): Promise<Chosen> {
+    if (!this.#store.blobs) {
+      throw new Failure(
+        'unsupported',
+        'This server has no mirror, because it has no bucket.',
+        'Set MIRROR_BUCKET.',
+      );
+    }
+    const visit = await this.#sources.visit();
+    const former = await readSelection(this.#store);
+    const notebooks = new Map<string, Notebook>();
+    const idsOf = async (references: string[] | null): Promise<string[] | null> => {
+      const ids = new Set<string>();
+      for (const reference of references ?? []) {
+        const notebook = await findNotebook(visit, reference, former.notebookRoots[reference] ?? root);
+        if (notebook) notebooks.set(notebook.id, notebook);
+        ids.add(notebook?.id ?? reference);
+      }
+      return references && [...ids];
+    };
+
+    const notebookIds = await idsOf(
+      choice.notebookIds === undefined ? former.notebookIds : choice.notebookIds,
+    );
+    const update: Partial<Selection> = {};
+    if (choice.notebookIds !== undefined) {
+      const roots = (notebookIds ?? []).map((id) => [
+        id,
+        notebooks.get(id)?.root ?? former.notebookRoots[id] ?? 'me',
+      ]);
+      Object.assign(update, {
+        notebookIds,
+        notebookRoots: Object.fromEntries(roots.filter(([, at]) => at !== 'me')),
+      });
+    }
+    if (choice.activeNotebookIds !== undefined)
+      update.activeNotebookIds = await idsOf(choice.activeNotebookIds);
+    if (notebookIds === null) {
+      for (const notebook of (await visit.trees.of('me', 'known')).notebooks)
+        notebooks.set(notebook.id, notebook);
+    }
+
+    const selection = Object.keys(update).length > 0 ? await updateSelection(this.#store, update) : former;
+    return describe(selection, [...notebooks.values()], visit.withoutMirror);
+  }
+}
+
+/** With a site or group named, a list can mix its notebooks with the user's own. */
+async function findNotebook(
+  visit: Visit,
+  reference: string,
+  root: Root | undefined,
+): Promise<Notebook | undefined> {
+  const found = await unless(
+    lookUp(visit, root, (lookup) => lookup.container(reference, ['notebook'])),
+    'not_found',
+  );
+  return found?.container ?? (root && findNotebook(visit, reference, undefined));
+}
+
+function describe(selection: Selection, notebooks: Notebook[], withoutMirror: string | undefined): Chosen {
+  const { notebookIds, activeNotebookIds } = selection;
+  const unknown = unknownIds(selection, notebooks);
+  return {
+    notebookIds,
+    activeNotebookIds,
+    ...unknown,
+    notebooks: notebooks
+      .filter((notebook) => isSelected(selection, notebook))
+      .map(({ id, displayName, root }) => ({
+        id,
+        displayName,
+        container: root,
+        active: activeNotebookIds?.includes(id) ?? true,
+      })),
+    note: joinNotes(
+      unknown.unknownNotebookIds.length > 0 &&
+        'The unknown ids match no notebook and select nothing. For a team notebook, pass its siteId or groupId.',
+      unknown.unknownActiveNotebookIds.length > 0 && 'Only a selected notebook can be active.',
+      withoutMirror,
+    ),
+  };
+}

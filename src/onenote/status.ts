@@ -1,0 +1,98 @@
+import { isoTime, MINUTE } from '../core/clock.ts';
+import { isFailure } from '../core/failure.ts';
+import type { Gate } from '../graph/gate.ts';
+import { AuthFailure } from '../microsoft/failures.ts';
+import type { Tokens } from '../microsoft/tokens.ts';
+import { backlogOf, timeToSpend } from '../mirror/report.ts';
+import type { Coverage } from './across/corpus.ts';
+import { mirroredCorpus } from './across/mirrored.ts';
+import { joinNotes } from './freshness.ts';
+import type { Glance } from './sources/glance.ts';
+import type { Sources } from './sources/sources.ts';
+
+export interface SignInStatus {
+  /** Null when an outage leaves it unknown. */
+  signedIn: boolean | null;
+  account: string | null;
+  scopes: string[];
+  reason: string | null;
+}
+
+export interface MirrorStatus {
+  checkedAt: string | null;
+  backfillComplete: boolean;
+  sectionsPending: number;
+  pagesPending: number;
+  minutesToComplete: number | null;
+  coverage: Coverage;
+}
+
+export interface StatusReport {
+  signIn: SignInStatus;
+  requests: { leftThisHour: number; perHour: number; throttledUntil: string | null };
+  mirror: MirrorStatus | null;
+  note: string | null;
+}
+
+/** How the server stands, told without a OneNote request. */
+export class Status {
+  readonly #sources: Sources;
+  readonly #gate: Gate;
+  readonly #tokens: Tokens;
+
+  constructor(sources: Sources, gate: Gate, tokens: Tokens) {
+    this.#sources = sources;
+    this.#gate = gate;
+    this.#tokens = tokens;
+  }
+
+  async report(): Promise<StatusReport> {
+    const [{ signIn, trouble }, quota, { glance, withoutMirror }] = await Promise.all([
+      this.#signIn(),
+      this.#gate.quota(),
+      this.#sources.visit(),
+    ]);
+    const mirror = glance && mirrorStatus(glance, (requests) => timeToSpend(requests, quota));
+    return {
+      signIn,
+      requests: {
+        leftThisHour: quota.left,
+        perHour: quota.perHour,
+        throttledUntil: quota.coolDownUntil === null ? null : isoTime(quota.coolDownUntil),
+      },
+      mirror: mirror?.status ?? null,
+      note: joinNotes(trouble, withoutMirror, mirror?.gaps),
+    };
+  }
+
+  async #signIn(): Promise<{ signIn: SignInStatus; trouble?: string }> {
+    try {
+      await this.#tokens.accessToken('onenote');
+      const { username, scopes } = await this.#tokens.account();
+      return { signIn: { signedIn: true, account: username, scopes, reason: null } };
+    } catch (error) {
+      if (!isFailure(error)) throw error;
+      const reason = error instanceof AuthFailure ? error.reason : error.code;
+      const signedIn = error.code === 'sign_in' ? false : null;
+      return { signIn: { signedIn, account: null, scopes: [], reason }, trouble: error.message };
+    }
+  }
+}
+
+function mirrorStatus(
+  glance: Glance,
+  timeFor: (requests: number) => number,
+): { status: MirrorStatus; gaps: string | null } {
+  const { requestsNeeded, ...backlog } = backlogOf(glance.survey, glance.asOf);
+  const { coverage, gaps } = mirroredCorpus(glance, undefined, 'contents');
+  const isBegun = glance.hasTree('me');
+  return {
+    status: {
+      checkedAt: isBegun ? isoTime(glance.checkedAt('me')) : null,
+      ...backlog,
+      minutesToComplete: isBegun ? Math.ceil(timeFor(requestsNeeded) / MINUTE) : null,
+      coverage,
+    },
+    gaps: joinNotes(...gaps),
+  };
+}

@@ -1,0 +1,32 @@
+import type { Tool } from '../../mcp/tool.ts';
+import type { MainServices } from '../../onenote/open.ts';
+import { listRecentPages, listTodos, searchPages } from './across.ts';
+import {
+  findPageByName,
+  listNotebooks,
+  listPages,
+  listPagesByName,
+  listRecentNotebooks,
+  listSections,
+} from './browse.ts';
+import { getAttachment, getPageContent, saveTranscript } from './read.ts';
+import { configureMirror, getStatus } from './upkeep.ts';
+
+export { readerTools } from './reader.ts';
+
+export const mainTools: Tool<MainServices>[] = [
+  listNotebooks,
+  listRecentNotebooks,
+  listSections,
+  listPages,
+  listPagesByName,
+  findPageByName,
+  searchPages,
+  listRecentPages,
+  listTodos,
+  getPageContent,
+  getAttachment,
+  saveTranscript,
+  configureMirror,
+  getStatus,
+];

@@ -1,0 +1,108 @@
+import { z } from 'zod';
+import { limits } from '../../core/limits.ts';
+import { defineTool } from '../../mcp/tool.ts';
+import { RootSchema } from '../../mirror/records.ts';
+import type { MainServices } from '../../onenote/open.ts';
+import { nextCursor, note, requiredText } from '../shapes.ts';
+import { cursor, pageId, rootOf, team } from './arguments.ts';
+import { freshness, PageRow, text, Transcript } from './results.ts';
+
+const Format = z.enum(['markdown', 'text', 'html']);
+const Resource = z.object({ id: z.string(), kind: z.enum(['image', 'file']), name: text, mimeType: text });
+const Tile = z.object({
+  index: z.int(),
+  left: z.number(),
+  top: z.number(),
+  width: z.number(),
+  height: z.number(),
+});
+
+export const getPageContent = defineTool({
+  name: 'get_page_content',
+  title: 'Read a page',
+  description:
+    'Reads one page: its text, and its handwriting as images for you to read. A long page comes in parts; follow nextCursor until it is null. Pictures and files are listed in resources, for get_attachment.',
+  effect: 'read',
+  showsPictures: true,
+  input: z.strictObject({ pageId, format: Format.default('markdown'), cursor, ...team }),
+  output: PageRow.extend({
+    format: Format,
+    content: z.string(),
+    contentTruncated: z.boolean(),
+    nextCursor,
+    resources: z.array(Resource),
+    ink: z
+      .object({
+        version: z.string(),
+        strokes: z.int(),
+        tileCount: z.int(),
+        tiles: z.array(Tile).describe("This reply's images, in page pixels."),
+        recognisedWords: z.array(z.string()),
+        transcript: Transcript,
+      })
+      .nullable(),
+    ...freshness,
+  }),
+  position: z.object({
+    root: RootSchema,
+    pageId: z.string(),
+    hash: z.string(),
+    character: z.int().nullable(),
+    tile: z.int().nullable(),
+  }),
+  async run({ format, ...input }, { read }: MainServices, paging) {
+    const options = { root: rootOf(input), format, from: paging.position };
+    const { row, next, freshness: fresh, ...part } = await read.part(input.pageId, options);
+    return { ...row, format, ...part, nextCursor: paging.cursorAt(next), ...fresh };
+  },
+});
+
+export const getAttachment = defineTool({
+  name: 'get_attachment',
+  title: 'Read a picture or file on a page',
+  description:
+    "Shows a page's picture as an image, or reads its Word, Excel, PowerPoint, PDF or text file as Markdown.",
+  effect: 'read',
+  showsPictures: true,
+  input: z.strictObject({
+    pageId,
+    resourceId: requiredText.describe("From get_page_content's resources."),
+    cursor,
+    ...team,
+  }),
+  output: Resource.extend({
+    size: z.int(),
+    content: text.describe('Null for a picture, and for a file that cannot be read.'),
+    contentTruncated: z.boolean(),
+    nextCursor,
+    note,
+  }),
+  position: z.int(),
+  async run(input, { attachments }: MainServices, paging) {
+    const options = { root: rootOf(input), from: paging.position };
+    const { next, ...part } = await attachments.part(input.pageId, input.resourceId, options);
+    return { ...part, contentTruncated: next !== null, nextCursor: paging.cursorAt(next) };
+  },
+});
+
+export const saveTranscript = defineTool({
+  name: 'save_transcript',
+  title: 'Save a transcript of handwriting',
+  description:
+    "Saves what you read in all of a page's handwriting, so that search_pages finds it. It is kept on this server; OneNote is not changed. Save only what you really saw, and mark unclear words with [?].",
+  effect: 'configure',
+  input: z.strictObject({
+    pageId,
+    inkVersion: requiredText.describe("get_page_content's ink.version."),
+    text: z.string().trim().min(1).max(limits.textPartCharacters),
+    ...team,
+  }),
+  output: z.object({ pageId: z.string(), inkVersion: z.string(), note }),
+  async run({ inkVersion, ...input }, { transcribe }: MainServices) {
+    const saved = await transcribe.save(input.pageId, rootOf(input), inkVersion, input.text);
+    const remark = saved.searchable
+      ? null
+      : 'It is saved, but cannot be searched until the page is in the mirror.';
+    return { pageId: saved.pageId, inkVersion, note: remark };
+  },
+});
