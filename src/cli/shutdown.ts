@@ -1,7 +1,9 @@
+import { setTimeout } from 'node:timers/promises';
 import { exit } from './exit.ts';
 
-/** Cloud Run kills the process 10 s after SIGTERM, and closing the app must fit in as well. */
-const GRACE_MS = 8000;
+/** Both count from the signal. Cloud Run kills the process 10 s after SIGTERM. */
+const DRAINED_BY_MS = 8000;
+const CLOSED_BY_MS = 9500;
 
 /** Resolves on SIGTERM or Ctrl-C. A second signal ends the process at once. */
 export function stopSignal(): Promise<void> {
@@ -16,7 +18,7 @@ export function stopSignal(): Promise<void> {
 
 /** Gives the calls that are under way a while to finish, then closes and exits. */
 export async function shutDown(drained: Promise<void>, close: () => Promise<void>): Promise<never> {
-  await Promise.race([drained, new Promise((resolve) => setTimeout(resolve, GRACE_MS))]);
-  await close();
+  const closed = Promise.race([drained, setTimeout(DRAINED_BY_MS)]).then(close);
+  await Promise.race([closed, setTimeout(CLOSED_BY_MS)]);
   return exit(0);
 }

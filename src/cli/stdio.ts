@@ -1,6 +1,6 @@
-import { once } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import type { App } from '../app.ts';
 import { createLog } from '../core/log.ts';
 import type { EndpointName } from '../mcp/endpoint.ts';
 import { legacyServer } from '../mcp/legacy.ts';
@@ -20,12 +20,17 @@ export async function stdio(endpoint: EndpointName): Promise<void> {
   if (app.config.mirror.backgroundSync) app.onenote.fillInBackground();
 
   // A client that quits may close the output first. What it asked for still runs to its end.
-  await Promise.race([stopped, once(process.stdin, 'end'), once(process.stdout, 'error')]);
-  process.stdout.on('error', () => {});
-  const drain = async () => {
-    await setImmediate();
-    await app.idle();
-    await setImmediate();
-  };
-  await shutDown(drain(), () => app.close());
+  const clientLeft = new Promise((resolve) => {
+    process.stdin.on('end', resolve);
+    process.stdout.on('error', resolve);
+  });
+  await Promise.race([stopped, clientLeft.then(() => drain(app))]);
+  await shutDown(drain(app), () => app.close());
+}
+
+/** The SDK takes a few promise turns to start a call that it has read, and a few more to write the answer. */
+async function drain(app: App): Promise<void> {
+  await setImmediate();
+  await app.idle();
+  await setImmediate();
 }

@@ -12,7 +12,7 @@ export interface Paging<Position> {
   /** Where the cursor that was passed left off; undefined on a first call. */
   position: Position | undefined;
   /** The `nextCursor` that resumes at `position`, or null at the end. */
-  cursorAt(position: Position | null | undefined): string | null;
+  cursorAt(this: void, position: Position | null | undefined): string | null;
 }
 
 type Result<Output extends z.ZodObject> = z.input<Output> & { pictures?: Picture[] };

@@ -75,7 +75,7 @@ test('it fills the mirror by itself', async () => {
   const hold = home.microsoft.faults.hold('/content');
   await using serve = spawnCli(['serve'], { env: { ...home.env, MIRROR_BACKGROUND_SYNC: '' } });
 
-  await hold.reached;
+  await Promise.race([hold.reached, serve.exited]);
   hold.release();
   serve.child.kill('SIGTERM');
   assert.equal((await serve.exited).code, 0);

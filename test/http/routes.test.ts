@@ -1,10 +1,15 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { existsSync, statSync } from 'node:fs';
 import { request } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { test } from 'node:test';
 import type { Router } from 'express';
+import { readConfig } from '../../src/config.ts';
 import { version } from '../../src/core/version.ts';
-import { secrets, startApp, type TestApp } from '../support/app.ts';
+import { openSite } from '../../src/http/site.ts';
+import { secrets, startApp } from '../support/app.ts';
+import { needsFirestore } from '../support/stores.ts';
 
 const open = [
   'GET /health',
@@ -30,10 +35,10 @@ function routesOf(router: Pick<Router, 'stack'>): string[] {
 }
 
 /** `fetch` does not let a caller choose the Host header. */
-async function statusWithHost({ server }: TestApp, host: string) {
+async function statusWithHost(port: number, host: string) {
   const path = '/.well-known/oauth-authorization-server';
   const [response] = await once(
-    request({ host: '127.0.0.1', port: server.port, path, headers: { host } }).end(),
+    request({ host: '127.0.0.1', port, path, headers: { host } }).end(),
     'response',
   );
   return response.resume().statusCode;
@@ -69,12 +74,37 @@ test('health touches neither the store nor Microsoft', async () => {
 test('on loopback it answers to its public name and to loopback, but to no other', async () => {
   await using app = await startApp({ signedIn: false, env: { MCP_PUBLIC_URL: 'https://notes.example.com' } });
   for (const host of ['notes.example.com', 'localhost:1', '127.0.0.1', '[::1]:80']) {
-    assert.equal(await statusWithHost(app, host), 200, host);
+    assert.equal(await statusWithHost(app.server.port, host), 200, host);
   }
   for (const host of ['other.example.com', 'localhost.example.com', '127.0.0.1.example.com']) {
-    assert.equal(await statusWithHost(app, host), 403, host);
+    assert.equal(await statusWithHost(app.server.port, host), 403, host);
   }
 });
+
+test('bound beyond loopback, it answers to any name', async () => {
+  await using app = await startApp({ signedIn: false });
+  const where = { publicUrl: 'https://notes-1.region.run.app', address: '0.0.0.0' };
+  const site = await openSite(readConfig(app.env, 'serve'), where, { log: app.app.log });
+  await using _siteApp = site.app;
+  await using listener = site.routes.listen(0, '127.0.0.1');
+  await once(listener, 'listening');
+
+  assert.equal(await statusWithHost((listener.address() as AddressInfo).port, 'notes-hash.a.run.app'), 200);
+});
+
+test(
+  'with Firestore, derived files go to a folder that lasts as long as the app',
+  needsFirestore,
+  async () => {
+    await using app = await startApp({ store: 'firestore', account: { 'Work/Meetings': [] } });
+    const { dataDir } = app.app.config;
+    assert.equal((await app.call('list_notebooks')).count, 1);
+    assert.equal(statSync(dataDir).mode & 0o777, 0o700);
+
+    await app.server.close();
+    assert.equal(existsSync(dataDir), false);
+  },
+);
 
 test('X-Forwarded-For is believed for one hop, and only behind a proxy', async () => {
   await using direct = await startApp({ signedIn: false });

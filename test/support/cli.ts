@@ -4,9 +4,9 @@ import { fileURLToPath } from 'node:url';
 
 export const cliPath = fileURLToPath(new URL('../../src/cli/main.ts', import.meta.url));
 
-/** These keep Google's clients on loopback. Nothing else is inherited, so a developer's own settings stay out. */
+/** These keep a child on loopback. Nothing else is inherited, so a developer's own settings stay out. */
 const inherited =
-  /^(PATH|TMPDIR|FIRESTORE_EMULATOR_HOST|METADATA_SERVER_DETECTION|GCE_METADATA_HOST|CLOUDSDK_CONFIG)$/;
+  /^(PATH|TMPDIR|NODE_OPTIONS|GOOGLE_CLOUD_PROJECT|FIRESTORE_EMULATOR_HOST|METADATA_SERVER_DETECTION|GCE_METADATA_HOST|CLOUDSDK_CONFIG)$/;
 
 export function childEnv(env: Record<string, string>) {
   const kept = Object.entries(process.env).filter(([name]) => inherited.test(name));
@@ -22,7 +22,12 @@ interface Options {
 
 /** The real command line in a child process, which is killed on disposal if it still runs. */
 export function spawnCli(args: string[], { env = {}, cwd, nodeArgs = [] }: Options = {}) {
-  const child = spawn(process.execPath, [...nodeArgs, cliPath, ...args], { env: childEnv(env), cwd });
+  const child = spawn(process.execPath, [...nodeArgs, cliPath, ...args], {
+    env: childEnv(env),
+    cwd,
+    timeout: 120_000,
+    killSignal: 'SIGKILL',
+  });
   const output = { stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr'] as const) {
     child[stream].setEncoding('utf8').on('data', (text) => (output[stream] += text));
