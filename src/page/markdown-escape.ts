@@ -13,7 +13,8 @@ export function escapeFor(typed: string, styled: boolean): Escape {
   const underscoresPair = styled || /_[^_]+_/.test(typed);
   const backticksPair = styled || /`[^`]+`/.test(typed);
 
-  const isMarkup = (found: string, sides: string[]) => {
+  const isMarkup = (found: string, text: string, at: number) => {
+    const sides = [text[at - 1] ?? '', text[at + found.length] ?? ''];
     const isSpaced = sides.every((side) => side === ' ');
     switch (found[0]) {
       case '*':
@@ -21,7 +22,9 @@ export function escapeFor(typed: string, styled: boolean): Escape {
       case '_':
         return underscoresPair && !isSpaced && !sides.every((side) => WORD.test(side));
       case '~':
-        return found.length > 1 || (styled && sides.includes(''));
+        return (
+          found.length > 1 || (styled && (!text.slice(0, at).trimStart() || !text.slice(at + 1).trimStart()))
+        );
       case '`':
         return backticksPair;
       default:
@@ -30,9 +33,7 @@ export function escapeFor(typed: string, styled: boolean): Escape {
   };
   return (text) =>
     text.replace(INLINE_MARKUP, (found: string, at: number) =>
-      isMarkup(found, [text[at - 1] ?? '', text[at + found.length] ?? ''])
-        ? found.replace(/./g, '\\$&')
-        : found,
+      isMarkup(found, text, at) ? found.replace(/./g, '\\$&') : found,
     );
 }
 

@@ -73,6 +73,7 @@ export class ParagraphBuilder {
   readonly #leaves: ChildNode[] = [];
   readonly #characters = { all: 0, grey: 0, italic: 0 };
   #fontSize = 0;
+  #endsInHandwriting = false;
 
   addText(node: Text, look: Look): void {
     this.#leaves.push(node);
@@ -92,16 +93,18 @@ export class ParagraphBuilder {
 
   addObject(node: ChildNode, object: InlineObject): void {
     this.#leaves.push(node);
-    const line = this.#lines.at(-1)!;
-    if (object.kind === 'handwriting' && line.findLast(isVisible)?.kind === 'handwriting') return;
-    line.push(object);
+    // Graph sends one comment for each handwritten word.
+    const repeats = object.kind === 'handwriting' && this.#endsInHandwriting;
+    this.#endsInHandwriting = object.kind === 'handwriting';
+    if (!repeats) this.#lines.at(-1)!.push(object);
   }
 
   /** `look` is the container's own. */
   finish(container: Element, look: Look, tags: Tag[]): Paragraph | Gap {
     const lines = this.#lines;
     if (!lines.at(-1)!.some(isVisible)) lines.pop();
-    if (!lines.some((line) => line.some(isVisible))) return { kind: 'gap', lines: lines.length };
+    const shownLines = lines.filter((line) => line.some(isVisible)).length;
+    if (shownLines === 0) return { kind: 'gap', lines: lines.length };
 
     const level = Number(/^h([1-6])$/.exec(container.name)?.[1] ?? 0);
     const paragraph: Paragraph = {
@@ -117,7 +120,7 @@ export class ParagraphBuilder {
       leaves: this.#leaves,
     };
     const isCodeStyled = look.marks.includes('code') && PARAGRAPH_ELEMENT.test(container.name);
-    if ((isCodeStyled || lines.length > 1 || codeLabel(paragraph)) && isAllCode(paragraph))
+    if ((isCodeStyled || shownLines > 1 || codeLabel(paragraph)) && isAllCode(paragraph))
       paragraph.role = 'code';
     if (paragraph.quoted) for (const run of lines.flat()) if (run.kind === 'text') invertItalics(run);
     return paragraph;
@@ -127,6 +130,7 @@ export class ParagraphBuilder {
     const run: TextRun = { kind: 'text', text, marks, href };
     this.#lines.at(-1)!.push(run);
     if (!isVisible(run)) return;
+    this.#endsInHandwriting = false;
     this.#fontSize = Math.max(this.#fontSize, fontSize);
     if (href) return;
     this.#characters.all += text.length;
@@ -134,10 +138,10 @@ export class ParagraphBuilder {
     if (marks.includes('italic')) this.#characters.italic += text.length;
   }
 
-  /** The Quote style comes on the paragraph, or spread over its spans. */
+  /** The Quote style comes on the paragraph, or spread over its spans, of which emphasised ones are upright. */
   #isQuote({ color, marks }: Look): boolean {
     const { all, grey, italic } = this.#characters;
-    return (color === QUOTE_COLOR && marks.includes('italic')) || (grey === all && italic > all / 2);
+    return (color === QUOTE_COLOR && marks.includes('italic')) || (grey === all && italic > 0);
   }
 }
 

@@ -86,6 +86,11 @@ const edited: Record<string, [content: string, edits: Edit[], markdown: string]>
     [replace('1', '*a* * __b__')],
     '```\n    x = *a* * __b__\n```',
   ],
+  'an indent of one space': [
+    '<p style="font-family:Consolas"> x = 1</p>',
+    [replace('1', '2')],
+    '```\n x = 2\n```',
+  ],
   'an item keeps its children and tags': [
     '<ol><li><span data-tag="idea">a</span><ul><li><span data-tag="to-do">b</span></li></ul></li></ol>',
     [replace('a', 'z')],

@@ -8,7 +8,8 @@ import { blocksOf, paragraphsOf } from '../../src/page/model.ts';
 import { parsePage } from '../../src/page/parse.ts';
 import { renderPage } from '../../src/page/render.ts';
 import { prepareNewPage } from '../../src/page/write/create.ts';
-import { markdownOf, outline, page, pageOfOutlines, resourceUrl, table } from './pages.ts';
+import { prepareEdits } from '../../src/page/write/edit.ts';
+import { markdownOf, outline, page, pageOfOutlines, patched, resourceUrl, table } from './pages.ts';
 
 const runs = { numRuns: Number(process.env.PROPERTY_RUNS ?? 300) };
 const joined = (part: fc.Arbitrary<string>, maxLength: number, separator = '') =>
@@ -221,6 +222,51 @@ test('Markdown that is written reads back the same', async () => {
         assert.equal(markdownOf(await writeAndServe(markdown)), markdown);
       },
     ),
+    runs,
+  );
+});
+
+test('replacements change the words named, and no other character or style', async () => {
+  const word = fc.tuple(
+    wrapped(wrapped(fc.constant('@'), '%', ...STYLED.slice(0, 5)), '%', LINK),
+    fc.constantFrom(' ', '&#160;', '\uFFFC', '<br />\n'),
+  );
+  const frame = fc.constantFrom(
+    '<p>%</p>',
+    '<ul><li><span data-tag="to-do">%</span><ul><li>z</li></ul></li></ul>',
+    table(['%', 'z']),
+  );
+  const groups = fc.array(fc.tuple(fc.array(word, { minLength: 1, maxLength: 3 }), fc.boolean()), {
+    minLength: 1,
+    maxLength: 4,
+  });
+  await fc.assert(
+    fc.asyncProperty(frame, groups, async (around, stretches) => {
+      let count = 0;
+      const finds: string[] = [];
+      const content = stretches.map(([words, isReplaced]) => {
+        const letters = words.map(() => String.fromCodePoint(0x41 + count++));
+        if (isReplaced) finds.push(letters.join(' '));
+        return words.map(([styled, space], index) => styled.replace('@', letters[index]!) + space).join('');
+      });
+      fc.pre(finds.length > 0);
+      const html = page(around.replace('%', content.join('')));
+      const plan = (await prepareEdits(finds.map((find) => ({ action: 'replace', find, markdown: 'n' }))))(
+        html,
+      );
+
+      const shown = (served: string) => appearance(served).join(' ').split(' ');
+      const expected = shown(html).flatMap((cell) => {
+        const find = finds.find((text) => text.includes(cell[0]!));
+        return find ? (find[0] === cell[0] ? 'n' : []) : cell;
+      });
+      const result = patched(html, plan);
+      assert.deepEqual(
+        shown(result).map((cell) => cell.replace(/^n\{.*/, 'n')),
+        expected,
+      );
+      assert.equal(digestPage(result).todos.length, digestPage(html).todos.length);
+    }),
     runs,
   );
 });

@@ -1,4 +1,4 @@
-import { isTag, isText, type ChildNode, type Element } from 'domhandler';
+import { isTag, isText, type ChildNode, type Element, type Text } from 'domhandler';
 import { appendChild, prepend } from 'domutils';
 import { Failure } from '../../core/failure.ts';
 import { LIST_ELEMENT, readBlocks } from '../blocks.ts';
@@ -147,11 +147,7 @@ export class Changes {
 
   /** A copy of `node` with every change made, in the form that Graph takes as input. */
   #changed(node: ChildNode): ChildNode[] {
-    if (isText(node)) {
-      // A newline after `br` lays out the source; it is no part of the text.
-      const text = isNamed(node.prev, /^br$/) ? node.data.replace(/^\r?\n\t*/, '') : node.data;
-      return withBreaks(isBlank(node) && text.includes('\n') ? text : keepSpaces(text));
-    }
+    if (isText(node)) return withBreaks(withSpacesKept(node));
     if (!isTag(node) || objectIn(node)) return this.#withInserted(node, [node]);
     if (this.#removed.has(node)) return this.#withInserted(node, []);
     const children = node.children.flatMap((child) => this.#changed(child));
@@ -172,6 +168,20 @@ export function itemLedBy(holder: Element): Element | undefined {
   return isNamed(parent, /^li$/) && parent.children.find((child) => !isBlank(child)) === holder
     ? parent
     : undefined;
+}
+
+function withSpacesKept(node: Text): string {
+  // White space around a newline lays out the source; it is no part of the text.
+  const text = node.data.replace(/\s+/g, (run) =>
+    run.includes('\n') && !isNamed(node.prev, /^br$/) ? '\n' : run.replace(/^\r?\n\t*/, ''),
+  );
+  const first = lineage(node).find((outer) => outer.prev || !/^(?:span|a)$/.test(outer.name));
+  const startsLine = node.prev ? isNamed(node.prev, /^br$/) : first?.name === 'p';
+  return keepSpaces(
+    startsLine
+      ? text.replace(/^[ \t]+/, (indent) => indent.replaceAll('\t', '    ').replaceAll(' ', '\u00A0'))
+      : text,
+  );
 }
 
 /** If only sublists are left of an item, their items, which move up to take its place. */

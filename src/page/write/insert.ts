@@ -62,7 +62,7 @@ function insertBlocks(holder: Element, position: Position, blocks: ChildNode[], 
   const isAtEdge = item === items.at(position === 'before' ? 0 : -1) && !isNamed(list.parent, /^li$/);
   const isItems = (block: ChildNode) =>
     isNamed(block, LIST_ELEMENT) || (isNamed(block, /^p$/) && block.attribs['data-tag']);
-  if (isAtEdge && !isItems(blocks.at(position === 'before' ? -1 : 0)!))
+  if (isAtEdge && list.attribs.id && !isItems(blocks.at(position === 'before' ? -1 : 0)!))
     return changes.insert(list, position, blocks);
 
   const bulletStyle = /list-style-type:[^;]*/.exec(item.attribs.style ?? '')?.[0];
