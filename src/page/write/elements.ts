@@ -4,7 +4,7 @@ import { isNamed, serializeHtml } from '../html.ts';
 export const BLOCK_ELEMENT = /^(?:p|h[1-6]|pre|[uo]l|li|table|tr|td|div|blockquote)$/;
 
 /** Graph's default puts 5.5pt above and below a paragraph, which suits prose but not the lines of a list. */
-export const NO_MARGINS = 'margin-top:0pt;margin-bottom:0pt';
+const NO_MARGINS = 'margin-top:0pt;margin-bottom:0pt';
 
 export const element = (
   name: string,
