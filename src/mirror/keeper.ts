@@ -80,7 +80,8 @@ export class Keeper {
     const formerInk = this.replica.state.get('page', page.id)?.copy?.inkVersion;
     // After a move in OneNote, only the former ink ties the page to its transcript.
     if (formerInk && formerInk !== inkVersion) {
-      await unless(this.#options.transcripts.carryOver(page.id, formerInk, page.id), 'store_unavailable');
+      await this.#options.transcripts.carryOver(page.id, formerInk, page.id);
+      await this.replica.catchUp();
     }
     return { page, sectionStamp, started, content, hash: contentHash(content), inkVersion };
   }

@@ -37,10 +37,11 @@ export class Pages {
     return (home && (want === 'known' || isCurrent) ? this.#fromMirror(home) : await this.live(place)).pages;
   }
 
-  /** For showing: the mirror's listing unless it is known to be behind, and then too if Graph fails. */
+  /** For showing: the mirror's listing if it is current or frozen, else a live one; if Graph fails, the mirror's after all. */
   async listing(place: Place): Promise<Listing> {
     const home = this.#listedHome(place);
-    if (home && !this.#isDue(home)) return this.#fromMirror(home);
+    const stored = home && !this.#isDue(home) && this.#fromMirror(home);
+    if (stored && stored.freshness.source !== 'mirror') return stored;
     try {
       return await this.live(place);
     } catch (error) {
