@@ -16,7 +16,7 @@ export async function readPptx(bytes: Buffer): Promise<DocumentReading> {
     );
   });
   const markdown = slides.join('\n\n');
-  let note = null;
+  let note: string | null = null;
   if (slides.length === 0) note = 'The presentation has no slides.';
   else if (/^\[Picture/m.test(markdown)) note = 'Pictures on the slides are marked, not shown.';
   return { kind: 'text', markdown, note };

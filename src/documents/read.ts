@@ -53,7 +53,7 @@ const unreadable = (note: string): DocumentReading => ({ kind: 'unreadable', not
 
 function readText(bytes: Uint8Array): DocumentReading {
   const markdown = decodeText(bytes);
-  let note = null;
+  let note: string | null = null;
   if (markdown === '') note = 'The file is empty.';
   else if (markdown.includes('\uFFFD') || markdown.includes('\0')) {
     note = 'Some characters could not be read. Save the file as UTF-8 to get them all.';

@@ -21,7 +21,7 @@ const MAX_WIDTH = Math.floor(pictureLimits.edgePixels / SCALE) - PADDING;
 /** Blank space this wide parts two columns, or two notes. */
 const GUTTER = 200;
 /** A gap this wide is surely between lines or words, and no wider one is better. */
-const CLEAR_GAP = 16;
+const CLEAR_GAP = PADDING;
 
 interface Direction {
   from: 'top' | 'left';
@@ -88,7 +88,9 @@ function* cut(marks: Mark[], direction: Direction): Generator<Mark[]> {
     const { end, line, clearance } = bestCut(sorted, start, carried, direction);
     const run = carried.concat(sorted.slice(start, end));
     const resume = clearance < CLEAR_GAP ? line - direction.overlap : line;
-    yield run.map((mark) => (mark.divisible && mark[to] > line ? { ...mark, [to]: line } : mark));
+    yield run.map((mark) =>
+      mark.divisible ? { ...mark, [from]: Math.min(mark[from], line), [to]: Math.min(mark[to], line) } : mark,
+    );
     carried = run
       .filter((mark) => mark[to] > (mark.divisible ? line : resume))
       .map((mark) => (mark.divisible ? { ...mark, [from]: line } : mark));
@@ -105,8 +107,9 @@ function bestCut(sorted: Mark[], start: number, carried: Mark[], direction: Dire
 
   for (let end = start; end < sorted.length; end++) {
     const mark = sorted[end]!;
-    const line = mark[from];
-    if (end > start) cuts.push({ end, line, clearance: Math.min(line - writingEnd, CLEAR_GAP) });
+    const clearance = Math.min(mark[from] - writingEnd, CLEAR_GAP);
+    const line = mark[from] - Math.max(0, clearance / 2);
+    if (end > start) cuts.push({ end, line, clearance });
     include(box, mark.left, mark.top);
     include(box, mark.right, mark.bottom);
     const room = direction.room(box);

@@ -7,7 +7,7 @@ import type { Stroke } from './strokes.ts';
 
 /** Paths count in tenths of a picture pixel, since whole numbers are quicker to write and to parse. */
 const UNITS = 10;
-const TOLERANCE_PIXELS = 0.25;
+const TOLERANCE_PIXELS = 1 / 3;
 const THINNEST_PIXELS = 1.5;
 const SMALLEST_DOT_PIXELS = 3;
 /** On a thinner line a round corner takes longer to paint and looks the same. */

@@ -112,7 +112,7 @@ test('mangled InkML is drawn or refused, never a crash', () => {
         if (!isFailure(error, 'unreadable')) throw error;
       }
     }),
-    { numRuns: 2000, interruptAfterTimeLimit: 5000 },
+    { numRuns: 2000, plugins: [fc.interruptAfterTimeLimit(5000)] },
   );
 });
 

@@ -60,7 +60,7 @@ test('any text scans to finite points, in no more room than was reserved', () =>
     fc.property(fc.string({ unit, maxLength: 60 }), (text) =>
       assert.doesNotMatch(scan(text).values, /NaN|Infinity/),
     ),
-    { numRuns: 20_000, interruptAfterTimeLimit: 5000 },
+    { numRuns: 20_000, plugins: [fc.interruptAfterTimeLimit(5000)] },
   );
 });
 

@@ -24,12 +24,12 @@ function assertNeverRescaled(width: number, height: number) {
 }
 
 test('a long page is cut between lines, even along a margin rule, and each word is in one tile', () => {
-  const words = writeWords(2500);
+  const words = writeWords(2500, { lineHeight: 60 });
   const frames = framesOf([
     ...tracesOf(words),
     trace([
       [30, 100],
-      [30, 2400],
+      [30, 3600],
     ]),
   ]);
   const homes = words.map((word) => frames.findIndex((frame) => holds(frame, wordBox(word))));
@@ -37,7 +37,7 @@ test('a long page is cut between lines, even along a margin rule, and each word 
     homes,
     homes.toSorted((a, b) => a - b),
   );
-  assert.deepEqual([...new Set(homes)], [0, 1, 2, 3, 4]);
+  assert.deepEqual([...new Set(homes)], [0, 1, 2, 3, 4, 5]);
   for (const word of words) assert.equal(frames.filter((frame) => overlap(frame, wordBox(word))).length, 1);
 });
 
