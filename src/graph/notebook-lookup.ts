@@ -35,7 +35,8 @@ async function byUrl(reads: Reads, files: SharePointClient, url: URL): Promise<N
   if (found) return found;
   // A sharing link or a viewer page does not show the notebook's folder.
   if (/^\/:\w:\/|\.aspx$/i.test(url.pathname)) return byShare(reads, files, url);
-  return (await amongOwn(reads, url)) ?? byParentFolders(reads, url);
+  // Personal accounts can refuse getNotebookFromWebUrl, but their notebooks carry their own addresses.
+  return notebookHolding(url.href, await readNotebooks(reads, 'me')) ?? byParentFolders(reads, url);
 }
 
 async function byPersonalItem(reads: Reads, itemId: string): Promise<Notebook | undefined> {
@@ -63,14 +64,14 @@ async function byWebUrl(reads: Reads, url: URL): Promise<Notebook | undefined> {
   return row && toNotebook(row, rootIn(row.self ?? ''));
 }
 
-/** Personal accounts can refuse getNotebookFromWebUrl, but their notebooks carry their own addresses. */
-async function amongOwn(reads: Reads, url: URL): Promise<Notebook | undefined> {
+/** The one of `notebooks` whose own address `url` is, or lies under. */
+export function notebookHolding<T extends Notebook>(url: string, notebooks: T[]): T | undefined {
   const comparable = (address: string) =>
     unescape(address.replace(/^onenote:/i, ''))
       .replace(/\/?$/, '/')
       .toLowerCase();
-  const wanted = comparable(url.href);
-  return (await readNotebooks(reads, 'me')).find(({ clientUrl, webUrl }) =>
+  const wanted = comparable(url);
+  return notebooks.find(({ clientUrl, webUrl }) =>
     [clientUrl, webUrl].some((address) => address && wanted.startsWith(comparable(address))),
   );
 }

@@ -20,7 +20,17 @@ import { explainCode } from './onenote-errors.ts';
 import { pageContentOf } from './page-content.ts';
 import { batchOf, Reads } from './reads.ts';
 import { decode, ErrorCode, mediaTypeOf } from './replies.ts';
-import { href, Links, orNull, PageRow, text, toPage, toPageWithParents } from './rows.ts';
+import {
+  ContainerRow,
+  href,
+  Links,
+  orNull,
+  PageRow,
+  text,
+  toNotebook,
+  toPage,
+  toPageWithParents,
+} from './rows.ts';
 import { readNotebooks, readNotebookTree, readTree } from './tree.ts';
 
 const Pages = batchOf(PageRow);
@@ -52,6 +62,10 @@ export class OneNoteReader {
 
   notebooks(root: Root): Promise<Notebook[]> {
     return readNotebooks(this.#reads, root);
+  }
+
+  async notebook(notebook: Address): Promise<Notebook> {
+    return toNotebook(await this.#reads.get(pathOf('notebook', notebook), ContainerRow), notebook.root);
   }
 
   /** One notebook by plain lists, for when `tree` fails. */

@@ -57,7 +57,7 @@ export class Browse {
         'Pass a link that starts with https: or onenote:.',
       );
     const visit = await this.#sources.visit();
-    const notebook = await new LinkTrail(visit, link, root, 'current').findNotebook();
+    const notebook = await new LinkTrail(visit, link, root, 'current').notebook();
     return { root: notebook.root, notebooks: [withMirroring(visit, notebook)], freshness: current() };
   }
 

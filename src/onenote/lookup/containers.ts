@@ -1,4 +1,4 @@
-import { Failure } from '../../core/failure.ts';
+import { Failure, isFailure } from '../../core/failure.ts';
 import type { Child, Container, ContainerOf, ContainerType, Directory } from '../../graph/directory.ts';
 import { matchName, type MatchedBy } from '../names.ts';
 
@@ -65,24 +65,24 @@ export function sectionOnPath(
 ): { section: ContainerOf<'section'>; title: string } {
   const [name = '', ...rest] = names;
   const children = directory.childrenOf(parent);
-  const groupNames = new Set(
-    children.filter(({ type }) => type === 'sectionGroup').map(({ displayName }) => displayName),
-  );
-  // A group needs a section and a title after it, and then goes before a section of the same name.
-  const fits = (child: Child): boolean =>
-    rest.length < 2
-      ? child.type === 'section'
-      : child.type === 'sectionGroup' || !groupNames.has(child.displayName);
-  const { match } = pick(
-    directory,
-    name,
-    children.filter(fits),
-    rest.length < 2 ? 'section' : 'section or group',
-    parent,
-  );
-  return match.type === 'section'
-    ? { section: match, title: rest.join('/') }
-    : sectionOnPath(directory, match, rest);
+  const sections = children.filter((child) => child.type === 'section');
+  const asSection = (section: ContainerOf<'section'>) => ({ section, title: rest.join('/') });
+  if (rest.length < 2) return asSection(pick(directory, name, sections, KIND.section, parent).match);
+
+  // Where a group and a section share a name, the group is tried first.
+  const groups = children.filter((child) => child.type === 'sectionGroup');
+  const namesakeOf = (child: Child, others: Child[]) =>
+    others.find((other) => other.displayName === child.displayName);
+  const candidates = [...groups, ...sections.filter((section) => !namesakeOf(section, groups))];
+  const { match } = pick(directory, name, candidates, 'section or group', parent);
+  if (match.type === 'section') return asSection(match);
+  try {
+    return sectionOnPath(directory, match, rest);
+  } catch (error) {
+    const namesake = namesakeOf(match, sections);
+    if (namesake?.type === 'section' && isFailure(error, 'not_found')) return asSection(namesake);
+    throw error;
+  }
 }
 
 const LOOSENESS: MatchedBy[] = ['exact', 'without-prefix', 'substring'];

@@ -1,7 +1,7 @@
-import { Failure, isFailure } from '../../core/failure.ts';
+import { Failure, isFailure, unless } from '../../core/failure.ts';
 import type { Container, ContainerOf, ContainerType } from '../../graph/directory.ts';
 import { isGraphId } from '../../graph/ids.ts';
-import type { Root } from '../../graph/model.ts';
+import type { Notebook, Root } from '../../graph/model.ts';
 import { parseLink, type Link } from '../link.ts';
 import type { MatchedBy } from '../names.ts';
 import { placeIn, placeOutsideTree, type LocatedPage, type Place } from '../places.ts';
@@ -129,7 +129,7 @@ export class Lookup {
     const link = parseLink(reference);
     if (link) {
       const trail = new LinkTrail(this.#visit, link, this.#root, this.#want);
-      return types.includes('section') ? trail.section() : trail.notebook();
+      return types.includes('section') ? trail.section() : this.#opened(await trail.notebook());
     }
     const recalled = this.#visit.trees.recall(reference);
     if (recalled) return recalled;
@@ -137,6 +137,11 @@ export class Lookup {
     const identified = directory.get(reference);
     if (identified) return { container: identified, directory };
     if (isGraphId(reference)) {
+      // A notebook that was shared by link is in no tree.
+      const isWorthAsking = this.#want === 'current' && types.includes('notebook');
+      const address = { root: this.#root ?? 'me', id: reference };
+      const notebook = isWorthAsking && (await unless(this.#visit.reader.notebook(address), 'not_found'));
+      if (notebook) return this.#opened(notebook);
       throw new Failure(
         'not_found',
         `No ${kindsOf(types)} has that id.`,
@@ -168,7 +173,12 @@ export class Lookup {
       all.notebooks.filter((item) => this.#isInRoot(item)),
       KIND.notebook,
     );
-    return { container: match, directory: await trees.inside(match, this.#want), matchedBy };
+    return { ...(await this.#opened(match)), matchedBy };
+  }
+
+  async #opened(notebook: Notebook): Promise<Found<ContainerOf<'notebook'>>> {
+    const directory = await this.#visit.trees.inside(notebook, this.#want);
+    return { container: { ...notebook, type: 'notebook' }, directory };
   }
 
   async #linkedPage(link: Link): Promise<LocatedPage> {

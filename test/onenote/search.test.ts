@@ -1,0 +1,150 @@
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { after, before, test } from 'node:test';
+import { DAY } from '../../src/core/clock.ts';
+import { startApp, type TestApp } from '../support/app.ts';
+import { allReplies, spending, titles } from './support.ts';
+
+const folder = new URL('../fixtures/cases/', import.meta.url);
+const cases = readdirSync(folder)
+  .filter((file) => file.endsWith('.json'))
+  .map((file) => JSON.parse(readFileSync(new URL(file, folder), 'utf8')));
+const bytes = Buffer.from('x');
+
+const account = {
+  'Work/Plans': [
+    { title: 'Walrus budget', body: '<p>Nothing more here.</p>', age: 40 * DAY },
+    {
+      title: 'Zoo',
+      body: `<p>${'walrus '.repeat(30)}</p><p data-tag="important">Feed at noon</p>`,
+      age: 2 * DAY,
+    },
+  ],
+  'Work/Group/Deep': [
+    {
+      title: 'Errands',
+      body: '<p data-tag="to-do">Buy stamps</p><p data-tag="to-do:completed,important">Post the walrus</p>',
+      age: DAY,
+    },
+  ],
+  'Home/Papers': [
+    {
+      title: 'Scans',
+      body: '<img src="name:a" alt="receipt for a marimba" /><object data="name:b" data-attachment="Mortgage_offer.pdf" type="application/pdf" /><p data-tag="to-do">File these</p>',
+      resources: { a: { mimeType: 'image/png', bytes }, b: { mimeType: 'application/pdf', bytes } },
+      age: 90 * DAY,
+    },
+  ],
+  ...Object.fromEntries(
+    cases.map(({ name, html, inkml }) => [`Cases/${name}`, [{ html, inkml, age: 400 * DAY }]]),
+  ),
+};
+
+let app: TestApp;
+before(async () => {
+  app = await startApp({ account });
+  await app.sync();
+});
+after(() => app[Symbol.asyncDispose]());
+
+const search = (query: string, more = {}) => app.call('search_pages', { query, ...more });
+
+test('a title outranks a body that repeats the word, and a search costs no request', async () => {
+  const [result, requests] = await spending(app, () => search('walrus'));
+  assert.deepEqual(
+    result.items.map((hit) => [hit.title, hit.matchedIn]),
+    [
+      ['Walrus budget', ['title']],
+      ['Zoo', ['text']],
+      ['Errands', ['text']],
+    ],
+  );
+  assert.equal(result.items[2].snippet, 'Buy stamps Post the walrus');
+  assert.deepEqual([requests, result.source, result.note, result.total], [0, 'onenote', null, 3]);
+  assert.equal(result.coverage.complete, true);
+});
+
+test('picture text, attachment names and tags are searched', async () => {
+  const where = async (query) =>
+    (await search(query, { notebookId: 'Home' })).items.map((hit) => hit.matchedIn);
+  assert.deepEqual(await where('marimba'), [['pictureText']]);
+  assert.deepEqual(await where('mortgage'), [['attachments']]);
+  assert.deepEqual(await where('"to-do"'), [['tags']]);
+});
+
+for (const { name, expect } of cases) {
+  test(`the case ${name} is found by its queries, in any case`, async () => {
+    for (const query of expect.search.flatMap((typed) => [typed, typed.toUpperCase()])) {
+      const { items, note } = await search(query);
+      assert.ok(
+        items.some((hit) => hit.sectionName === name),
+        query,
+      );
+      assert.equal(note, null, query);
+    }
+  });
+}
+
+test('a near match says that it is one', async () => {
+  for (const query of ['marim', 'marimbe', 'mairmba']) {
+    const result = await search(query);
+    assert.deepEqual(titles(result), ['Scans']);
+    assert.match(result.note, new RegExp(`near matches.*${query}`));
+  }
+});
+
+test('a search narrows by notebook, group, section, date and tag', async () => {
+  assert.deepEqual(titles(await search('walrus', { notebookId: 'Home' })), []);
+  assert.deepEqual(titles(await search('walrus', { notebookId: 'Work/Group' })), ['Errands']);
+  assert.deepEqual(titles(await search('walrus', { sectionId: 'Work/Plans', since: '2026-11-20' })), ['Zoo']);
+  assert.deepEqual(titles(await search('walrus', { tag: 'To Do' })), ['Errands']);
+  assert.deepEqual(titles(await search('*', { tag: 'important', notebookId: 'Work' })), ['Errands', 'Zoo']);
+  assert.match((await search('walrus', { tag: 'urgent' })).note, /No page has that tag. In use: .*important/);
+  assert.match(
+    await app.fails('search_pages', { query: 'x', notebookId: 'Home', sectionId: 'Work/Plans' }),
+    /not in that notebook/,
+  );
+
+  const { coverage } = await search('walrus', { sectionId: 'Work/Plans' });
+  assert.deepEqual(
+    [coverage.notebooksSearched, coverage.sectionsSearched, coverage.sectionsFound, coverage.pagesKnown],
+    [1, 1, 1, 2],
+  );
+});
+
+test('a cursor continues the same query', async () => {
+  const replies = await allReplies(app, 'search_pages', { query: 'walrus', top: 2 });
+  assert.deepEqual(replies.map(titles), [['Walrus budget', 'Zoo'], ['Errands']]);
+});
+
+test('recent pages take a date or a time with its zone, as people type them', async () => {
+  const recent = async (since) => titles(await app.call('list_recent_pages', { since }));
+  assert.deepEqual(await recent('2026-11-29'), ['Errands', 'Zoo']);
+  for (const since of ['2026-11-30T09:00:00Z', '2026-11-30 11:00+02:00', '2026-11-30t09:00:00.000z']) {
+    assert.deepEqual(await recent(since), ['Errands'], since);
+  }
+  for (const since of ['2026-11-30T09:00:00', '01/02/2026', '2026-02-30', 'last week']) {
+    assert.match(await app.fails('list_recent_pages', { since }), /since: Give a date like/);
+  }
+});
+
+test('to-dos come by state and scope, each with the path to its page', async () => {
+  const texts = async (args) => (await app.call('list_todos', args)).items.map((todo) => todo.text);
+  assert.deepEqual(await texts({ since: '2026-06-01' }), ['Buy stamps', 'File these']);
+  assert.deepEqual(await texts({ notebookId: 'Work', state: 'all' }), ['Buy stamps', 'Post the walrus']);
+  assert.deepEqual((await app.call('list_todos', { sectionId: 'Work/Group/Deep', state: 'done' })).items, [
+    {
+      text: 'Post the walrus',
+      done: true,
+      tags: ['to-do', 'important'],
+      pageId: app.microsoft.account.page('Work/Group/Deep/Errands').id,
+      pageTitle: 'Errands',
+      path: 'Work/Group/Deep/Errands',
+    },
+  ]);
+  const paged = await allReplies(app, 'list_todos', { top: 2 });
+  assert.deepEqual(
+    paged.flatMap((reply) => reply.items.map((todo) => todo.text)),
+    await texts({}),
+  );
+});

@@ -1,0 +1,131 @@
+import assert from 'node:assert/strict';
+import { DatabaseSync } from 'node:sqlite';
+import { test } from 'node:test';
+import * as fc from 'fast-check';
+import { PageIndex } from '../../src/search/page-index.ts';
+import { evidenceFor, search } from '../../src/search/search.ts';
+import { wordsOf } from '../../src/search/words.ts';
+
+const all = () => 'all' as const;
+
+function indexOf(texts: string[]) {
+  const index = new PageIndex(new DatabaseSync(':memory:'));
+  for (const [id, text] of texts.entries()) {
+    const digest = { title: '', text, tags: [], attachmentNames: [], pictureText: '', todos: [] };
+    index.setContent(String(id), { digest, ink: null });
+  }
+  return index;
+}
+
+/** The texts that `query` finds, with a closing "~" if it had to be loosened. */
+function find(texts: string[], query: string) {
+  const { pageIds, loosened } = search(indexOf(texts), query, all);
+  return [...pageIds.map((id) => texts[Number(id)]), ...(loosened.length > 0 ? ['~'] : [])];
+}
+
+test('case and accents do not matter, in either direction', () => {
+  const pairs = [
+    ['Crème brûlée', 'CREME BRULEE'],
+    ['Cre\u0300me', 'crème'],
+    ['Straße', 'STRASSE'],
+    ['Łódź Ørsted', 'lodz orsted'],
+    ['İstanbul ılık', 'istanbul ILIK'],
+    ['ΟΔΌΣ', 'οδος'],
+    ['Ёлка', 'елка'],
+    ['שָׁלוֹם', 'שלום'],
+    ['مُحَمَّد', 'محمد'],
+    ['ｗｉｆｉ ﬁle', 'wifi file'],
+    ['ｶﾞｲﾄﾞ', 'ガイド'],
+    ['hyphen\u00ADated', 'hyphenated'],
+    ['don’t', "don't"],
+  ];
+  for (const [a, b] of pairs) {
+    assert.deepEqual(find([a], b), [a]);
+    assert.deepEqual(find([b], a), [b]);
+  }
+});
+
+test('a script without spaces is found by any run of characters, in order', () => {
+  const texts = ['明日の会議は東京で', '京都と東北', '회의록을 작성', 'สวัสดีครับ', 'かき', 'iPhone15を買う'];
+  assert.deepEqual(find(texts, '東京'), [texts[0]]);
+  assert.deepEqual(find(texts, '회의록'), [texts[2]]);
+  assert.deepEqual(find(texts, 'ครับ'), [texts[3]]);
+  assert.deepEqual(find(texts, 'かぎ'), []);
+  assert.deepEqual(find(texts, 'iphone15 買'), [texts[5]]);
+});
+
+test('all words must occur, and quoted ones together and as typed', () => {
+  const texts = ['red kite', 'kite is red', 'red'];
+  assert.deepEqual(find(texts, 'kite red').sort(), ['kite is red', 'red kite']);
+  for (const query of ['"red kite"', '“red kite”', '„red kite“', '"red kite'])
+    assert.deepEqual(find(texts, query), ['red kite']);
+  assert.deepEqual(find(texts, '"red kit"'), []);
+});
+
+test('a prefix or one typo counts only when the exact word finds nothing', () => {
+  assert.deepEqual(find(['plan', 'planet'], 'plan'), ['plan']);
+  assert.deepEqual(find(['planet', 'plat'], 'plan'), ['planet', '~']);
+  assert.deepEqual(find(['plan', 'planet'], 'plan*').sort(), ['plan', 'planet']);
+  for (const typo of ['arbour', 'hharbour', 'harbuor', 'xarbour', 'harbours'])
+    assert.deepEqual(find(['harbour'], typo), ['harbour', '~']);
+  assert.deepEqual(find(['привет'], 'превет'), ['привет', '~']);
+  assert.deepEqual(find(['harbour'], 'harbxxr'), []);
+  assert.deepEqual(find(['invoice 20417'], '20418'), []);
+  assert.deepEqual(find(['cart harbour', 'card harbour'], 'cart harbor'), ['cart harbour', '~']);
+});
+
+test('a snippet shows where the words meet, cut between words', () => {
+  const filler = 'lorem ipsum '.repeat(40);
+  const index = indexOf([`otter ${filler}the Otter met a héron today ${filler}`]);
+  const { snippet, matchedIn } = evidenceFor(index, '0', search(index, 'heron otter', all).terms, all);
+  assert.match(snippet, /^…(lorem|ipsum) .* the Otter met a héron today .*(lorem|ipsum)…$/);
+  assert.deepEqual(matchedIn, ['text']);
+});
+
+const syntax = fc.constantFrom(
+  '"',
+  '*',
+  '(',
+  ')',
+  ':',
+  '^',
+  '-',
+  '+',
+  ',',
+  '\\',
+  "'",
+  '\0',
+  '\uD800',
+  ' ',
+  'AND',
+  'OR',
+  'NOT',
+  'NEAR(',
+  '{title}',
+  'a',
+);
+const anyText = fc.oneof(
+  fc.string({ unit: syntax, maxLength: 100 }),
+  fc.string({ unit: 'binary', maxLength: 200 }),
+);
+
+test('no query is a syntax error', () => {
+  const index = indexOf(['a AND b']);
+  fc.assert(
+    fc.property(anyText, (query) => search(index, query, all).pageIds.every((id) => id === '0')),
+    { numRuns: 1000, interruptAfterTimeLimit: 10_000 },
+  );
+});
+
+test('any text is found exactly by itself, and shows where', () => {
+  fc.assert(
+    fc.property(anyText, (text) => {
+      fc.pre(wordsOf(text).length > 0);
+      const index = indexOf([text]);
+      const { pageIds, terms, loosened } = search(index, text, all);
+      assert.deepEqual([pageIds, loosened], [['0'], []]);
+      assert.deepEqual(evidenceFor(index, '0', terms, all).matchedIn, ['text']);
+    }),
+    { numRuns: 500, interruptAfterTimeLimit: 10_000 },
+  );
+});
