@@ -119,7 +119,7 @@ function readMirror(settings: SettingsReader, store: StoreSettings): Config['mir
     readEnabled,
     syncRequestBudget: settings.read('MIRROR_SYNC_REQUEST_BUDGET'),
     refreshSeconds: settings.read('MIRROR_REFRESH_SECONDS'),
-    backgroundSync: settings.read('MIRROR_BACKGROUND_SYNC') ?? local,
+    backgroundSync: settings.read('MIRROR_BACKGROUND_SYNC') ?? (local && readEnabled),
   };
 }
 

@@ -151,7 +151,7 @@ export const settings = {
   MIRROR_BACKGROUND_SYNC: {
     description: 'Lets `serve` and `stdio` fill the mirror while they run.',
     parse: values.boolean,
-    whenUnset: '`true` with the local store',
+    whenUnset: '`true` with the local store, unless `MIRROR_READ_ENABLED` is `false`',
   },
 } satisfies Record<string, Setting>;
 

@@ -65,6 +65,12 @@ test('Cloud Run gets Firestore, every address, and a mirror only with a bucket',
   assert.equal(readConfig({ ...cloud, MIRROR_BUCKET: 'notes' }, 'serve').mirror.readEnabled, true);
 });
 
+test('switching mirror reads off stops background filling too, unless that is asked for', () => {
+  const off = { ONENOTE_CLIENT_ID: 'app', MIRROR_READ_ENABLED: 'false' };
+  assert.equal(readConfig(off, 'serve').mirror.backgroundSync, false);
+  assert.equal(readConfig({ ...off, MIRROR_BACKGROUND_SYNC: 'true' }, 'serve').mirror.backgroundSync, true);
+});
+
 test('values are taken as people type them', () => {
   const config = readConfig(
     {
