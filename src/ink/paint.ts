@@ -1,5 +1,6 @@
+import { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
-import { Resvg } from '@resvg/resvg-js';
+import { renderAsync, Resvg, type RenderedImage } from '@resvg/resvg-js';
 import type { Picture } from '../core/picture.ts';
 import type { PlannedTile } from './drawing.ts';
 import { pictureLimits } from './picture-limits.ts';
@@ -12,13 +13,23 @@ export interface PaintedTile {
   complete: boolean;
 }
 
+const options = { background: 'white', font: { loadSystemFonts: false }, logLevel: 'off' } as const;
+/** Rendering on Node's threads leaves some 40 MB with the allocator, which only a long page repays. */
+const LONG_PAGE_TILES = 4;
+
 /** Paints the first of these tiles, and as many after it as fit into one reply. */
 export async function paintTiles(tiles: PlannedTile[], points: Float64Array): Promise<PaintedTile[]> {
+  const render = async (tile: PlannedTile) => {
+    const { svg, complete } = tileSvg(tile, points);
+    const image =
+      tiles.length < LONG_PAGE_TILES ? new Resvg(svg, options).render() : await renderAsync(svg, options);
+    return { image, complete };
+  };
   const painted: PaintedTile[] = [];
   let room: number = pictureLimits.replyBytes;
-  for (const tile of tiles) {
-    const { svg, complete } = tileSvg(tile, points);
-    const bytes = toPng(svg);
+  // On a long page, later tiles are rendered while earlier ones are encoded.
+  for await (const { image, complete } of Readable.from(tiles).map(render, { concurrency: 2 })) {
+    const bytes = toPng(image);
     room -= bytes.length;
     if (room < 0 && painted.length > 0) break;
     painted.push({ picture: { mimeType: 'image/png', bytes }, complete });
@@ -28,9 +39,7 @@ export async function paintTiles(tiles: PlannedTile[], points: Float64Array): Pr
   return painted;
 }
 
-function toPng(svg: string): Uint8Array {
-  const options = { background: 'white', font: { loadSystemFonts: false }, logLevel: 'off' } as const;
-  const { pixels, width, height } = new Resvg(svg, options).render();
+function toPng({ pixels, width, height }: RenderedImage): Uint8Array {
   const png = palettePng(pixels, width, height, 3);
   // In eight colours even noise fits.
   return png.length <= pictureLimits.replyBytes ? png : palettePng(pixels, width, height, 1);
