@@ -1,0 +1,83 @@
+import type { Fact, Verdict } from './report.ts';
+
+/** What this server assumes of Graph and reading can settle. Docs and bug reports cite the ids, so none may change. */
+const claims = {
+  'tree-expand': {
+    claim: 'One request, with nested $expand and $select of links, returns the whole tree.',
+    ifRefuted:
+      'The mirror cannot fill, so search and to-dos find little, and browsing costs more requests. A 500 here can pass within minutes.',
+  },
+  'top-with-expand': {
+    claim: '$top beside $expand limits the notebooks, not the sections inside them.',
+    ifRefuted: 'Notebooks or sections may be missing from listings and search once there are over 100.',
+  },
+  'group-expand': {
+    claim: "$expand works on a section group's section groups.",
+    ifRefuted: 'Sections two or more groups deep are left out of search, and coverage says so.',
+  },
+  'page-order': {
+    claim: 'With pagelevel, pages have a level and an order, and $orderby=order and $skip follow it.',
+    ifRefuted: 'Pages may be listed in the wrong order, and a section of over 100 pages only in part.',
+  },
+  'top-without-next-link': {
+    claim: 'A list cut by $top has no nextLink.',
+    ifRefuted: 'Nothing changes: a link is followed when one comes.',
+  },
+  'section-stamp': {
+    claim: "A section's lastModifiedDateTime is at least that of its newest page.",
+    ifRefuted:
+      'Edits made in OneNote reach search and reads only after a sweep, about daily. MIRROR_READ_ENABLED=false makes every read live, at the price of full-text search.',
+  },
+  'page-stamp': {
+    claim: 'Writing on a page moves its lastModifiedDateTime past its createdDateTime.',
+    ifRefuted:
+      "The mirror finds an edit by reading the section's pages again, which is slower and costs requests. Dates of older edits are too early.",
+  },
+  'link-guids': {
+    claim: 'The links of sections and pages hold the GUIDs that pasted links have.',
+    ifRefuted: 'A pasted link is matched by its names, so it fails after a rename or where titles repeat.',
+  },
+  'ink-multipart': {
+    claim: 'includeInkML with includeIDs gives one multipart reply: HTML with element ids, and InkML.',
+    ifRefuted: 'Without InkML, handwriting is not shown. Without ids, edit_page and set_todo cannot work.',
+  },
+  'content-stable': {
+    claim: 'Two reads of an unchanged page give the same content.',
+    ifRefuted:
+      'Each read looks like an edit: the mirror spends more requests, and a long page may not continue at its cursor.',
+  },
+  'ink-whole': {
+    claim: "The ink parser reads every stroke of this account's InkML.",
+    ifRefuted: 'Pictures of handwriting lack strokes, and their note says so.',
+  },
+  'resource-urls': {
+    claim: 'A picture or file can be fetched at an address rebuilt from its id.',
+    ifRefuted: 'get_attachment fails, and pages with attachments cannot be deleted or moved.',
+  },
+  'clock-skew': {
+    claim: "This machine's clock is within 30 seconds of Microsoft's.",
+    ifRefuted: "The mirror corrects for it, but the times in results are off. Set this machine's clock.",
+  },
+  'sharepoint-search': {
+    claim: 'Microsoft Search lists documents, newest first, with the ids to open them by.',
+    ifRefuted:
+      'search_files, list_recent_files and list_shared_with_me fail or miss files. Browse drives, or use search_drive_items.',
+  },
+  'sharepoint-download': {
+    claim: 'A file comes as a 200, or as a 302 to an address that needs no token.',
+    ifRefuted: 'read_document and download_file fail. Listings and lists still work.',
+  },
+};
+
+export type Verdicts = Partial<Record<keyof typeof claims, Verdict>>;
+
+/** Every fact, always in the same order. */
+export function factsFrom(verdicts: Verdicts): Fact[] {
+  return Object.entries(claims).map(([id, { claim, ifRefuted }]) => {
+    const verdict = verdicts[id as keyof Verdicts] ?? {
+      status: 'untestable',
+      evidence: 'A check failed first.',
+    };
+    return { id, claim, ...verdict, consequence: verdict.status === 'refuted' ? ifRefuted : null };
+  });
+}

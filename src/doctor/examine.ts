@@ -1,0 +1,158 @@
+import type { Config } from '../config.ts';
+import type { Environment } from '../config/settings.ts';
+import type { Clock } from '../core/clock.ts';
+import { isFailure, unless, type Failure } from '../core/failure.ts';
+import { createLog } from '../core/log.ts';
+import { version } from '../core/version.ts';
+import type { Tree } from '../graph/model.ts';
+import { OneNoteReader } from '../graph/onenote-reader.ts';
+import { SignIn } from '../microsoft/sign-in.ts';
+import { Workers } from '../workers/workers.ts';
+import { factsFrom, type Verdicts } from './claims.ts';
+import { discreetly } from './discretion.ts';
+import { contentFacts } from './facts/contents.ts';
+import { listingFacts } from './facts/listings.ts';
+import { sharePointFacts } from './facts/sharepoint.ts';
+import { treeFacts } from './facts/tree.ts';
+import { checkScopes, checkSettings, checkStore, openExistingStore, renewSignIn } from './installation.ts';
+import { checkIds, type Check, type Report } from './report.ts';
+import { listSections, readPages, type Reading } from './specimens.ts';
+import { attempt } from './verdicts.ts';
+import { WatchedGate } from './watched-gate.ts';
+
+/** Of the run's requests. One nested group shows as much as all of them would. */
+const FOR_THE_TREE = 3;
+const FOR_LISTINGS = 5;
+
+/** The report tells every failure in words. */
+const log = createLog({ write() {} });
+
+/** Only reads OneNote. All that it stores is what any call does: the count of requests, and a renewed token. */
+export async function examine(env: Environment, clock: Clock): Promise<Report> {
+  const examination = new Examination(clock);
+  await examination.run(env);
+  return examination.report;
+}
+
+class Examination {
+  readonly #clock: Clock;
+  readonly #checks = new Map<Check['id'], Check>();
+  readonly #verdicts: Verdicts = {};
+  #config: Config | undefined;
+  #gate: WatchedGate | undefined;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  get report(): Report {
+    const checks = checkIds.map(
+      (id): Check =>
+        this.#checks.get(id) ?? { id, status: 'skipped', detail: 'A check failed first.', fix: null },
+    );
+    return {
+      ok: checks.every(({ status }) => status !== 'failed'),
+      version,
+      node: process.versions.node,
+      platform: `${process.platform}-${process.arch}`,
+      checks,
+      facts: factsFrom(this.#verdicts),
+      oneNoteRequests: this.#gate?.sent ?? 0,
+    };
+  }
+
+  async run(env: Environment): Promise<void> {
+    const clock = this.#clock;
+    await using opened = new AsyncDisposableStack();
+
+    const config = await this.#check('settings', async () => ['Each one is valid.', checkSettings(env)]);
+    if (!config) return;
+    this.#config = config;
+
+    const store = await this.#check('store', async () => {
+      const existing = opened.adopt(await openExistingStore(config, clock), (open) => open.close());
+      return [await checkStore(existing), existing];
+    });
+    if (!store) return;
+
+    const signIn = await this.#check('sign-in', async () => {
+      const renewed = await renewSignIn(config, { store, clock, log });
+      const kind = renewed.account.personal ? 'personal' : 'work or school';
+      return [`Microsoft renews the sign-in of a ${kind} account.`, renewed];
+    });
+    if (!signIn) return;
+    await this.#check('scopes', async () => [checkScopes(signIn, config.readOnly)]);
+
+    const tokens = new SignIn({ ...config, store, clock, log });
+    const gate = new WatchedGate({ ...config.graph, tokens, store, clock, log });
+    this.#gate = opened.adopt(gate, () => gate.close());
+    await this.#examineOneNote(gate);
+    this.#learn(await sharePointFacts({ gate, tokens, clock }));
+  }
+
+  async #examineOneNote(gate: WatchedGate): Promise<void> {
+    const reader = new OneNoteReader(gate);
+    const treeReadAt = this.#clock.now();
+    const wholeTree = await this.#check('notebooks', async () => {
+      const tree = await gate.spending(FOR_THE_TREE, () => reader.tree('me'));
+      const more = tree.unreadIds.length > 0 ? ' or more' : '';
+      return [`Notebooks: ${tree.notebooks.length}. Sections: ${tree.sections.length}${more}.`, tree];
+    });
+    const skew = gate.graphNow() - this.#clock.now();
+    this.#learn(await treeFacts(gate, this.#clock));
+    const tree =
+      wholeTree ??
+      (this.#verdicts['tree-expand']?.status === 'refuted' &&
+        (await gate.spending(FOR_THE_TREE, () => unless(oneNotebook(reader)))));
+    if (!tree) return;
+
+    const listings = await gate.spending(FOR_LISTINGS, () => listSections(reader, tree));
+    const readings = await readPages(reader, listings.found);
+    await this.#checkPage(readings.found, [
+      ...readings.failures,
+      ...(listings.found.length === 0 ? listings.failures : []),
+    ]);
+    this.#learn(await contentFacts(reader, readings));
+    this.#learn(await listingFacts(gate, listings, treeReadAt + skew));
+  }
+
+  async #checkPage(readings: Reading[], [obstacle]: Failure[]): Promise<void> {
+    if (readings.length === 0 && !obstacle) {
+      const detail = 'No page was found. Create one in OneNote, and run doctor again.';
+      this.#checks.set('page', { id: 'page', status: 'skipped', detail, fix: null });
+      return;
+    }
+    await this.#check('page', async () => {
+      if (obstacle && readings.length === 0) throw obstacle;
+      const inkml = readings.find(({ hasInk }) => hasInk)?.content.inkml;
+      if (!inkml) return ['A page was read and turned into Markdown.'];
+      const workers = new Workers(this.#clock);
+      await workers.drawInk(inkml, 1).finally(() => workers.close());
+      return ['A page was read and turned into Markdown, and its handwriting drawn.'];
+    });
+  }
+
+  /** Records how `work` went, and passes on what it found unless it failed. */
+  async #check<T>(id: Check['id'], work: () => Promise<[detail: string, found?: T]>): Promise<T | undefined> {
+    const outcome = await attempt(work());
+    if (isFailure(outcome)) {
+      const detail = discreetly(outcome, this.#config);
+      this.#checks.set(id, { id, status: 'failed', detail, fix: outcome.next });
+      return undefined;
+    }
+    const [detail, found] = outcome;
+    this.#checks.set(id, { id, status: 'passed', detail, fix: null });
+    return found;
+  }
+
+  #learn(verdicts: Verdicts): void {
+    Object.assign(this.#verdicts, verdicts);
+  }
+}
+
+/** By plain lists, so that pages can be examined although `$expand` fails. */
+async function oneNotebook(reader: OneNoteReader): Promise<Tree | undefined> {
+  const notebooks = await reader.notebooks('me');
+  const notebook = notebooks.find(({ isDefault }) => isDefault) ?? notebooks[0];
+  return notebook && reader.notebookTree(notebook);
+}

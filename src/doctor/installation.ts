@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readConfig, type Config } from '../config.ts';
+import { SettingsReader, type Environment } from '../config/settings.ts';
+import type { Clock } from '../core/clock.ts';
+import { Failure, isFailure } from '../core/failure.ts';
+import type { Log } from '../core/log.ts';
+import { refresh } from '../microsoft/refresh.ts';
+import { missingScopes, scopesFor } from '../microsoft/scopes.ts';
+import { TokenCache, type SavedSignIn } from '../microsoft/token-cache.ts';
+import { readSelection } from '../mirror/selection.ts';
+import { openStore } from '../store/open.ts';
+import type { Store } from '../store/store.ts';
+
+/** A server's settings are checked too, except where a laptop only looks at a deployment's Firestore. */
+export function checkSettings(env: Environment): Config {
+  const settings = new SettingsReader(env);
+  const mayServe =
+    !settings.has('FIRESTORE_CACHE_DOC') || settings.has('K_SERVICE') || settings.has('MCP_PUBLIC_URL');
+  return readConfig(env, mayServe ? 'serve' : 'tools');
+}
+
+/** Opening a local store would create it, and so hide a mistyped folder. */
+export function openExistingStore({ store }: Config, clock: Clock): Promise<Store> {
+  if (store.kind === 'local' && !existsSync(join(store.dataDir, 'store.sqlite'))) {
+    throw new Failure(
+      'store_unavailable',
+      'The data folder holds no store, so nobody has signed in there.',
+      'Run `onenote-mcp bootstrap`. If you have, give doctor the same ONENOTE_DATA_DIR.',
+    );
+  }
+  return openStore(store, clock);
+}
+
+export async function checkStore(store: Store): Promise<string> {
+  await readSelection(store);
+  // Getting a blob cannot tell a missing blob from a missing bucket.
+  await store.blobs?.list('doctor/');
+  if (store.kind === 'local') return 'The local store can be read.';
+  return store.blobs
+    ? 'Firestore and the bucket can be read.'
+    : 'Firestore can be read. Without MIRROR_BUCKET there is no mirror, so search sees only titles.';
+}
+
+/** A cached token can outlive a dead sign-in by an hour, so Entra is asked. Its answer is not stored. */
+export async function renewSignIn(
+  config: Config,
+  parts: { store: Store; clock: Clock; log: Log },
+): Promise<SavedSignIn> {
+  const saved = await new TokenCache(parts).read();
+  const { outcome, changed } = await refresh({ ...config, ...parts }, saved, 'onenote', () => true);
+  if (isFailure(outcome)) throw outcome;
+  return changed ?? saved;
+}
+
+export function checkScopes({ scopes, account }: SavedSignIn, readOnly: boolean): string {
+  const granted = `Granted: ${scopes.join(', ')}.`;
+  const needed = scopesFor({ notes: readOnly ? 'read' : 'write' });
+  const [missing] = missingScopes(needed, scopes, account.personal);
+  if (!missing || scopes.includes(`${missing}.All`)) return granted;
+  throw new Failure(
+    'forbidden',
+    `${granted} Without ${missing}, every change to a page fails.`,
+    'Run `onenote-mcp bootstrap` to grant it, or set MCP_READ_ONLY=true.',
+  );
+}

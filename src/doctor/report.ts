@@ -1,0 +1,33 @@
+/** Everything in a report is a fixed text, a count or a code, so that it can be pasted into a public bug report. */
+export interface Report {
+  /** No check failed. Facts have no say in it: they describe Microsoft, not the installation. */
+  ok: boolean;
+  version: string;
+  node: string;
+  platform: string;
+  checks: Check[];
+  facts: Fact[];
+  oneNoteRequests: number;
+}
+
+export const checkIds = ['settings', 'store', 'sign-in', 'scopes', 'notebooks', 'page'] as const;
+
+export interface Check {
+  id: (typeof checkIds)[number];
+  status: 'passed' | 'failed' | 'skipped';
+  detail: string;
+  /** Null unless it failed. */
+  fix: string | null;
+}
+
+export interface Verdict {
+  status: 'confirmed' | 'refuted' | 'untestable';
+  evidence: string;
+}
+
+export interface Fact extends Verdict {
+  id: string;
+  claim: string;
+  /** What the user should expect. Null unless it is refuted. */
+  consequence: string | null;
+}
