@@ -1,4 +1,5 @@
 import type { DatabaseSync, SQLInputValue, SQLTagStore } from 'node:sqlite';
+import type { InkSummary } from '../ink/summary.ts';
 import type { PageDigest, Todo } from '../page/digest.ts';
 import { wordsOf } from './words.ts';
 
@@ -17,7 +18,7 @@ export const FIELDS = Object.keys(WEIGHTS) as [Field, ...Field[]];
 
 export interface IndexedContent {
   digest: PageDigest;
-  ink: { version: string; words: string[] } | null;
+  ink: InkSummary | null;
 }
 
 export interface IndexedTranscript {
@@ -81,7 +82,9 @@ export class PageIndex {
   }
 
   setContent(id: string, content: IndexedContent | null): void {
-    const { digest, ink } = content ?? {};
+    const digest = content?.digest;
+    // Ink too damaged to hold a stroke cannot be transcribed, so it must not count as waiting for that.
+    const ink = content?.ink?.strokes ? content.ink : null;
     this.#update(id, {
       text: digest?.text.normalize('NFC') ?? '',
       tags: digest?.tags.join(' ') ?? '',
