@@ -1,10 +1,5 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
-import {
-  CallToolRequestSchema,
-  ErrorCode,
-  ListToolsRequestSchema,
-  McpError,
-} from '@modelcontextprotocol/sdk/types.js';
+import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import { serverInfo, unknownTool } from './protocol.ts';
 import type { Toolbox } from './toolbox.ts';
@@ -19,7 +14,8 @@ export function legacyServer(toolbox: Toolbox): Server {
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: toolbox.list() }));
   server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
     const tool = toolbox.find(params.name);
-    if (!tool) throw new McpError(ErrorCode.InvalidParams, unknownTool(params.name));
+    // McpError puts its code before its message, and the client does so again.
+    if (!tool) throw Object.assign(new Error(unknownTool(params.name)), { code: ErrorCode.InvalidParams });
     return toolbox.call(tool, params.arguments);
   });
   return server;

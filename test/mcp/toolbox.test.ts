@@ -127,7 +127,10 @@ for (const era of ['legacy', 'modern'] as const) {
       );
       const { call } = await serve(era, [failing]);
       assert.equal(errorText(await call('sample')), 'It is gone. Look elsewhere.');
-      await assert.rejects(call('constructor'), { code: -32602, message: /no tool named "constructor"/ });
+      await assert.rejects(call('constructor'), {
+        code: -32602,
+        message: /^(MCP error -32602: )?There is no tool named "constructor"/,
+      });
     });
 
     test('hears of a bug by a reference to a log line, and neither quotes it', async () => {
