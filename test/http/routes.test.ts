@@ -4,11 +4,11 @@ import { existsSync, statSync } from 'node:fs';
 import { request } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { test } from 'node:test';
-import type { Router } from 'express';
 import { readConfig } from '../../src/config.ts';
 import { version } from '../../src/core/version.ts';
 import { openSite } from '../../src/http/site.ts';
 import { secrets, startApp } from '../support/app.ts';
+import { routesOf } from '../support/routes.ts';
 import { needsFirestore } from '../support/stores.ts';
 
 const open = [
@@ -25,14 +25,6 @@ const open = [
   'GET /connect/callback',
   'POST /connect/callback',
 ];
-
-function routesOf(router: Pick<Router, 'stack'>): string[] {
-  return router.stack.flatMap(({ route, handle }) => {
-    if (!route) return 'stack' in handle ? routesOf(handle as Router) : [];
-    const verbs = route.stack.flatMap(({ method }) => (method ? [method.toUpperCase()] : ['GET', 'DELETE']));
-    return [...new Set(verbs)].map((verb) => `${verb} ${route.path}`);
-  });
-}
 
 /** `fetch` does not let a caller choose the Host header. */
 async function statusWithHost(port: number, host: string) {
