@@ -1,8 +1,7 @@
 import { decode as decodeBmp } from 'bmp-ts';
 import sharp, { type Sharp } from 'sharp';
 import { Failure } from '../core/failure.ts';
-import type { Picture } from '../core/picture.ts';
-import { pictureLimits, tallestPicture } from '../ink/picture-limits.ts';
+import { pictureLimits, tallestPicture, type Picture } from '../core/picture.ts';
 import type { DocumentReading } from './types.ts';
 
 const MAX_BYTES = 400_000;

@@ -1,6 +1,6 @@
+import { pictureLimits, tallestPicture } from '../core/picture.ts';
 import { around, heightOf, include, widthOf, type Box } from './box.ts';
 import type { Mark } from './marks.ts';
-import { pictureLimits, tallestPicture } from './picture-limits.ts';
 
 /** The part of the page that one picture shows, in whole page pixels. */
 export interface Frame extends Box {

@@ -1,9 +1,8 @@
 import { Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { renderAsync, Resvg, type RenderedImage } from '@resvg/resvg-js';
-import type { Picture } from '../core/picture.ts';
+import { pictureLimits, type Picture } from '../core/picture.ts';
 import type { PlannedTile } from './drawing.ts';
-import { pictureLimits } from './picture-limits.ts';
 import { palettePng } from './png.ts';
 import { tileSvg } from './svg.ts';
 
