@@ -3,6 +3,7 @@ import type { Tokens } from '../microsoft/tokens.ts';
 import type { Allowance } from './allowance.ts';
 import { BaseUrl } from './base-url.ts';
 import { GraphFailure, tryAgainAt } from './failure.ts';
+import { Forms } from './forms.ts';
 import { GraphTime } from './graph-time.ts';
 import { isThrottling, oneNoteFailure } from './onenote-errors.ts';
 import { Quota, type QuotaOptions, type QuotaStatus, type Refusal } from './quota.ts';
@@ -27,6 +28,7 @@ export class Gate {
   readonly base: BaseUrl;
   /** For sharing links, which are OneDrive's business and cost no OneNote request. */
   readonly files: SharePointClient;
+  readonly forms: Forms;
   readonly #options: GateOptions;
   readonly #quota: Quota;
   readonly #slots: Slots;
@@ -35,6 +37,7 @@ export class Gate {
   constructor(options: GateOptions) {
     this.base = new BaseUrl(options.baseUrl);
     this.files = new SharePointClient(options);
+    this.forms = new Forms(options.log);
     this.#options = options;
     this.#quota = new Quota(options);
     this.#slots = new Slots(options.clock, () => this.#quota.slots);

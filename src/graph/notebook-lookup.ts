@@ -13,6 +13,7 @@ import { readNotebooks } from './tree.ts';
 
 const SharedItem = z.object({ id: z.string(), webUrl: text });
 const PERSONAL_ITEM_ID = /^[0-9a-f]{1,16}!\w+$/i;
+const PERSONAL_HOST = 'd.docs.live.net';
 const MOST_FOLDERS_TRIED = 4;
 
 /** The notebook that `link` names or, for the folder of a section group, lies in. */
@@ -31,12 +32,15 @@ async function byUrl(reads: Reads, files: SharePointClient, url: URL): Promise<N
   const itemId = url.searchParams.get('resid') ?? url.searchParams.get('id') ?? '';
   if (PERSONAL_ITEM_ID.test(itemId)) return byPersonalItem(reads, itemId);
   if (url.hostname === '1drv.ms') return byShare(reads, files, url);
+  // Personal accounts can fail getNotebookFromWebUrl, but their notebooks carry their own addresses.
+  const amongOwn = async () => notebookHolding(url.href, await readNotebooks(reads, 'me'));
+  if (url.hostname === PERSONAL_HOST) return (await amongOwn()) ?? byWebUrl(reads, url);
+
   const found = await byWebUrl(reads, url);
   if (found) return found;
   // A sharing link or a viewer page does not show the notebook's folder.
   if (/^\/:\w:\/|\.aspx$/i.test(url.pathname)) return byShare(reads, files, url);
-  // Personal accounts can refuse getNotebookFromWebUrl, but their notebooks carry their own addresses.
-  return notebookHolding(url.href, await readNotebooks(reads, 'me')) ?? byParentFolders(reads, url);
+  return (await amongOwn()) ?? byParentFolders(reads, url);
 }
 
 async function byPersonalItem(reads: Reads, itemId: string): Promise<Notebook | undefined> {

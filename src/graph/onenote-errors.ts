@@ -139,6 +139,6 @@ export function oneNoteFailure(
   return new GraphFailure([code, withReference(what, status, graphCode), nextStep(maybeApplied, next)], {
     ...reply,
     maybeApplied,
-    transient: status === 503 || (status === 500 && graphCode === '19999'),
+    transient: code === 'unavailable' && (status === 503 || (status === 500 && graphCode === '19999')),
   });
 }

@@ -18,7 +18,7 @@ import type {
 import { findNotebook } from './notebook-lookup.ts';
 import { explainCode } from './onenote-errors.ts';
 import { pageContentOf } from './page-content.ts';
-import { batchOf, Reads } from './reads.ts';
+import { batchOf, Reads, TOP } from './reads.ts';
 import { decode, ErrorCode, mediaTypeOf } from './replies.ts';
 import {
   ContainerRow,
@@ -87,15 +87,20 @@ export class OneNoteReader {
   async pages(section: Address): Promise<Page[]> {
     const rows = await this.#reads.all(
       `${pathOf('section', section)}/pages`,
-      'pagelevel=true&$orderby=order',
+      `pagelevel=true&$orderby=order&${TOP}`,
       Pages,
     );
     return rows.map(toPage);
   }
 
   async page(page: Address): Promise<PageWithParents> {
-    const path = `${pathOf('page', page)}?pagelevel=true&$expand=parentSection,parentNotebook`;
-    return toPageWithParents(await this.#reads.get(path, PageRow));
+    // The section comes unasked, but perhaps not beside an `$expand` that leaves it out.
+    const row = await this.#reads.forms.read(
+      'page',
+      ['parentSection,parentNotebook', 'parentNotebook'],
+      (parents) => this.#reads.get(`${pathOf('page', page)}?pagelevel=true&$expand=${parents}`, PageRow),
+    );
+    return toPageWithParents(row);
   }
 
   async content(page: Address): Promise<PageContent> {

@@ -53,13 +53,7 @@ export class OneNoteWriter {
   }
 
   async copyPage(page: Address, section: Address): Promise<Operation> {
-    if ([page, section].some(({ root }) => root.startsWith('site:'))) {
-      throw new Failure(
-        'unsupported',
-        "Microsoft Graph cannot copy a page out of or into a SharePoint site's notebook.",
-        'Move the page in OneNote. If the site belongs to a group, pass its groupId instead.',
-      );
-    }
+    checkCopyable(page.root, section.root);
     const beta = this.#copiesNeedBeta;
     const body = jsonBody({
       id: section.id,
@@ -75,7 +69,7 @@ export class OneNoteWriter {
       return { ...operationIn(reply, page.root), beta };
     } catch (error) {
       // Personal accounts have this call under /beta only.
-      if (beta || !(error instanceof GraphFailure) || error.graphCode !== '20111') throw error;
+      if (beta || !(error instanceof GraphFailure) || error.status !== 501) throw error;
       this.#copiesNeedBeta = true;
       return this.copyPage(page, section);
     }
@@ -114,6 +108,15 @@ export class OneNoteWriter {
     }
     return this.#gate.send({ ...request, kind: 'write' });
   }
+}
+
+export function checkCopyable(...roots: (Root | undefined)[]): void {
+  if (!roots.some((root) => root?.startsWith('site:'))) return;
+  throw new Failure(
+    'unsupported',
+    "Microsoft Graph cannot copy a page out of or into a SharePoint site's notebook.",
+    'Move the page in OneNote. If the site belongs to a group, pass its groupId instead.',
+  );
 }
 
 async function pageBody(html: string, parts: FilePart[]): Promise<Body> {

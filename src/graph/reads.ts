@@ -1,12 +1,14 @@
 import { z } from 'zod';
 import type { Allowance } from './allowance.ts';
 import { GraphFailure } from './failure.ts';
+import type { Forms } from './forms.ts';
 import type { Gate, GateRequest } from './gate.ts';
 import { decode } from './replies.ts';
 import type { Reply } from './transport.ts';
 
 /** The most rows that OneNote sends at once. */
 export const BATCH = 100;
+export const TOP = `$top=${BATCH}`;
 
 type Batch<Row> = z.ZodType<{ value: Row[]; '@odata.nextLink'?: string | null }>;
 
@@ -15,10 +17,12 @@ export const batchOf = <Row>(row: z.ZodType<Row>): Batch<Row> =>
 
 /** Reads through the gate, all under one allowance or none. */
 export class Reads {
+  readonly forms: Forms;
   readonly #gate: Gate;
   readonly #allowance: Allowance | undefined;
 
   constructor(gate: Gate, allowance: Allowance | undefined) {
+    this.forms = gate.forms;
     this.#gate = gate;
     this.#allowance = allowance;
   }
@@ -33,7 +37,7 @@ export class Reads {
 
   /** Every row of a list, or a failure. With `$top` OneNote sends no `nextLink`, so a full batch means "ask on". */
   async all<Row extends { id: string }>(path: string, query: string, schema: Batch<Row>): Promise<Row[]> {
-    const first = `${path}?${query}&$top=${BATCH}`;
+    const first = `${path}?${query}`;
     const rows = new Map<string, Row>();
     let received = 0;
     for (let next = first; ;) {

@@ -3,6 +3,7 @@ import type { Clock } from '../core/clock.ts';
 import type { Log } from '../core/log.ts';
 import type { Tokens } from '../microsoft/tokens.ts';
 import { BaseUrl } from './base-url.ts';
+import { Forms } from './forms.ts';
 import { decode } from './replies.ts';
 import { withRetries } from './retry.ts';
 import { downloadFailure, sharePointFailure, throttledUntil } from './sharepoint-errors.ts';
@@ -22,12 +23,14 @@ interface Options {
 
 /** Reads SharePoint and OneDrive, whose limits are apart from OneNote's. Paths come encoded, query included. */
 export class SharePointClient {
+  readonly forms: Forms;
   readonly #options: Options;
   readonly #base: BaseUrl;
   readonly #slots: Slots;
   #pausedUntil = 0;
 
   constructor(options: Options) {
+    this.forms = new Forms(options.log);
     this.#options = options;
     this.#base = new BaseUrl(options.baseUrl);
     this.#slots = new Slots(options.clock, () => AT_ONCE);

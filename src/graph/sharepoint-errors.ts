@@ -12,6 +12,12 @@ const missing: Explanation = [
   'It may have been moved or deleted: list its folder or search for it. A path starts inside the library.',
 ];
 
+export const tooManyRows: Explanation = [
+  'unsupported',
+  'That list has more than 5,000 rows, too many to filter on a column without an index.',
+  "Filter on an indexed column first, ask the list's owner to index this one, or page through the list without a filter.",
+];
+
 const STATUSES: Record<number, Explanation> = {
   400: ['bad_input', 'SharePoint refused the request as malformed.', 'Check the ids, path and filter given.'],
   401: [
@@ -43,13 +49,7 @@ function explain(status: number, code = '', message = ''): Explanation {
       'Browse or search its OneDrive instead.',
     ];
   }
-  if (code === 'tooManyResources' || /list view threshold/i.test(message)) {
-    return [
-      'unsupported',
-      'That list has more than 5,000 rows, too many to filter on a column without an index.',
-      "Filter on an indexed column, or ask the list's owner to index this one.",
-    ];
-  }
+  if (code === 'tooManyResources' || /list view threshold/i.test(message)) return tooManyRows;
   if (STATUSES[status]) return STATUSES[status];
   if (status >= 500) return ['unavailable', 'SharePoint is unavailable.', 'Try again in a few minutes.'];
   if (status >= 400)

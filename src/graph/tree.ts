@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { unless } from '../core/failure.ts';
 import { pathOf, rootPath } from './ids.ts';
 import type { Notebook, Root, Tree } from './model.ts';
-import { BATCH, batchOf, type Reads } from './reads.ts';
+import { BATCH, batchOf, TOP, type Reads } from './reads.ts';
 import { ContainerRow, orNull, text, toGroup, toNotebook, toSection, type Place } from './rows.ts';
 
 const GROUP_FIELDS = '$select=id,displayName,createdDateTime,lastModifiedDateTime';
@@ -12,6 +12,14 @@ const NOTEBOOK_FIELDS = `${SECTION_FIELDS},isShared,userRole`;
 // `$expand` stops at two levels. The ids on the last one show which groups are worth another request.
 const EXPAND_GROUP = `$expand=sections(${SECTION_FIELDS}),sectionGroups($select=id)`;
 const EXPAND_NOTEBOOK = `$expand=sections(${SECTION_FIELDS}),sectionGroups(${GROUP_FIELDS};${EXPAND_GROUP})`;
+
+/** Cheapest first. Only the last of each is known to work, and it costs a request for every group. */
+const TREE_QUERIES = [
+  `${NOTEBOOK_FIELDS}&${EXPAND_NOTEBOOK}&${TOP}`,
+  '$expand=sections,sectionGroups($expand=sections,sectionGroups)',
+  '$expand=sections,sectionGroups($expand=sections)',
+];
+const GROUP_QUERIES = [`${GROUP_FIELDS}&${EXPAND_GROUP}&${TOP}`, '$expand=sections,sectionGroups', TOP];
 
 const expanded = {
   sections: orNull(z.array(ContainerRow)),
@@ -33,18 +41,16 @@ interface Children {
 }
 
 export async function readNotebooks(reads: Reads, root: Root): Promise<Notebook[]> {
-  const rows = await reads.all(`${rootPath(root)}/notebooks`, NOTEBOOK_FIELDS, Containers);
+  const rows = await reads.all(`${rootPath(root)}/notebooks`, `${NOTEBOOK_FIELDS}&${TOP}`, Containers);
   return rows.map((row) => toNotebook(row, root));
 }
 
 /** One request, and one more for each group that holds groups. */
 export async function readTree(reads: Reads, root: Root): Promise<Tree> {
-  const rows = await reads.all(
-    `${rootPath(root)}/notebooks`,
-    `${NOTEBOOK_FIELDS}&${EXPAND_NOTEBOOK}`,
-    Notebooks,
+  const rows = await reads.forms.read('tree', TREE_QUERIES, (query) =>
+    reads.all(`${rootPath(root)}/notebooks`, query, Notebooks),
   );
-  const walk = new Walk(reads, `${GROUP_FIELDS}&${EXPAND_GROUP}`);
+  const walk = new Walk(reads, 'expanding');
   const branches = rows.map((row) =>
     walk.below(
       { root, notebookId: row.id, parentGroupId: null },
@@ -56,30 +62,37 @@ export async function readTree(reads: Reads, root: Root): Promise<Tree> {
 
 /** Two requests for the notebook and for each group, none with `$expand`, which can fail for minutes on end. */
 export async function readNotebookTree(reads: Reads, notebook: Notebook): Promise<Tree> {
-  const walk = new Walk(reads, GROUP_FIELDS);
+  const walk = new Walk(reads, 'plain');
   const place = { root: notebook.root, notebookId: notebook.id, parentGroupId: null };
   const sections = await walk.sections(place);
   return join([{ notebooks: [notebook] }, await walk.below(place, { sections, groups: null })]);
 }
 
+type Manner = 'expanding' | 'plain';
+
 class Walk {
   readonly #reads: Reads;
-  readonly #groupQuery: string;
+  readonly #manner: Manner;
 
-  constructor(reads: Reads, groupQuery: string) {
+  constructor(reads: Reads, manner: Manner) {
     this.#reads = reads;
-    this.#groupQuery = groupQuery;
+    this.#manner = manner;
   }
 
   sections(place: Place): Promise<ContainerRow[]> {
-    return this.#reads.all(`${pathTo(place)}/sections`, SECTION_FIELDS, Containers);
+    return this.#reads.all(`${pathTo(place)}/sections`, TOP, Containers);
+  }
+
+  #groups(place: Place): Promise<GroupRow[]> {
+    const list = (query: string) => this.#reads.all(`${pathTo(place)}/sectionGroups`, query, Groups);
+    return this.#manner === 'plain' ? list(TOP) : this.#reads.forms.read('groups', GROUP_QUERIES, list);
   }
 
   /** Everything under `place`. A listing that fails marks its container unread, and stops nothing else. */
   async below(place: Place, known: Children): Promise<Tree> {
     const [sections, groups] = await Promise.all([
       known.sections ?? unless(this.sections(place)),
-      known.groups ?? unless(this.#reads.all(`${pathTo(place)}/sectionGroups`, this.#groupQuery, Groups)),
+      known.groups ?? unless(this.#groups(place)),
     ]);
     const branches = (groups ?? []).map((row) =>
       this.below(

@@ -9,6 +9,8 @@ export interface Link {
   host: string;
   /** A path on `host` that lies inside the linked site, or null if the link hides it. */
   place: string[] | null;
+  /** The item's own path on `host`, if the link shows it. */
+  itemPath?: string[];
 }
 
 const schemeless = /^([\w-]+\.sharepoint\.[a-z]+|1drv\.ms|onedrive\.live\.com)\//i;
@@ -61,7 +63,7 @@ function sharePointLink(url: URL): Link {
   const asPasted = shareAddress(url.href);
 
   const viewed = viewedPath(url);
-  if (viewed) return { host, place: viewed, itemAddresses: [direct(viewed)] };
+  if (viewed) return { host, place: viewed, itemPath: viewed, itemAddresses: [direct(viewed)] };
 
   let path = url.pathname
     .split('/')
@@ -82,17 +84,21 @@ function sharePointLink(url: URL): Link {
     place: path,
     itemAddresses: [...new Set(addresses)],
   });
+  const atPath = (itemPath: string[], ...likelier: string[]): Link => ({
+    ...at(...likelier, direct(itemPath)),
+    itemPath,
+  });
   const joined = `/${path.join('/')}`;
   if (/^\/(my|_layouts\/15\/onedrive\.aspx)$/i.test(joined)) return at(pathAddress(MY_DRIVE, []));
-  if (/\/_layouts\/15\/onedrive\.aspx$/i.test(joined)) return at(direct([...path.slice(0, -3), 'Documents']));
+  if (/\/_layouts\/15\/onedrive\.aspx$/i.test(joined)) return atPath([...path.slice(0, -3), 'Documents']);
   // Every page under Forms shows the top of its library, but for the two that show one file's properties.
-  if (/\/Forms\/(?!DispForm|EditForm)[^/]+\.aspx$/i.test(joined)) return at(direct(path.slice(0, -2)));
+  if (/\/Forms\/(?!DispForm|EditForm)[^/]+\.aspx$/i.test(joined)) return atPath(path.slice(0, -2));
   // Doc.aspx and its kin name the file in their query, whereas after a file's own path the query is decoration.
   if (joined.includes('/_layouts/'))
     return at(asPasted, shareAddress(url.origin + encodePath(path) + url.search));
   // In a link that was typed rather than copied, a # may belong to a name.
   const withHash = url.hash && !url.search ? [direct((joined + unescape(url.hash)).split('/').slice(1))] : [];
-  return at(...withHash, asPasted, direct(path));
+  return atPath(path, ...withHash, asPasted);
 }
 
 /** A personal OneDrive's address bar shows ids or a path, which the sharing endpoint does not know. */

@@ -1,7 +1,9 @@
 import { z } from 'zod';
-import { Failure } from '../core/failure.ts';
+import { Failure, isFailure, unless } from '../core/failure.ts';
 import { GraphFailure } from '../graph/failure.ts';
+import { GUID } from '../graph/ids.ts';
 import type { SharePointClient } from '../graph/sharepoint-client.ts';
+import { tooManyRows } from '../graph/sharepoint-errors.ts';
 import { encode, idSegment } from './addresses.ts';
 import { orNotFound } from './lookups.ts';
 import type { Column, List, ListItem, PagedListing, Window } from './model.ts';
@@ -21,6 +23,8 @@ interface RowQuery {
 
 /** Without this, SharePoint refuses to filter on a column that has no index, however short the list. */
 const ALLOW_UNINDEXED = { Prefer: 'HonorNonIndexedQueriesWarningMayFailRandomly' };
+
+const LIST_ID = new RegExp(`^${GUID}$`, 'i');
 
 const ListWithColumns = z.intersection(
   ListReply,
@@ -48,14 +52,8 @@ function expandFields(fields: string[] = []): string {
 
 function explainRefusedQuery(cause: unknown): unknown {
   if (!(cause instanceof GraphFailure)) return cause;
-  if (cause.graphCode === 'notSupported') {
-    return new Failure(
-      'unsupported',
-      'SharePoint would not run this filter: in a list of over 5,000 rows it filters only on a column with an index.',
-      "Filter on an indexed column first, ask the list's owner to index this one, or page through the list without a filter.",
-      { cause },
-    );
-  }
+  // Anywhere but on a query of rows, this code means something else.
+  if (cause.graphCode === 'notSupported') return new Failure(...tooManyRows, { cause });
   if (cause.code !== 'bad_input') return cause;
   return new Failure(
     'bad_input',
@@ -80,12 +78,13 @@ export class Lists {
   }
 
   async get(reference: ListReference): Promise<List & { columns: Column[]; note: string | null }> {
-    const path = `${await this.#address(reference)}?$expand=columns`;
     const {
       columns,
       'columns@odata.nextLink': nextLink,
       ...list
-    } = await inList(this.#client.get(path, ListWithColumns));
+    } = await inList(
+      this.#at(reference, (address) => this.#client.get(`${address}?$expand=columns`, ListWithColumns)),
+    );
     const rest = nextLink
       ? await readAll(this.#client, { path: this.#client.relativeLink(nextLink), row: ColumnReply })
       : { items: [], note: null };
@@ -101,25 +100,40 @@ export class Lists {
     window: Window<PagePosition>,
   ): Promise<PagedListing<ListItem, PagePosition>> {
     const query = expandFields(fields) + (filter ? `&$filter=${encode(filter)}` : '');
-    const path = `${await this.#address(reference)}/items?${query}`;
     const headers = filter ? ALLOW_UNINDEXED : undefined;
+    const read = (address: string) =>
+      readWindow(this.#client, { path: `${address}/items?${query}`, row: ListItemReply, headers }, window);
     try {
-      return await inList(readWindow(this.#client, { path, row: ListItemReply, headers }, window));
+      return await inList(this.#at(reference, read));
     } catch (error) {
       throw filter || fields?.length ? explainRefusedQuery(error) : error;
     }
   }
 
   async row({ itemId, ...reference }: ListReference & { itemId: string }): Promise<ListItem> {
-    const path = `${await this.#address(reference)}/items/${idSegment('itemId', itemId)}?${expandFields()}`;
+    const row = `/items/${idSegment('itemId', itemId)}?${expandFields()}`;
     return orNotFound(
-      this.#client.get(path, ListItemReply),
+      this.#at(reference, (address) => this.#client.get(address + row, ListItemReply)),
       'No row with that itemId was found in that list.',
       'Check siteId and listId, and take the id from sharepoint__list_list_items.',
     );
   }
 
-  async #address({ siteId, listId }: ListReference): Promise<string> {
-    return `${await this.#sites.address(siteId)}/lists/${idSegment('listId', listId)}`;
+  /** A title is tried in place of the id first, and looked up among the site's lists if Graph does not take it. */
+  async #at<T>({ siteId, listId }: ListReference, read: (address: string) => Promise<T>): Promise<T> {
+    const path = `${await this.#sites.address(siteId)}/lists`;
+    const readList = (id: string) => read(`${path}/${idSegment('listId', id)}`);
+    try {
+      return await readList(listId);
+    } catch (error) {
+      const isMiss = error instanceof GraphFailure && isFailure(error, 'not_found', 'bad_input');
+      if (!isMiss || LIST_ID.test(listId)) throw error;
+      const lists = await unless(readAll(this.#client, { path, row: ListReply }));
+      const titled = lists?.items.find(
+        ({ displayName }) => displayName?.toLowerCase() === listId.toLowerCase(),
+      );
+      if (!titled) throw error;
+      return readList(titled.id);
+    }
   }
 }

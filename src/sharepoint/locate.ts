@@ -1,9 +1,11 @@
 import { unescape } from 'node:querystring';
+import { isFailure, unless } from '../core/failure.ts';
 import type { SharePointClient } from '../graph/sharepoint-client.ts';
 import { itemAddress, MY_DRIVE, pathAddress, splitPath } from './addresses.ts';
 import { looksLikeLink, parseLink, type Link } from './links.ts';
 import { firstKnown, orNotFound } from './lookups.ts';
 import { joinNotes } from './model.ts';
+import { itemAtPath } from './places.ts';
 import { ItemReply, type ItemFacts } from './replies.ts';
 
 /** An id wins over a path, and a path over a link. With none, it is the top of the drive. */
@@ -27,9 +29,26 @@ const found = (facts: ItemFacts, driveId: string): Located => ({
   address: itemAddress(driveId, facts.item.id),
 });
 
+async function follow(client: SharePointClient, { itemAddresses, host, itemPath }: Link): Promise<ItemFacts> {
+  try {
+    return await firstKnown(itemAddresses, (address) => client.get(address, ItemReply), 'forbidden');
+  } catch (error) {
+    if (!itemPath || !isFailure(error, 'not_found', 'bad_input', 'forbidden')) throw error;
+    const facts = await unless(
+      itemAtPath(client, host, itemPath),
+      'not_found',
+      'bad_input',
+      'forbidden',
+      'unsupported',
+    );
+    if (!facts) throw error;
+    return facts;
+  }
+}
+
 export async function locateLink(client: SharePointClient, link: Link): Promise<Located> {
   const facts = await orNotFound(
-    firstKnown(link.itemAddresses, (address) => client.get(address, ItemReply), 'forbidden'),
+    follow(client, link),
     'The link leads to no file or folder that this account can open: it may have expired, or the item was moved or deleted.',
     'Look for the file with sharepoint__search_files. For a link to a site or a list, use sharepoint__get_site.',
   );

@@ -51,13 +51,20 @@ async function readRows<Row>(
   return { items, next: at, stopped: `One call reads at most ${MOST_REQUESTS} pages from SharePoint.` };
 }
 
+/** The word that ends the address: `children`, `search`, `sites`, `lists` or `items`. */
+const kindOf = (path: string): string => /\/(\w+)(?:\(q=|\?|$)/.exec(path)?.[1] ?? '';
+
+/** `$top` is documented only for a folder's children. Without it, a window is cut from Graph's own pages. */
 export async function readWindow<Row>(
   client: SharePointClient,
   collection: Collection<Row>,
   window: Window<PagePosition>,
 ): Promise<PagedListing<Row, PagePosition>> {
-  const path = `${collection.path}${collection.path.includes('?') ? '&' : '?'}$top=${window.size}`;
-  const { items, next, stopped } = await readRows(client, { ...collection, path }, window);
+  const read = (path: string) => readRows(client, { ...collection, path }, window);
+  const sized = `${collection.path}${collection.path.includes('?') ? '&' : '?'}$top=${window.size}`;
+  const { items, next, stopped } = await (window.position?.link
+    ? read(collection.path)
+    : client.forms.read(kindOf(collection.path), [sized, collection.path], read));
   return {
     items,
     next,

@@ -1,11 +1,12 @@
 import { Failure } from '../core/failure.ts';
 import type { SharePointClient } from '../graph/sharepoint-client.ts';
-import { encode, encodePath, idSegment } from './addresses.ts';
-import { looksLikeLink, parseLink, sitePaths } from './links.ts';
+import { encode, idSegment } from './addresses.ts';
+import { looksLikeLink, parseLink } from './links.ts';
 import { locateLink } from './locate.ts';
-import { firstKnown, orNotFound, requireWorkAccount, type Account } from './lookups.ts';
+import { orNotFound, requireWorkAccount, type Account } from './lookups.ts';
 import { joinNotes, type Drive, type Listing, type PagedListing, type Site, type Window } from './model.ts';
 import { readAll, readWindow, type PagePosition } from './paging.ts';
+import { siteAround } from './places.ts';
 import { DriveReply, SiteReply } from './replies.ts';
 
 const FIND_SITE = 'Find the site by name with sharepoint__search_sites.';
@@ -54,11 +55,8 @@ export class Sites {
         FIND_SITE,
       );
     }
-    const addresses = sitePaths(link.place).map(
-      (path) => `/sites/${idSegment('url', link.host)}${path.length > 0 ? `:${encodePath(path)}` : ''}`,
-    );
     return orNotFound(
-      firstKnown(addresses, (address) => this.#client.get(address, SiteReply)),
+      siteAround(this.#client, link.host, link.place),
       'No site was found at that link.',
       FIND_SITE,
     );

@@ -90,6 +90,61 @@ test('while $expand fails, one notebook can still be browsed', async () => {
   assert.deepEqual(sectionPaths(await graph.reader.notebookTree(work!)), Object.keys(nested).slice(1));
 });
 
+const SELECT_OR_TOP_WITH_EXPAND = /^(?=.*\$expand)(?=.*\$(select|top))/;
+const GROUPS_EXPANDED_IN_GROUPS = /sectionGroups.*\$expand=.*sectionGroups/;
+
+test('a refused form of the tree query gives way to a plainer one, which is kept', async () => {
+  for (const [refused, requestsAfterwards] of [
+    [[SELECT_OR_TOP_WITH_EXPAND], 3],
+    [[SELECT_OR_TOP_WITH_EXPAND, GROUPS_EXPANDED_IN_GROUPS], 7],
+  ] as const) {
+    await using graph = await simulatedGraph({ account: nested });
+    const { microsoft } = graph;
+    for (const form of refused) microsoft.faults.fail(form, { status: 400, code: '20143', times: Infinity });
+    const tree = await graph.reader.tree('me');
+    assert.deepEqual([sectionPaths(tree), tree.unreadIds], [Object.keys(nested), []]);
+
+    microsoft.clearRequests();
+    assert.deepEqual(await new OneNoteReader(graph.gate, new Allowance(99)).tree('me'), tree);
+    assert.deepEqual(
+      microsoft.requests.map(({ status }) => status),
+      Array(requestsAfterwards).fill(200),
+    );
+  }
+});
+
+test('an outage, a bad id or a refusal of every form does not cost the cheapest form', async () => {
+  await using graph = await simulatedGraph({ account: nested });
+  const { microsoft, reader } = graph;
+  microsoft.faults.failExpand(3);
+  await failureOf(reader.tree('me'));
+  microsoft.faults.fail('/notebooks', { status: 400, code: '20143', times: 3 });
+  await failureOf(reader.tree('me'));
+
+  microsoft.clearRequests();
+  assert.equal((await failureOf(reader.page({ root: 'me', id: 'no-id' }))).graphCode, '20112');
+  await reader.tree('me');
+  assert.equal(microsoft.requests.length, 1 + 3);
+  assert.match(microsoft.requests[1]!.line, SELECT_OR_TOP_WITH_EXPAND);
+});
+
+test('a page is described although its section cannot be expanded', async () => {
+  await using graph = await simulatedGraph({ account: { 'Work/Inbox': ['Plan'] } });
+  graph.microsoft.faults.fail('parentSection', { status: 400, code: '20143', times: Infinity });
+  const page = await graph.reader.page({
+    root: 'me',
+    id: graph.microsoft.account.page('Work/Inbox/Plan').id,
+  });
+  assert.deepEqual([page.title, page.notebookName], ['Plan', 'Work']);
+});
+
+test('a library past its limits is not asked again, whatever the status', async () => {
+  await using graph = await simulatedGraph({ account: nested });
+  graph.microsoft.faults.fail('/notebooks', { status: 503, code: '10008', times: Infinity });
+  assert.match((await failureOf(graph.reader.tree('me'))).message, /Trying again will not help/);
+  assert.equal(graph.microsoft.requests.length, 1);
+});
+
 test('more than a hundred notebooks or pages all arrive', async () => {
   const titles = Array.from({ length: 230 }, (_, index) => `Page ${index}`);
   const notebooks = Object.fromEntries(titles.slice(0, 104).map((name) => [`${name}/Section`, []]));

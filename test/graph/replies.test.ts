@@ -184,12 +184,12 @@ test('a notebook is found from a sharing link, a personal link and the folder of
   ]);
 
   const links = { oneNoteClientUrl: { href: 'onenote:https://d.docs.live.net/abc/Documents/My Notes' } };
-  server.script.push(refuse(400), rows([{ id: 'other' }, { id: 'mine', links }]));
+  server.script.push(rows([{ id: 'other' }, { id: 'mine', links }]));
   assert.equal(
     (await reader.notebookFromUrl('https://d.docs.live.net/ABC/Documents/My%20Notes/Group')).id,
     'mine',
   );
-  asked();
+  assert.equal(asked().length, 1);
 
   const folder = 'https://contoso.sharepoint.com/sites/Team/SiteAssets/Notes';
   const self = 'https://graph.test/v1.0/sites/contoso.sharepoint.com,a,b/onenote/notebooks/n';
