@@ -1,0 +1,48 @@
+import { styleText } from 'node:util';
+import { setStage, type Stage } from '../demo/tour/stage.ts';
+import { tour } from '../demo/tour/tour.ts';
+import { endpointPaths } from '../mcp/endpoint.ts';
+import { exit } from './exit.ts';
+import { savePicture } from './save-picture.ts';
+import { shutDown, stopSignal } from './shutdown.ts';
+
+export async function demo({ serve }: { serve?: boolean }): Promise<void> {
+  const stopped = stopSignal();
+  console.log(
+    `${styleText('bold', 'onenote-mcp demo')}: the real server, over a simulated Microsoft account.`,
+  );
+  console.log('Nothing leaves this machine, and your own settings and notes are not touched.');
+  await using stage = await setStage();
+
+  if (serve) {
+    stage.server.app.onenote.fillInBackground();
+    console.log(await howToJoin(stage));
+    await stopped;
+    return await shutDown(stage.server.drain(), async () => stage[Symbol.asyncDispose]());
+  }
+
+  await Promise.race([tour(stage, savePicture), stopped.then(() => exit(130))]);
+  console.log('\nAdd --serve to try this account from your own client (npm run demo -- --serve).');
+  console.log('For your own notes, begin with "onenote-mcp bootstrap".');
+}
+
+/** A real server's instructions name settings, which the demo ignores. */
+async function howToJoin(stage: Stage): Promise<string> {
+  const { url, client } = stage.server;
+  const main = url + endpointPaths.main;
+  return `
+  OneNote                ${main}
+  OneNote, read-only     ${url}${endpointPaths.onenote}
+  SharePoint, read-only  ${url}${endpointPaths.sharepoint}
+  Client id              ${client.id}
+  Client secret          ${client.secret}
+
+Claude Code (asks for the secret; then sign in with /mcp)
+  claude mcp add --transport http onenote-demo ${main} --client-id ${client.id} --client-secret
+
+Any other client on this machine can skip OAuth for an hour, by sending ${endpointPaths.main} this header
+  Authorization: Bearer ${await stage.accessToken('main')}
+
+Try "What did I write by hand on the site visit?" or "What is still to do?"
+Press Ctrl-C to stop. The account, and whatever you change in it, ends with this process.`;
+}
