@@ -1,8 +1,6 @@
-import { readConfig } from '../config.ts';
 import { systemClock } from '../core/clock.ts';
 import { listConnections, revokeConnection, type Connection } from '../oauth/connections.ts';
-import { openStore } from '../store/open.ts';
-import type { Store } from '../store/store.ts';
+import { aligned, toMinute, withStore } from './records.ts';
 
 export function list(): Promise<void> {
   return withStore(async (store) => {
@@ -33,20 +31,3 @@ const rowOf = (connection: Connection) => [
   toMinute(connection.renewedAt),
   connection.clientId,
 ];
-
-function aligned(rows: string[][]): string {
-  const widthOf = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  const lineOf = (row: string[]) => row.map((cell, column) => cell.padEnd(widthOf(column))).join('  ');
-  return rows.map((row) => lineOf(row).trimEnd()).join('\n');
-}
-
-const toMinute = (instant: string) => instant.slice(0, 16).replace('T', ' ');
-
-async function withStore(work: (store: Store) => Promise<void>): Promise<void> {
-  const store = await openStore(readConfig(process.env, 'tools').store, systemClock);
-  try {
-    await work(store);
-  } finally {
-    await store.close();
-  }
-}

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { pino, type DestinationStream, type Logger } from 'pino';
+import { isFailure } from './failure.ts';
 
 /** Every line is `{ event, ...counts and codes }`: never a name, note text, argument, account or token. */
 export type Log = Pick<Logger, 'info' | 'warn' | 'error'>;
@@ -23,4 +24,12 @@ export function logBug(log: Log, error: unknown): string {
   const frames = thrown?.stack?.replace(thrown.message, '').match(/(?<=^\s+at ).*/gm);
   log.error({ event: 'bug', reference, type: thrown?.name, frames });
   return reference;
+}
+
+/** For work that must not fail its caller: resolves to undefined instead, and logs a bug. */
+export function tolerating<T>(work: Promise<T>, log: Log): Promise<T | undefined> {
+  return work.catch((error: unknown) => {
+    if (!isFailure(error)) logBug(log, error);
+    return undefined;
+  });
 }

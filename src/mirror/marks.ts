@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { MINUTE } from '../core/clock.ts';
-import { unless } from '../core/failure.ts';
+import { MINUTE, SECOND } from '../core/clock.ts';
+import { withDeadline } from '../core/deadline.ts';
+import { tolerating, type Log } from '../core/log.ts';
 import type { Page, PageContent, Section } from '../graph/model.ts';
 import { copyOf, discarding, storing } from './copies.ts';
 import type { Keeper } from './keeper.ts';
@@ -9,134 +10,207 @@ import {
   blankManifest,
   blankPage,
   type Change,
+  type Entry,
   type Manifest,
   type Mark,
   type PageRecord,
 } from './records.ts';
+import type { Decision } from './replica.ts';
 import type { MirrorState } from './state.ts';
-import { LISTING_LAG, stampOf, WRITE_LAG } from './timing.ts';
+import { LISTING_LAG, marksAfterRead, stampOf } from './timing.ts';
 
-/** No tool call lasts this long, so by then a write whose process died has landed or never will. */
-const ABANDONED_AFTER = MINUTE;
+/** No tool call lasts this long, so by then a write that nobody has seen shows, or never will. */
+const SETTLES_AFTER = MINUTE;
+/** A store that is slow or down must leave the write its time. */
+const TIME_TO_MARK = 5 * SECOND;
 
-/** A write under way, as the mirror sees it. Exactly one method ends it, and none of them fails. */
+/**
+ * A write under way, as the mirror sees it. Exactly one method ends it, and none of them fails. Pass `content`
+ * only if it was read after the write and shows it; without it the page stays in doubt.
+ */
 export interface PendingWrite {
+  /** Whether content would be stored, and so is worth a request. */
+  readonly keepsContent: boolean;
   /** OneNote changed nothing. */
   refused(): Promise<void>;
   /** It may or may not have landed. The page and its section stay in doubt until they are read. */
   unsure(): Promise<void>;
-  /** `page` has its new title. Pass `content` only if it was read after the write and shows it. */
-  landed(page: Page, content?: PageContent): Promise<void>;
+  created(page: Page, content?: PageContent): Promise<void>;
+  changed(content?: PageContent, newTitle?: string): Promise<void>;
   deleted(): Promise<void>;
 }
 
+const nothing = (): Promise<void> => Promise.resolve();
+
 /** For a write that the mirror need not know of. */
 export const unmarkedWrite: PendingWrite = {
-  refused: () => Promise.resolve(),
-  unsure: () => Promise.resolve(),
-  landed: () => Promise.resolve(),
-  deleted: () => Promise.resolve(),
+  keepsContent: false,
+  refused: nothing,
+  unsure: nothing,
+  created: nothing,
+  changed: nothing,
+  deleted: nothing,
 };
 
-/** Marks a section, and a page unless it is yet to be created, before a write. A crash leaves them due. */
-export class MarkedWrite implements PendingWrite {
+/** A page's id stands for it when its section is not known; a section alone is about to get a new page. */
+interface Subject {
+  section?: Section;
+  page?: Page | undefined;
+  pageId?: string | undefined;
+}
+
+export function beginWrite(keeper: Keeper, log: Log, given: Subject): Promise<PendingWrite> {
+  return withDeadline(keeper.clock, TIME_TO_MARK, async () => {
+    const survey = await tolerating(keeper.look(), log);
+    const pageId = given.pageId ?? given.page?.id;
+    const standing = survey?.pages.get(pageId ?? '');
+    const home = standing?.home ?? survey?.sections.get(given.section?.id ?? '');
+    const section = home?.section ?? given.section;
+    const isSelected = section && survey?.selects({ root: section.root, id: section.notebookId });
+    if (isSelected === false) return unmarkedWrite;
+
+    const subject = { section, page: standing?.entry ?? given.page, pageId };
+    const write = new MarkedWrite(keeper, log, subject, isSelected ?? false);
+    await write.begin();
+    return write;
+  });
+}
+
+/** Marks a page and its section before a write, so that a crash leaves them due. */
+class MarkedWrite implements PendingWrite {
+  /** False when it cannot be told whether the notebook is selected. */
+  readonly keepsContent: boolean;
   readonly #keeper: Keeper;
-  readonly #section: Section;
-  readonly #page: Page | undefined;
+  readonly #log: Log;
+  readonly #subject: Subject;
   readonly #id = randomUUID();
-  #keepsContent = false;
   /** The page's record as our mark left it. If it differs later, somebody else has been at the page. */
   #markedVersion: string | undefined;
 
-  constructor(keeper: Keeper, section: Section, page: Page | undefined) {
+  constructor(keeper: Keeper, log: Log, subject: Subject, keepsContent: boolean) {
+    this.keepsContent = keepsContent;
     this.#keeper = keeper;
-    this.#section = section;
-    this.#page = page;
+    this.#log = log;
+    this.#subject = subject;
   }
 
-  /** Without `keepsContent` only marks are stored: for when it cannot be told whether the notebook is selected. */
-  async begin(keepsContent: boolean): Promise<void> {
-    this.#keepsContent = keepsContent;
+  async begin(): Promise<void> {
     this.#keeper.writing.add(this.#id);
-    const mark = this.#markUntil(ABANDONED_AFTER);
-    await this.#keeper.commitEventually((state) => this.#marking(state, mark));
+    await this.#commit(this.#marking(this.#doubt()));
 
     const { state } = this.#keeper.replica;
-    if (this.#page && state.get('page', this.#page.id)?.marks.some(({ id }) => id === this.#id)) {
-      this.#markedVersion = state.versionOf('page', this.#page.id);
+    const { pageId = '' } = this.#subject;
+    if (state.get('page', pageId)?.marks.some(({ id }) => id === this.#id)) {
+      this.#markedVersion = state.versionOf('page', pageId);
     }
   }
 
   refused(): Promise<void> {
-    return this.#end((state) => this.#marking(state, undefined));
+    return this.#end(this.#marking(undefined));
   }
 
   unsure(): Promise<void> {
-    // A write that timed out may still be on its way.
-    return this.#end((state) => this.#marking(state, this.#markUntil(ABANDONED_AFTER)));
+    return this.#end(this.#marking(this.#doubt()));
   }
 
-  async landed(page: Page, content?: PageContent): Promise<void> {
-    if (!this.#keepsContent) return this.unsure();
-    const now = this.#keeper.moment();
-    const fetched =
-      content && (await unless(this.#keeper.prepare(page, stampOf(this.#section), now, content)));
-    const mark = this.#markUntil(fetched ? 0 : WRITE_LAG);
+  created(page: Page, content?: PageContent): Promise<void> {
+    const ours = { until: this.#keeper.clock.now() + LISTING_LAG, formerTitle: null };
+    return this.#landed(page, content, (listed) => listed ?? { ...page, ours });
+  }
 
-    return this.#end((state) => {
-      const former = this.#pageRecord(state, page);
-      const isUndisturbed = this.#page
-        ? state.versionOf('page', page.id) === this.#markedVersion
-        : !former.copy;
-      const record = this.#withMark(former, fetched && isUndisturbed ? undefined : mark);
-      const section = this.#written(this.#listing(this.#manifest(state), page, now.local), now.graph);
-      if (!fetched) return [{ kind: 'page', id: page.id, value: record }, section];
-      const copy = copyOf(fetched, former.copy, now.graph);
-      return [...storing(state, fetched, { ...record, copy, setback: null }), section];
-    });
+  changed(content?: PageContent, newTitle?: string): Promise<void> {
+    const { page } = this.#subject;
+    if (!page) return this.unsure();
+    const until = this.#keeper.clock.now() + LISTING_LAG;
+    return this.#landed({ ...page, title: newTitle ?? page.title }, content, (entry = page) =>
+      newTitle === undefined || newTitle === entry.title
+        ? entry
+        : { ...entry, title: newTitle, ours: { until, formerTitle: entry.title } },
+    );
   }
 
   deleted(): Promise<void> {
+    const { section, pageId } = this.#subject;
+    if (!section || !pageId) return this.unsure();
     const now = this.#keeper.moment();
-    const id = this.#page?.id ?? '';
     return this.#end((state) => {
-      const manifest = withoutPage(this.#manifest(state), id, now.local);
-      const goneUntil = { ...manifest.goneUntil, [id]: now.local + LISTING_LAG };
-      return [this.#written({ ...manifest, goneUntil }, now.graph), ...discarding(state, id)];
+      const manifest = withoutPage(manifestOf(state, section), pageId, now.local);
+      const goneUntil = { ...manifest.goneUntil, [pageId]: now.local + LISTING_LAG };
+      return [this.#written(section, { ...manifest, goneUntil }, now.graph), ...discarding(state, pageId)];
     });
   }
 
-  async #end(decide: (state: MirrorState) => Change[]): Promise<void> {
-    await this.#keeper.commitEventually(decide).finally(() => this.#keeper.writing.delete(this.#id));
+  /** `entryFrom` gives what the manifest is to say of the page, ahead of Graph's listings. */
+  async #landed(
+    page: Page,
+    content: PageContent | undefined,
+    entryFrom: (listed: Entry | undefined) => Entry,
+  ): Promise<void> {
+    const { section } = this.#subject;
+    if (!section) return this.unsure();
+    const now = this.#keeper.moment();
+    const doubt = this.#doubt();
+    const fetched =
+      content && this.keepsContent
+        ? await tolerating(this.#keeper.prepare(page, stampOf(section), now, content), this.#log)
+        : undefined;
+
+    return this.#end((state) => {
+      const manifest = manifestOf(state, section);
+      const isMirrored = this.keepsContent || manifest.listing !== null;
+      if (!isMirrored || manifest.goneUntil[page.id]) return this.#marking(doubt)(state);
+      const listed = manifest.pages.find(({ id }) => id === page.id);
+      const entry = entryFrom(listed);
+      const home = this.#written(section, entry === listed ? manifest : withPage(manifest, entry), now.graph);
+
+      const former = state.get('page', page.id) ?? blankPage(section.id);
+      if (!fetched) return [{ kind: 'page', id: page.id, value: this.#withMark(former, doubt) }, home];
+      // What somebody else stored meanwhile may be older than our read or newer, so the page is read once more.
+      const isUndisturbed =
+        (former.copy?.hash ?? fetched.hash) === fetched.hash ||
+        state.versionOf('page', page.id) === this.#markedVersion;
+      const record: PageRecord = {
+        sectionId: section.id,
+        copy: copyOf(fetched, former.copy, now.graph),
+        marks: marksAfterRead(former.marks, now.local),
+        setback: null,
+      };
+      const again = isUndisturbed ? undefined : { ...doubt, settlesAt: now.local, readSince: true };
+      return [...storing(state, fetched, this.#withMark(record, again)), home];
+    });
   }
 
-  /** Puts a new page or title into the manifest, ahead of Graph's listings. */
-  #listing(manifest: Manifest, page: Page, now: number): Manifest {
-    const entry = manifest.pages.find(({ id }) => id === page.id);
-    const isRenamed = this.#page !== undefined && this.#page.title !== page.title;
-    if (entry && !isRenamed) return manifest;
-    if (this.#page && !isRenamed) return withPage(manifest, page);
-    const ours = { until: now + LISTING_LAG, formerTitle: this.#page?.title ?? null };
-    return withPage(manifest, { ...(entry ?? page), title: page.title, ours });
+  async #end(decide: Decision): Promise<void> {
+    await this.#commit(decide);
+    this.#keeper.writing.delete(this.#id);
   }
 
-  #written(manifest: Manifest, writtenAt: number): Change {
-    return {
-      kind: 'section',
-      id: this.#section.id,
-      value: { ...this.#withMark(manifest, undefined), writtenAt },
+  async #commit(decide: Decision): Promise<void> {
+    await tolerating(this.#keeper.commitEventually(decide), this.#log);
+  }
+
+  #written({ id }: Section, manifest: Manifest, writtenAt: number): Change {
+    return { kind: 'section', id, value: { ...this.#withMark(manifest, undefined), writtenAt } };
+  }
+
+  /** A page that the mirror does not know is marked too: a sync may be fetching it at this moment. */
+  #marking(mark: Mark | undefined): Decision {
+    const { section, pageId } = this.#subject;
+    return (state) => {
+      const changes: Change[] = [];
+      if (pageId) {
+        const record = state.get('page', pageId) ?? blankPage(section?.id ?? '');
+        changes.push({ kind: 'page', id: pageId, value: this.#withMark(record, mark) });
+      }
+      if (section) {
+        changes.push({
+          kind: 'section',
+          id: section.id,
+          value: this.#withMark(manifestOf(state, section), mark),
+        });
+      }
+      return changes;
     };
-  }
-
-  #marking(state: MirrorState, mark: Mark | undefined): Change[] {
-    const section: Change = {
-      kind: 'section',
-      id: this.#section.id,
-      value: this.#withMark(this.#manifest(state), mark),
-    };
-    if (!this.#page) return [section];
-    const value = this.#withMark(this.#pageRecord(state, this.#page), mark);
-    return [{ kind: 'page', id: this.#page.id, value }, section];
   }
 
   #withMark<Marked extends { marks: Mark[] }>(record: Marked, mark: Mark | undefined): Marked {
@@ -146,15 +220,10 @@ export class MarkedWrite implements PendingWrite {
     };
   }
 
-  #markUntil(ms: number): Mark {
-    return { id: this.#id, settlesAt: this.#keeper.clock.now() + ms, readSince: false };
-  }
-
-  #manifest(state: MirrorState): Manifest {
-    return state.get('section', this.#section.id) ?? blankManifest(this.#section.notebookId);
-  }
-
-  #pageRecord(state: MirrorState, page: Page): PageRecord {
-    return state.get('page', page.id) ?? blankPage(this.#section.id);
+  #doubt(): Mark {
+    return { id: this.#id, settlesAt: this.#keeper.clock.now() + SETTLES_AFTER, readSince: false };
   }
 }
+
+const manifestOf = (state: MirrorState, section: Section): Manifest =>
+  state.get('section', section.id) ?? blankManifest(section.notebookId);

@@ -19,6 +19,7 @@ import { Select } from './select.ts';
 import { Sources } from './sources/sources.ts';
 import { Status } from './status.ts';
 import { Transcribe } from './transcribe.ts';
+import { openWrites, type Writes } from './write/open.ts';
 
 /** None of these holds anything that can write to OneNote. */
 export interface ReaderServices {
@@ -27,7 +28,7 @@ export interface ReaderServices {
   read: Read;
 }
 
-export interface MainServices extends ReaderServices {
+export interface MainServices extends ReaderServices, Writes {
   attachments: Attachments;
   transcribe: Transcribe;
   select: Select;
@@ -77,6 +78,7 @@ export function openOneNote({ mirror: settings, tokens, ...parts }: Options): On
     readerServices,
     services: {
       ...readerServices,
+      ...openWrites({ ...parts, sources, mirror, transcripts }),
       attachments: new Attachments(sources, openings, workers),
       transcribe: new Transcribe({ sources, openings, workers, transcripts }),
       select: new Select(sources, store),

@@ -1,6 +1,10 @@
 import type { DocumentFile } from '../documents/types.ts';
 import type { PlannedTile } from '../ink/drawing.ts';
+import type { Box } from '../page/layout.ts';
 import type { PageFormat } from '../page/render.ts';
+import type { Body } from '../page/write/body.ts';
+import type { NewFile } from '../page/write/media.ts';
+import type { Revision } from '../page/write/revision.ts';
 
 /** The work that may run on any thread. Each task loads its code on first use. */
 const tasks = {
@@ -12,6 +16,16 @@ const tasks = {
   renderPage: async (html: string, format: PageFormat) =>
     (await import('../page/render.ts')).renderPage(html, format),
   digestPage: async (html: string) => (await import('../page/digest.ts')).digestPage(html),
+  prepareNewPage: async (title: string, body: Body, files: NewFile[]) =>
+    (await import('../page/write/create.ts')).prepareNewPage(title, body, files),
+  checkRevision: async (revision: Revision) =>
+    (await import('../page/write/revision.ts')).checkRevision(revision),
+  planRevision: async (revision: Revision, html: string, ink: Box[]) =>
+    (await import('../page/write/revision.ts')).planRevision(revision, html, ink),
+  judgeRevision: async (revision: Revision, before: string, after: string) =>
+    (await import('../page/write/revision.ts')).judgeRevision(revision, before, after),
+  sameContent: async (html: string, otherHtml: string) =>
+    (await import('../page/write/outcome.ts')).sameContent(html, otherHtml),
   readDocument: async (file: DocumentFile) => (await import('../documents/read.ts')).readDocument(file),
 };
 

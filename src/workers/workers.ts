@@ -8,6 +8,11 @@ import { drawnInk, tilesFrom, type DrawnInk, type Tile } from '../ink/reply.ts';
 import type { InkSummary } from '../ink/summary.ts';
 import type { PageDigest } from '../page/digest.ts';
 import type { PageFormat, RenderedPage } from '../page/render.ts';
+import type { Body } from '../page/write/body.ts';
+import type { NewPage } from '../page/write/create.ts';
+import type { NewFile } from '../page/write/media.ts';
+import type { Outcome } from '../page/write/outcome.ts';
+import type { PlanFor, Revision } from '../page/write/revision.ts';
 import { Pool } from './pool.ts';
 import { runTask, type TaskInput, type TaskName, type TaskOutput } from './tasks.ts';
 
@@ -56,6 +61,27 @@ export class Workers {
 
   digestPage(html: string): Promise<PageDigest> {
     return this.#parse(html, 'digestPage', [html]);
+  }
+
+  prepareNewPage(title: string, body: Body, files: NewFile[]): Promise<NewPage> {
+    return this.#parse(JSON.stringify(body), 'prepareNewPage', [title, body, files]);
+  }
+
+  checkRevision(revision: Revision): Promise<void> {
+    return this.#parse(JSON.stringify(revision), 'checkRevision', [revision]);
+  }
+
+  planRevision<Given extends Revision>(revision: Given, html: string, ink: Box[]): Promise<PlanFor<Given>> {
+    const plan = this.#parse(JSON.stringify(revision) + html, 'planRevision', [revision, html, ink]);
+    return plan as Promise<PlanFor<Given>>;
+  }
+
+  judgeRevision(revision: Revision, before: string, after: string): Promise<Outcome> {
+    return this.#parse(JSON.stringify(revision) + before + after, 'judgeRevision', [revision, before, after]);
+  }
+
+  sameContent(html: string, otherHtml: string): Promise<boolean> {
+    return this.#parse(html + otherHtml, 'sameContent', [html, otherHtml]);
   }
 
   readDocument(file: DocumentFile): Promise<DocumentReading> {

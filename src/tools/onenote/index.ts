@@ -9,8 +9,10 @@ import {
   listRecentNotebooks,
   listSections,
 } from './browse.ts';
+import { createContainer, createPage, createPageByName, deletePage, movePage } from './organise.ts';
 import { getAttachment, getPageContent, saveTranscript } from './read.ts';
 import { configureMirror, getStatus } from './upkeep.ts';
+import { appendToPage, appendToPageByName, editPage, setTodo, updatePageTitle } from './write.ts';
 
 export { readerTools } from './reader.ts';
 
@@ -26,6 +28,16 @@ export const mainTools: Tool<MainServices>[] = [
   listTodos,
   getPageContent,
   getAttachment,
+  appendToPage,
+  appendToPageByName,
+  createPage,
+  createPageByName,
+  updatePageTitle,
+  editPage,
+  setTodo,
+  createContainer,
+  movePage,
+  deletePage,
   saveTranscript,
   configureMirror,
   getStatus,

@@ -1,0 +1,149 @@
+import { Failure, unless } from '../../core/failure.ts';
+import { checkContainerName } from '../../graph/container-names.ts';
+import { Directory, type Container, type ContainerOf, type ContainerType } from '../../graph/directory.ts';
+import type { Root } from '../../graph/model.ts';
+import { unmarkedWrite } from '../../mirror/marks.ts';
+import type { CreatedContainer } from '../../mirror/trees.ts';
+import { KIND } from '../lookup/containers.ts';
+import { lookUpNow } from '../lookup/lookup.ts';
+import { foldCase } from '../names.ts';
+import { sendOnce } from './once.ts';
+import type { WriteParts } from './parts.ts';
+
+type Parent = ContainerOf<'notebook' | 'sectionGroup'>;
+
+/** A container that is yet to be made. `id` is that of what will hold it. */
+interface Wanted {
+  id: string;
+  root: Root;
+  type: ContainerType;
+  name: string;
+  parent: Parent | undefined;
+  /** As it is just before the write. */
+  directory: Directory;
+}
+
+export interface NewContainer {
+  type: ContainerType;
+  id: string;
+  displayName: string;
+  path: string;
+}
+
+/** Creates notebooks, section groups and sections. Names are unique among siblings, which is how ours is known. */
+export class Containers {
+  readonly #parts: WriteParts;
+
+  constructor(parts: WriteParts) {
+    this.#parts = parts;
+  }
+
+  create(type: ContainerType, name: string, parent: string | undefined, root?: Root): Promise<NewContainer> {
+    return this.#parts.turns.take(
+      () => this.#find(type, checkContainerName(type, name), parent, root),
+      (wanted) => this.#create(wanted),
+    );
+  }
+
+  async #find(
+    type: ContainerType,
+    name: string,
+    reference: string | undefined,
+    root?: Root,
+  ): Promise<Wanted> {
+    if ((type === 'notebook') !== (reference === undefined)) {
+      throw type === 'notebook'
+        ? new Failure('bad_input', 'A notebook cannot lie inside anything.', 'Leave parentId out.')
+        : new Failure(
+            'bad_input',
+            `A ${KIND[type]} needs a parentId.`,
+            'Give a notebook or a section group.',
+          );
+    }
+    const visit = await this.#parts.sources.visit();
+    if (reference === undefined) {
+      const id = root ?? 'me';
+      return { id, root: id, type, name, parent: undefined, directory: await visit.trees.of(id, 'current') };
+    }
+    const found = await lookUpNow(visit, root, (lookup) =>
+      lookup.container(reference, ['notebook', 'sectionGroup']),
+    );
+    const parent = found.container;
+    const directory = await visit.trees.inside(notebookOf(parent, found.directory), 'current');
+    return { id: parent.id, root: parent.root, type, name, parent, directory };
+  }
+
+  async #create(wanted: Wanted): Promise<NewContainer> {
+    const { type, parent, directory } = wanted;
+    const taken = namesake(wanted, directory);
+    if (taken) {
+      throw new Failure(
+        'conflict',
+        `The ${KIND[type]} "${directory.pathOf(taken)}" exists already, with the id ${taken.id}.`,
+        'Use it, or choose another name.',
+      );
+    }
+    const created = await sendOnce<Container>(this.#parts, {
+      pending: unmarkedWrite,
+      send: () => this.#send(wanted),
+      look: async () => namesake(wanted, await this.#readAgain(wanted)),
+      howToCheck: () =>
+        `In a minute, look for it with ${parent ? 'list_sections' : 'list_notebooks'}. Repeating the call is safe too: OneNote refuses a second one of the same name.`,
+    });
+    await this.#parts.mirror?.noteCreated(wanted.root, asTree(created));
+    const { id, displayName } = created;
+    return {
+      type,
+      id,
+      displayName,
+      path: parent ? `${directory.pathOf(parent)}/${displayName}` : displayName,
+    };
+  }
+
+  async #send({ root, type, name, parent }: Wanted): Promise<Container> {
+    const { writer } = this.#parts;
+    if (!parent || type === 'notebook')
+      return { ...(await writer.createNotebook(root, name)), type: 'notebook' };
+    const child = {
+      ...(await writer.createChild(parent, type, name)),
+      root,
+      notebookId: parent.type === 'notebook' ? parent.id : parent.notebookId,
+      parentGroupId: parent.type === 'notebook' ? null : parent.id,
+      createdDateTime: null,
+      lastModifiedDateTime: null,
+    };
+    return type === 'section'
+      ? { ...child, type, isDefault: false, webUrl: null, linkGuid: null }
+      : { ...child, type };
+  }
+
+  /** Plain lists serve while `$expand` fails, and for a notebook that is in no tree. */
+  async #readAgain({ root, parent, directory }: Wanted): Promise<Directory> {
+    const { reader } = this.#parts;
+    if (!parent)
+      return new Directory([
+        { notebooks: await reader.notebooks(root), groups: [], sections: [], unreadIds: [] },
+      ]);
+    const whole = await unless(reader.tree(root), 'unavailable');
+    const tree = whole && new Directory([whole]);
+    return tree?.get(parent.id)
+      ? tree
+      : new Directory([await reader.notebookTree(notebookOf(parent, directory))]);
+  }
+}
+
+const notebookOf = (parent: Parent, directory: Directory): ContainerOf<'notebook'> =>
+  directory.lineageOf(parent)[0] as ContainerOf<'notebook'>;
+
+function namesake({ root, type, name, parent }: Wanted, directory: Directory): Container | undefined {
+  const siblings: Container[] = parent ? directory.childrenOf(parent) : directory.notebooks;
+  return siblings.find(
+    (sibling) =>
+      sibling.root === root && sibling.type === type && foldCase(sibling.displayName) === foldCase(name),
+  );
+}
+
+function asTree(created: Container): CreatedContainer {
+  if (created.type === 'notebook') return { notebooks: [created] };
+  return created.type === 'section' ? { sections: [created] } : { groups: [created] };
+}

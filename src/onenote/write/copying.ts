@@ -1,0 +1,150 @@
+import { z } from 'zod';
+import { SECOND } from '../../core/clock.ts';
+import { Failure, unless } from '../../core/failure.ts';
+import { tolerating } from '../../core/log.ts';
+import { sha256 } from '../../core/signing.ts';
+import { GraphFailure, tryAgainAt } from '../../graph/failure.ts';
+import type { Address } from '../../graph/model.ts';
+import { RootSchema } from '../../mirror/records.ts';
+import { LISTING_LAG } from '../../mirror/timing.ts';
+import { readStored, versioned } from '../../store/format.ts';
+import type { Fields } from '../../store/store.ts';
+import { hasTitle } from '../lookup/titles.ts';
+import { expiredIn, nextExpiry } from './expiry.ts';
+import { isUnclear, sendInTime, sparing, TIME_TO_WRITE, watch } from './once.ts';
+import type { WriteParts } from './parts.ts';
+
+/** Each poll costs one of the hour's requests. */
+const POLLS = [1, 2, 4, 8, 12].map((seconds) => seconds * SECOND);
+const TIME_TO_FINISH = TIME_TO_WRITE + 4 * SECOND;
+const TIDIED_AT_ONCE = 5;
+
+const Progress = z.object({
+  /** The title at the time, and the pages of the target section that had it already. */
+  title: z.string(),
+  namesakeIds: z.array(z.string()),
+  /** Until then, a copy that cannot be found may only be late. */
+  awaitedUntil: z.number(),
+  /** Null until Graph has named one. It may be at work all the same. */
+  operation: z.object({ root: RootSchema, id: z.string(), beta: z.boolean() }).nullable(),
+  copyId: z.string().nullable(),
+  trashId: z.string().nullable(),
+  /** When the record expires. */
+  revision: z.number(),
+});
+export type Progress = z.infer<typeof Progress>;
+
+export const AGAIN =
+  'Call move_page again with the same arguments: it goes on with this copy and makes no second one.';
+
+/**
+ * The copying of one page into one section. It is stored before Graph is asked, so that any later call, on any
+ * instance, goes on with it instead of asking again.
+ */
+export class Copying {
+  readonly #parts: WriteParts;
+  readonly #page: Address;
+  readonly #section: Address;
+  readonly #collection: string;
+  readonly #path: string;
+
+  constructor(parts: WriteParts, page: Address, section: Address) {
+    this.#parts = parts;
+    this.#page = page;
+    this.#section = section;
+    this.#collection = `${parts.store.accountRoot}/copies`;
+    this.#path = `${this.#collection}/${sha256(`${page.id}\n${section.id}`).slice(0, 32)}`;
+  }
+
+  async recall(): Promise<Progress | undefined> {
+    return readProgress(await this.#parts.store.documents.get(this.#path));
+  }
+
+  /** Asks Graph for the copy, unless another instance just has. */
+  async start(before: Pick<Progress, 'title' | 'namesakeIds' | 'trashId'>): Promise<Progress> {
+    const { store, writer, clock, log } = this.#parts;
+    const awaitedUntil = clock.now() + LISTING_LAG;
+    const claim = { ...before, awaitedUntil, operation: null, copyId: null, revision: nextExpiry(clock) };
+    const earlier = await store.documents.transact(async (transaction) => {
+      const stored = readProgress(await transaction.get(this.#path));
+      if (!stored) transaction.set(this.#path, versioned(claim));
+      return stored;
+    });
+    if (earlier) return earlier;
+    await tolerating(this.#tidy(), log);
+
+    try {
+      const operation = await sendInTime(clock, () => writer.copyPage(this.#page, this.#section));
+      return await this.save({ ...claim, operation });
+    } catch (error) {
+      if (isUnclear(error)) return claim;
+      await this.forget();
+      throw error;
+    }
+  }
+
+  /** Resolves once the copy exists, or to undefined if it is clear that it never will. */
+  async finish(progress: Progress, isResumed: boolean): Promise<(Progress & { copyId: string }) | undefined> {
+    const { clock } = this.#parts;
+    if (progress.copyId) return { ...progress, copyId: progress.copyId };
+    const pauses = isResumed ? [0, ...POLLS.slice(2)] : POLLS;
+    const copyId = await sparing(clock, TIME_TO_FINISH, () =>
+      watch(clock, pauses, () => this.#poll(progress)),
+    );
+    if (copyId) return this.save({ ...progress, copyId, awaitedUntil: clock.now() + LISTING_LAG });
+    if (copyId === null) return undefined;
+    if (progress.operation) {
+      throw new Failure('timeout', 'OneNote is still copying the page. The original is untouched.', AGAIN);
+    }
+    throw new Failure(
+      'write_unconfirmed',
+      'OneNote did not confirm the request to copy the page, and no copy shows yet. The original is untouched.',
+      `${AGAIN} If none appears, a later call asks anew. ${tryAgainAt(progress.awaitedUntil, clock.now())}`,
+    );
+  }
+
+  /** What is not stored here, a later call finds out again by listing the section. */
+  async save<Saved extends Progress>(progress: Saved): Promise<Saved> {
+    await tolerating(this.#parts.store.documents.set(this.#path, versioned(progress)), this.#parts.log);
+    return progress;
+  }
+
+  async forget(): Promise<void> {
+    await tolerating(this.#parts.store.documents.delete(this.#path), this.#parts.log);
+  }
+
+  /** The copy's id; undefined while it may yet come; null if it will not. */
+  async #poll({ operation, title, namesakeIds, awaitedUntil }: Progress): Promise<string | null | undefined> {
+    const { reader, clock } = this.#parts;
+    try {
+      const state = operation && (await unless(reader.operation(operation), 'not_found'));
+      if (state?.status === 'running') return undefined;
+      if (state?.pageId) return state.pageId;
+      if (state?.status === 'failed') {
+        await this.forget();
+        throw new Failure(
+          'unavailable',
+          `The page was not copied, and the original is untouched. ${state.error}`,
+          'Try again later, or move the page in OneNote.',
+        );
+      }
+      const listed = await reader.pages(this.#section);
+      const copy = listed.find((page) => hasTitle(page, title) && !namesakeIds.includes(page.id));
+      return copy?.id ?? (clock.now() < awaitedUntil ? undefined : null);
+    } catch (error) {
+      if (!(error instanceof GraphFailure)) throw error;
+      if (error.code === 'timeout' || error.code === 'unavailable') return undefined;
+      throw new Failure(error.code, `The copy could not be checked on. ${error.message}`, AGAIN);
+    }
+  }
+
+  async #tidy(): Promise<void> {
+    const { store, clock } = this.#parts;
+    for (const id of await expiredIn(store.documents, this.#collection, clock, TIDIED_AT_ONCE)) {
+      await store.documents.delete(`${this.#collection}/${id}`);
+    }
+  }
+}
+
+const readProgress = (fields: Fields | undefined): Progress | undefined =>
+  fields && readStored(Progress, fields, 'record of a copy');

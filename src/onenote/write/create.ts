@@ -1,0 +1,114 @@
+import { LRUCache } from 'lru-cache';
+import { SECOND } from '../../core/clock.ts';
+import { withDeadline } from '../../core/deadline.ts';
+import { tolerating } from '../../core/log.ts';
+import type { Page, PageContent, PageWithParents, Root, Section } from '../../graph/model.ts';
+import { unmarkedWrite } from '../../mirror/marks.ts';
+import { SAME_STAMP, stampOf } from '../../mirror/timing.ts';
+import type { Body } from '../../page/write/body.ts';
+import type { NewPage } from '../../page/write/create.ts';
+import type { NewFile } from '../../page/write/media.ts';
+import { joinNotes } from '../freshness.ts';
+import { lookUpNow, type Names } from '../lookup/lookup.ts';
+import { hasTitle } from '../lookup/titles.ts';
+import { locate, placeOutsideTree, rowOf, type PageRow, type Place } from '../places.ts';
+import { sendOnce } from './once.ts';
+import type { WriteParts } from './parts.ts';
+
+const TIME_TO_READ_BACK = 10 * SECOND;
+
+interface Draft {
+  title: string;
+  body: Body;
+  files: NewFile[];
+}
+
+interface Created {
+  page: Page & Partial<PageWithParents>;
+  content?: PageContent;
+}
+
+/** Creates pages: one POST, and one read back if the mirror keeps the section. */
+export class Create {
+  readonly #parts: WriteParts;
+  /** Pages that earlier calls created, and that a later call with the same content must not take for its own. */
+  readonly #created = new LRUCache<string, true>({ max: 1000 });
+
+  constructor(parts: WriteParts) {
+    this.#parts = parts;
+  }
+
+  page(
+    section: string | Names,
+    root: Root | undefined,
+    draft: Draft,
+  ): Promise<PageRow & { note: string | null }> {
+    const { turns, workers, sources } = this.#parts;
+    return turns.take(
+      async () => {
+        const document = await workers.prepareNewPage(draft.title, draft.body, draft.files);
+        const visit = await sources.visit();
+        const place: Place = await lookUpNow(visit, root, (lookup) =>
+          typeof section === 'string' ? lookup.section(section) : lookup.namedSection(section),
+        );
+        return { id: place.section.id, place, document, known: visit.glance?.survey.pages };
+      },
+      async ({ place, document, known }) => {
+        const isKnown = (id: string): boolean => this.#created.has(id) || (known?.has(id) ?? false);
+        const page = await this.#create(place.section, draft.title, document, isKnown);
+        const home = place.section.displayName ? place : placeOutsideTree(place.section.root, page);
+        return { ...rowOf(locate(home, page)), note: joinNotes(...document.notes) };
+      },
+    );
+  }
+
+  async #create(
+    section: Section,
+    title: string,
+    { html, parts }: NewPage,
+    isKnown: (id: string) => boolean,
+  ): Promise<Created['page']> {
+    const { gate, reader, writer, mirror, clock, log } = this.#parts;
+    const pending = (await mirror?.beginWrite(section)) ?? unmarkedWrite;
+    const sentAt = clock.now();
+    let lookalikes: Page[] = [];
+
+    const created = await sendOnce<Created>(this.#parts, {
+      pending,
+      send: async () => ({ page: await writer.createPage(section, html, parts) }),
+      look: async () => {
+        const listed = await reader.pages(section);
+        const since = gate.graphNow() - (clock.now() - sentAt) - SAME_STAMP;
+        lookalikes = listed.filter(
+          (page) => hasTitle(page, title) && bornAt(page) >= since && !isKnown(page.id),
+        );
+        for (const page of lookalikes) {
+          const content = await this.#contentIfAsSent(section, page, html);
+          if (content) return { page: { ...page, sectionId: section.id }, content };
+        }
+        return undefined;
+      },
+      howToCheck: () =>
+        lookalikes[0]
+          ? `A new page of that title, ${lookalikes[0].id}, could not be matched with what was sent. Read it before you create another.`
+          : `In a few minutes, look for the page with list_pages in section ${section.id}, and create it again only if it is missing.`,
+    });
+
+    // Graph can give a new page an empty title for a moment.
+    const page = { ...created.page, title: created.page.title || title };
+    this.#created.set(page.id, true);
+    const readBack = (): Promise<PageContent | undefined> =>
+      withDeadline(clock, TIME_TO_READ_BACK, () =>
+        tolerating(this.#contentIfAsSent(section, page, html), log),
+      );
+    await pending.created(page, created.content ?? (pending.keepsContent ? await readBack() : undefined));
+    return page;
+  }
+
+  async #contentIfAsSent({ root }: Section, { id }: Page, sent: string): Promise<PageContent | undefined> {
+    const content = await this.#parts.reader.content({ root, id });
+    return (await this.#parts.workers.sameContent(content.html, sent)) ? content : undefined;
+  }
+}
+
+const bornAt = (page: Page): number => Date.parse(page.createdDateTime ?? '') || stampOf(page);

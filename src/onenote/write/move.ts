@@ -1,0 +1,198 @@
+import { Failure, isFailure, unless } from '../../core/failure.ts';
+import type { Address, PageContent, Root } from '../../graph/model.ts';
+import { checkCopyable } from '../../graph/onenote-writer.ts';
+import { unmarkedWrite } from '../../mirror/marks.ts';
+import { WRITE_LAG } from '../../mirror/timing.ts';
+import { lookUpNow } from '../lookup/lookup.ts';
+import { hasTitle } from '../lookup/titles.ts';
+import { locate, placeOutsideTree, rowOf, type LocatedPage, type PageRow, type Place } from '../places.ts';
+import { AGAIN, Copying, type Progress } from './copying.ts';
+import type { Desk, LivePage, PageReference, Target } from './desk.ts';
+import { watch } from './once.ts';
+import type { WriteParts } from './parts.ts';
+import type { Remove } from './remove.ts';
+
+interface Destination {
+  section: string;
+  root: Root | undefined;
+  keepOriginal: boolean;
+}
+
+export type Moved = PageRow & { trashId: string | null; note: string | null };
+
+interface Job {
+  target: Target;
+  place: Place;
+  copying: Copying;
+}
+
+interface Copy {
+  located: LocatedPage;
+  content: PageContent;
+  /** What it lacks of the original, if anything. */
+  flaw: 'text' | 'handwriting' | undefined;
+  progress: Progress;
+}
+
+const NEW_ID = 'The page has a new id, and links to the old one no longer work.';
+
+/** Graph has no move: the page is copied, the copy compared, and only then the original deleted. */
+export class Move {
+  readonly #parts: WriteParts;
+  readonly #desk: Desk;
+  readonly #remove: Remove;
+
+  constructor(parts: WriteParts, desk: Desk, remove: Remove) {
+    this.#parts = parts;
+    this.#desk = desk;
+    this.#remove = remove;
+  }
+
+  page(page: PageReference, { section, root, keepOriginal }: Destination): Promise<Moved> {
+    return this.#parts.turns.take(
+      async () => {
+        checkCopyable(page.root, root);
+        if (!keepOriginal) this.#remove.requireTrash();
+        const target = await this.#desk.find(page);
+        const place = await lookUpNow(target.visit, root, (lookup) => lookup.section(section));
+        checkCopyable(target.root, place.section.root);
+        return { id: target.id, target, place, copying: new Copying(this.#parts, target, place.section) };
+      },
+      async (job) => {
+        const progress = await job.copying.recall();
+        const original = await this.#open(job.target).catch((error: unknown) => {
+          if (progress?.copyId && isFailure(error, 'not_found')) return undefined;
+          throw error;
+        });
+        if (!original) return this.#alreadyMoved(job, progress as Progress & { copyId: string });
+        const resumed = { ...job, target: original.target };
+        return keepOriginal
+          ? this.#duplicate(resumed, original.content, progress)
+          : this.#move({ ...job, ...original }, progress);
+      },
+    );
+  }
+
+  async #open(found: Target): Promise<{ target: Target & { located: LocatedPage }; content: LivePage }> {
+    const target = await this.#desk.locate(found);
+    return { target, content: await this.#desk.read(target) };
+  }
+
+  async #duplicate(job: Job, original: LivePage, progress: Progress | undefined): Promise<Moved> {
+    const { located, flaw } = await this.#copy(job, original, progress, null);
+    await job.copying.forget();
+    const note =
+      flaw && `The copy's ${flaw} differs from the original's. Compare the two before relying on it.`;
+    return { ...rowOf(located), trashId: null, note: note ?? null };
+  }
+
+  async #move(
+    job: Job & { target: { located: LocatedPage }; content: LivePage },
+    progress: Progress | undefined,
+  ): Promise<Moved> {
+    const { target, content } = job;
+    if (target.located.section.id === job.place.section.id) {
+      const row = { ...rowOf(target.located), title: content.title };
+      return { ...row, trashId: null, note: 'The page is in that section already; nothing was changed.' };
+    }
+    const kept = await this.#remove.keep(target, content);
+    const copy = await this.#copy(job, content, progress, kept.trashId);
+    const copyId = copy.located.page.id;
+    if (copy.flaw) {
+      throw new Failure(
+        'conflict',
+        `The original was not deleted, because its ${copy.flaw} differs from that of the copy: OneNote copied it badly, or one of them has been edited since. Both pages exist now, and the copy is ${copyId}.`,
+        'Compare them. To try again, remove the copy with delete_page and repeat this call.',
+      );
+    }
+    await this.#remove.deleteKept(kept, 'moved').catch((error: unknown) => {
+      if (!isFailure(error)) throw error;
+      throw new Failure(
+        error.code,
+        `The page was copied as ${copyId}, but the original may still be there. ${error.what}`,
+        AGAIN,
+      );
+    });
+    return { ...rowOf(copy.located), trashId: kept.trashId, note: NEW_ID };
+  }
+
+  /** For a call that is repeated because its answer was lost. */
+  async #alreadyMoved({ place }: Job, { copyId, trashId }: Progress & { copyId: string }): Promise<Moved> {
+    const located = await this.#describe(place, { root: place.section.root, id: copyId });
+    return { ...rowOf(located), trashId, note: `An earlier call moved it. ${NEW_ID}` };
+  }
+
+  /** Makes the copy, or goes on with the one that `stored` tells of, and shows it to the mirror. */
+  async #copy(
+    job: Job,
+    original: LivePage,
+    stored: Progress | undefined,
+    trashId: string | null,
+  ): Promise<Copy> {
+    const { target, place, copying } = job;
+    const { title } = original;
+    const namesakeIds = stored?.namesakeIds ?? (await this.#namesakes(place, title));
+    const pending = (await this.#parts.mirror?.beginWrite(place.section)) ?? unmarkedWrite;
+    let copy: Copy | undefined;
+    try {
+      const started = stored ?? (await copying.start({ title, namesakeIds, trashId }));
+      const progress = await copying.finish({ ...started, trashId }, stored !== undefined);
+      copy = progress && (await this.#inspect(job, original, progress));
+    } finally {
+      await (copy
+        ? pending.created(copy.located.page, copy.flaw ? undefined : copy.content)
+        : pending.unsure());
+    }
+    if (!copy) {
+      await copying.forget();
+      if (stored) return this.#copy(job, original, undefined, trashId);
+      throw new Failure('unavailable', 'The copy has vanished. The original is untouched.', 'Try again.');
+    }
+
+    const ink = await this.#parts.workers.summarizeInk(original.inkml);
+    if (ink) await this.#parts.transcripts.carryOver(target.id, ink.version, copy.located.page.id);
+    return copy;
+  }
+
+  /** A copy keeps its original's stamps, so only its id can tell it from an older page of that title. */
+  async #namesakes(place: Place, title: string): Promise<string[]> {
+    const { pages } = await (await this.#parts.sources.visit()).pages.live(place);
+    return pages.filter(({ page }) => hasTitle(page, title)).map(({ page }) => page.id);
+  }
+
+  /** Undefined if the copy has been deleted since. */
+  async #inspect(
+    { place, copying }: Job,
+    original: LivePage,
+    progress: Progress & { copyId: string },
+  ): Promise<Copy | undefined> {
+    const { reader, clock } = this.#parts;
+    const address = { root: place.section.root, id: progress.copyId };
+    const mayLag = clock.now() < progress.awaitedUntil;
+    let seen: Pick<Copy, 'content' | 'flaw'> | undefined;
+    await watch(clock, mayLag ? [0, WRITE_LAG] : [0], async () => {
+      const content = await unless(reader.content(address), 'not_found');
+      seen = content && { content, flaw: await this.#flawOf(content, original) };
+      return seen && !seen.flaw ? true : undefined;
+    });
+    if (!seen && !mayLag) return undefined;
+    if (!seen) throw new Failure('timeout', 'OneNote has made the copy, but does not show it yet.', AGAIN);
+
+    await copying.save({ ...progress, awaitedUntil: 0 });
+    const located = await this.#describe(place, address);
+    const page = { ...located.page, title: located.page.title || original.title };
+    return { ...seen, located: { ...located, page }, progress };
+  }
+
+  async #flawOf(copy: PageContent, original: PageContent): Promise<Copy['flaw']> {
+    const { workers } = this.#parts;
+    if (!(await workers.sameContent(copy.html, original.html))) return 'text';
+    const [one, other] = await Promise.all([copy, original].map(({ inkml }) => workers.summarizeInk(inkml)));
+    return one?.version === other?.version ? undefined : 'handwriting';
+  }
+
+  async #describe(place: Place, address: Address): Promise<LocatedPage> {
+    const page = await this.#parts.reader.page(address);
+    return locate(place.section.displayName ? place : placeOutsideTree(address.root, page), page);
+  }
+}

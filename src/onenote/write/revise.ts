@@ -1,0 +1,166 @@
+import { MINUTE, SECOND } from '../../core/clock.ts';
+import { withDeadline } from '../../core/deadline.ts';
+import { unless } from '../../core/failure.ts';
+import { tolerating } from '../../core/log.ts';
+import { GraphFailure } from '../../graph/failure.ts';
+import type { PageContent } from '../../graph/model.ts';
+import { WRITE_LAG } from '../../mirror/timing.ts';
+import type { Body } from '../../page/write/body.ts';
+import type { Edit } from '../../page/write/edit.ts';
+import type { Outcome } from '../../page/write/outcome.ts';
+import type { PlanFor, Revision } from '../../page/write/revision.ts';
+import type { TodoChange } from '../../page/write/todo.ts';
+import { joinNotes } from '../freshness.ts';
+import { rowOf, titleOf, type LocatedPage, type PageRow } from '../places.ts';
+import type { Desk, LivePage, PageReference, Target } from './desk.ts';
+import { pause, sendOnce } from './once.ts';
+import type { WriteParts } from './parts.ts';
+
+const TIME_TO_READ_BACK = 15 * SECOND;
+/** For this long after a read-back came too early, the next ones wait out the lag first. */
+const LAG_REMEMBERED = 10 * MINUTE;
+
+type Noted<T> = T & { note: string | null };
+type Revised<Kind> = Noted<{ plan: PlanFor<Extract<Revision, { kind: Kind }>>; before: LivePage }>;
+type Changed = { pageId: string; pageTitle: string; changed: boolean };
+
+/** Changes pages that exist: one read for fresh ids, one PATCH, one read back. */
+export class Revise {
+  readonly #parts: WriteParts;
+  readonly #desk: Desk;
+  #lagsUntil = 0;
+
+  constructor(parts: WriteParts, desk: Desk) {
+    this.#parts = parts;
+    this.#desk = desk;
+  }
+
+  append(page: PageReference, body: Body): Promise<Noted<PageRow & { placement: string }>> {
+    const revision = { kind: 'append', body } as const;
+    return this.#inTurn(page, revision, async (found) => {
+      const target = await this.#desk.locate(found);
+      // Graph clearly refuses an id that someone's edit has just ended, and an append suits whatever they wrote.
+      const { plan, before, note } = await this.#revise(target, revision).catch(async (error: unknown) => {
+        if (!(error instanceof GraphFailure) || error.code !== 'conflict') throw error;
+        await pause(this.#parts.clock, WRITE_LAG);
+        return this.#revise(target, revision);
+      });
+      const row = this.#rowOf(target.located, before.title);
+      return { ...row, placement: plan.placement, note: joinNotes(...plan.notes, note) };
+    });
+  }
+
+  retitle(page: PageReference, title: string): Promise<Noted<PageRow>> {
+    const revision = { kind: 'title', title } as const;
+    return this.#inTurn(page, revision, async (found) => {
+      const target = await this.#desk.locate(found);
+      const { note } = await this.#revise(target, revision);
+      return { ...this.#rowOf(target.located, title), note };
+    });
+  }
+
+  edit(
+    page: PageReference,
+    edits: Edit[],
+  ): Promise<Noted<Changed & Pick<Revised<'edit'>['plan'], 'blocks'>>> {
+    const revision = { kind: 'edit', edits } as const;
+    return this.#inTurn(page, revision, async (target) => {
+      const revised = await this.#revise(target, revision);
+      const { plan, note } = revised;
+      return { ...summary(target, revised), blocks: plan.blocks, note: joinNotes(...plan.notes, note) };
+    });
+  }
+
+  setTodo(
+    page: PageReference,
+    change: TodoChange,
+  ): Promise<Noted<Changed & Revised<'todo'>['plan']['todo']>> {
+    const revision = { kind: 'todo', change } as const;
+    return this.#inTurn(page, revision, async (target) => {
+      const revised = await this.#revise(target, revision);
+      return { ...revised.plan.todo, ...summary(target, revised), note: revised.note };
+    });
+  }
+
+  #inTurn<T>(page: PageReference, revision: Revision, write: (target: Target) => Promise<T>): Promise<T> {
+    return this.#parts.turns.take(async () => {
+      await this.#parts.workers.checkRevision(revision);
+      return this.#desk.find(page);
+    }, write);
+  }
+
+  async #revise<Given extends Revision>(
+    target: Target,
+    revision: Given,
+  ): Promise<Noted<{ plan: PlanFor<Given>; before: LivePage }>> {
+    const { workers } = this.#parts;
+    const before = await this.#desk.read(target);
+    const ink =
+      revision.kind === 'append' && before.inkml
+        ? await unless(workers.inkBoxes(before.inkml), 'unreadable')
+        : [];
+    const plan = await workers.planRevision(revision, before.html, ink ?? []);
+    const { commands } = plan as PlanFor<Revision>;
+    if (commands.length === 0) return { plan, before, note: 'The page was already so; nothing was sent.' };
+
+    const isShown = await this.#patch(target, revision, commands, before.html);
+    const note = joinNotes(
+      !ink && "The page's handwriting could not be located, so the new text may lie on it.",
+      !isShown && 'OneNote accepted the change, but may need a moment to show it. Do not repeat it.',
+    );
+    return { plan, before, note };
+  }
+
+  /** Resolves to whether the page was seen to show the change. */
+  async #patch(
+    target: Target,
+    revision: Revision,
+    commands: PlanFor<Revision>['commands'],
+    before: string,
+  ): Promise<boolean> {
+    const { reader, writer, workers, clock } = this.#parts;
+    const readBack = async (): Promise<Sighting> => {
+      const content = await reader.content(target);
+      return { content, outcome: await workers.judgeRevision(revision, before, content.html) };
+    };
+    const pending = await this.#desk.beginWrite(target);
+    const confirmed = await sendOnce<PageContent | null>(this.#parts, {
+      pending,
+      send: () => writer.patch(target, commands).then(() => null),
+      look: () => readBack().then(({ content, outcome }) => (outcome === 'landed' ? content : undefined)),
+      howToCheck: () =>
+        `In a minute, read page ${target.id} with get_page_content, and repeat this call only if the change is missing.`,
+    });
+    const showsAt = clock.now() + WRITE_LAG;
+    const shown = confirmed ?? (await this.#shownBy(readBack));
+    await pending.changed(shown, revision.kind === 'title' ? revision.title : undefined);
+    if (shown) return true;
+
+    // Whoever reads or writes next, on any instance, should find the change there.
+    this.#desk.noteOvertaken(target, before);
+    await pause(clock, showsAt - clock.now());
+    return false;
+  }
+
+  /** Spends one request, at the time when it is likely to show a write that Graph has just accepted. */
+  async #shownBy(readBack: () => Promise<Sighting>): Promise<PageContent | undefined> {
+    const { clock, log } = this.#parts;
+    if (clock.now() < this.#lagsUntil) await pause(clock, WRITE_LAG);
+    const sighting = await tolerating(withDeadline(clock, TIME_TO_READ_BACK, readBack), log);
+    if (sighting?.outcome === 'absent') this.#lagsUntil = clock.now() + LAG_REMEMBERED;
+    return sighting?.outcome === 'landed' ? sighting.content : undefined;
+  }
+
+  #rowOf(located: LocatedPage, title: string): PageRow {
+    return { ...rowOf({ ...located, modifiedAt: this.#parts.gate.graphNow() }), title: titleOf({ title }) };
+  }
+}
+
+interface Sighting {
+  content: PageContent;
+  outcome: Outcome;
+}
+
+function summary({ id }: Target, { plan, before }: Revised<'edit' | 'todo'>): Changed {
+  return { pageId: id, pageTitle: before.title, changed: plan.commands.length > 0 };
+}

@@ -1,0 +1,91 @@
+import { z } from 'zod';
+import { defineTool } from '../../mcp/tool.ts';
+import type { MainServices } from '../../onenote/open.ts';
+import { note, optionalText, requiredText } from '../shapes.ts';
+import { names, pageId, rootOf, sectionId, team } from './arguments.ts';
+import { PageRow, text } from './results.ts';
+import { body, bodyOf, files, pageOf, title } from './write-arguments.ts';
+
+const draft = { title, ...body, files };
+const ContainerType = z.enum(['notebook', 'sectionGroup', 'section']);
+
+export const createPage = defineTool({
+  name: 'create_page',
+  title: 'Create a page',
+  description:
+    'Creates a page in a section, with pictures and files if given. The body need not repeat the title.',
+  effect: 'add',
+  input: z.strictObject({ sectionId, ...draft, ...team }),
+  output: PageRow.extend({ note }),
+  run: (input, { create }: MainServices) =>
+    create.page(input.sectionId, rootOf(input), { ...input, body: bodyOf(input) }),
+});
+
+export const createPageByName = defineTool({
+  name: 'create_page_by_name',
+  title: 'Create a page in a section found by name',
+  description: 'As create_page, in the named section, which must exist.',
+  effect: 'add',
+  input: z.strictObject({ ...names, ...draft, ...team }),
+  output: PageRow.extend({ note }),
+  run: (input, { create }: MainServices) =>
+    create.page(input, rootOf(input), { ...input, body: bodyOf(input) }),
+});
+
+export const createContainer = defineTool({
+  name: 'create_container',
+  title: 'Create a notebook, section group or section',
+  description: 'Creates a notebook, section group or section. Only OneNote itself can rename or delete one.',
+  effect: 'add',
+  input: z.strictObject({
+    type: ContainerType,
+    name: requiredText,
+    parentId: optionalText.describe('The notebook or section group to hold it. Not for a notebook.'),
+    ...team,
+  }),
+  output: z.object({ type: ContainerType, id: z.string(), displayName: z.string(), path: z.string() }),
+  run: (input, { containers }: MainServices) =>
+    containers.create(input.type, input.name, input.parentId, rootOf(input)),
+});
+
+export const movePage = defineTool({
+  name: 'move_page',
+  title: 'Move or copy a page',
+  description:
+    "Moves a page to another section, where it gets a new id. The original is deleted only once the copy's text and handwriting match. If the copy takes too long, call again with the same arguments to finish. Not for a site's notebook.",
+  effect: 'change',
+  input: z.strictObject({
+    pageId,
+    sectionId,
+    keepOriginal: z.boolean().default(false).describe('Only copy it.'),
+    toGroupId: optionalText.describe(
+      'The group that has the section, or "me", if not the same as has the page.',
+    ),
+    ...team,
+  }),
+  output: PageRow.extend({ trashId: text.describe('Of the original, if it was deleted.'), note }),
+  run: ({ toGroupId, keepOriginal, ...input }, { move }: MainServices) =>
+    move.page(pageOf(input), {
+      section: input.sectionId,
+      root: toGroupId === 'me' ? 'me' : rootOf(toGroupId ? { groupId: toGroupId } : input),
+      keepOriginal,
+    }),
+});
+
+export const deletePage = defineTool({
+  name: 'delete_page',
+  title: 'Delete a page',
+  description:
+    "Deletes a page from OneNote, after putting it with its handwriting and attachments in this server's trash for 30 days.",
+  effect: 'change',
+  input: z.strictObject({
+    pageId,
+    expectedTitle: z
+      .string()
+      .max(8000)
+      .describe("The page's whole title, as a guard against the wrong page."),
+    ...team,
+  }),
+  output: z.object({ trashId: z.string(), pageId: z.string(), title: z.string(), note }),
+  run: (input, { remove }: MainServices) => remove.page(pageOf(input), input.expectedTitle),
+});
