@@ -5,15 +5,17 @@ const claims = {
   'tree-expand': {
     claim: 'One request, with nested $expand and $select of links, returns the whole tree.',
     ifRefuted:
-      'The mirror cannot fill, so search and to-dos find little, and browsing costs more requests. A 500 here can pass within minutes.',
+      'The server falls back on plainer queries, which are slower and can cost a request for each group. A 500 stops syncs for as long as it lasts, usually minutes.',
   },
   'top-with-expand': {
     claim: '$top beside $expand limits the notebooks, not the sections inside them.',
-    ifRefuted: 'Notebooks or sections may be missing from listings and search once there are over 100.',
+    ifRefuted:
+      'If it is refused, the server asks without $top. If it cuts inner lists, each full one costs another request.',
   },
   'group-expand': {
     claim: "$expand works on a section group's section groups.",
-    ifRefuted: 'Sections two or more groups deep are left out of search, and coverage says so.',
+    ifRefuted:
+      'Each refresh costs more requests. If plain lists fail too, coverage says that groups were left out.',
   },
   'page-order': {
     claim: 'With pagelevel, pages have a level and an order, and $orderby=order and $skip follow it.',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { SECOND, type Clock } from '../../core/clock.ts';
-import { isFailure } from '../../core/failure.ts';
+import { isFailure, type Failure } from '../../core/failure.ts';
 import { batchOf } from '../../graph/reads.ts';
 import { decode } from '../../graph/replies.ts';
 import { Links } from '../../graph/rows.ts';
@@ -19,28 +19,33 @@ const Groups = batchOf(Group);
 const Notebooks = batchOf(z.object({ id: z.string(), sections: Sections, sectionGroups: z.array(Group) }));
 const Outer = batchOf(z.object({ id: z.string(), sections: z.array(z.unknown()) }));
 
-/** Judges the requests with which the tree was just read, and sends one more. */
+/** Judges the first form of each request with which the tree was just read, and sends one more request. */
 export async function treeFacts(gate: WatchedGate, clock: Clock): Promise<Verdicts> {
   const expanding = gate.exchanges.filter(({ path }) => path.includes('$expand'));
-  const top = expanding[0]?.outcome;
+  const first = expanding[0]?.outcome;
+  const accepted = expanding.map(({ outcome }) => outcome).find((outcome) => 'ok' in outcome);
   const nested = expanding.find(({ path }) => path.includes('/sectionGroups/'))?.outcome;
-  if (!top) return {};
-  if (isFailure(top)) return { 'tree-expand': afterFailure(top) };
   return {
-    'tree-expand': await probe(async () => treeExpands(top)),
-    'top-with-expand': await probe(() => topLimitsNotebooks(gate, top)),
-    'group-expand': await probe(async () => {
-      if (!nested) return untestable('No section group here holds another.');
-      if (isFailure(nested)) throw nested;
-      decode(nested, Groups);
-      return judged(true, 'Nested groups came with their sections.');
+    ...(first && { 'tree-expand': await probe(async () => treeExpands(first)) }),
+    ...(accepted && {
+      'top-with-expand': await probe(() => topLimitsNotebooks(gate, accepted)),
+      'group-expand': await probe(async () => groupsExpand(nested)),
+      'clock-skew': clockAgrees(accepted, gate.graphNow() - clock.now()),
     }),
-    'clock-skew': clockAgrees(top, gate.graphNow() - clock.now()),
   };
 }
 
-function treeExpands(reply: Reply): Verdict {
-  const sections = decode(reply, Notebooks)
+function groupsExpand(outcome: Reply | Failure | undefined): Verdict {
+  if (isFailure(outcome)) return afterFailure(outcome);
+  if (!outcome || decode(outcome, Groups).value.length === 0) {
+    return untestable('No section group was seen to hold another.');
+  }
+  return judged(true, 'Nested groups came with their sections.');
+}
+
+function treeExpands(outcome: Reply | Failure): Verdict {
+  if (isFailure(outcome)) return afterFailure(outcome);
+  const sections = decode(outcome, Notebooks)
     .value.flatMap((notebook) => [notebook, ...notebook.sectionGroups])
     .flatMap((container) => container.sections);
   if (sections.length === 0) return untestable('There is no section.');
