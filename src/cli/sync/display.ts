@@ -1,0 +1,74 @@
+import { MultiBar } from 'cli-progress';
+import { HOUR, MINUTE, SECOND, type Clock } from '../../core/clock.ts';
+import { counted } from '../../onenote/freshness.ts';
+
+/** A log of a night's fill stays readable. */
+const BETWEEN_LINES = 5 * SECOND;
+
+export interface Progress {
+  /** From 0 to 1. */
+  share: number;
+  sectionsPending: number;
+  pagesPending: number;
+  timeLeft: number;
+}
+
+export interface Display {
+  progress(progress: Progress): void;
+  say(line: string): void;
+  close(): void;
+}
+
+export function duration(ms: number): string {
+  if (ms < MINUTE) return `${Math.ceil(ms / SECOND)} s`;
+  const minutes = Math.round(ms / MINUTE);
+  return minutes * MINUTE < HOUR ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+export const pending = ({ sectionsPending, pagesPending }: Omit<Progress, 'share' | 'timeLeft'>): string =>
+  `${counted(sectionsPending, 'section')} and ${counted(pagesPending, 'page')}`;
+
+const inWords = (progress: Progress): string =>
+  `${String(Math.floor(progress.share * 100)).padStart(3)}%  about ${duration(progress.timeLeft)} left, for ${pending(progress)}`;
+
+export function displayOn(stream: NodeJS.WritableStream & { isTTY?: boolean }, clock: Clock): Display {
+  return stream.isTTY ? bar(stream) : lines(stream, clock);
+}
+
+function bar(stream: NodeJS.WritableStream): Display {
+  // With `linewrap` the line is cut to fit, and the terminal's own wrapping is left alone.
+  const bars = new MultiBar({
+    stream,
+    format: '{bar} {words}',
+    barsize: 20,
+    barCompleteChar: '█',
+    barIncompleteChar: '░',
+    linewrap: true,
+    clearOnComplete: true,
+    forceRedraw: true,
+  });
+  const only = bars.create(1, 0, { words: 'Reading the list of sections' });
+  return {
+    progress: (progress) => only.update(progress.share, { words: inWords(progress) }),
+    say(line) {
+      bars.log(`${line}\n`);
+      bars.update();
+    },
+    close: () => bars.stop(),
+  };
+}
+
+function lines(stream: NodeJS.WritableStream, clock: Clock): Display {
+  const say = (line: string) => void stream.write(`${line}\n`);
+  let last = { at: -Infinity, work: '' };
+  return {
+    progress(progress) {
+      const work = pending(progress);
+      if (work === last.work || clock.now() - last.at < BETWEEN_LINES) return;
+      last = { at: clock.now(), work };
+      say(inWords(progress));
+    },
+    say,
+    close() {},
+  };
+}
