@@ -27,6 +27,7 @@ const tasks = new Map(
     ],
     build: ['scripts/build.ts'],
     bench: ['scripts/bench/run.ts'],
+    docs: ['scripts/generate-docs.ts'],
     lint: ['node_modules/oxlint/bin/oxlint', '--type-aware', '--deny-warnings', 'src', 'test', 'scripts'],
     format: [oxfmt],
     'format:check': [oxfmt, '--check'],
