@@ -46,6 +46,7 @@ function bar(stream: NodeJS.WritableStream): Display {
     linewrap: true,
     clearOnComplete: true,
     forceRedraw: true,
+    fps: 2,
   });
   const only = bars.create(1, 0, { words: 'Reading the list of sections' });
   return {
