@@ -28,6 +28,7 @@ const tasks = new Map(
     build: ['scripts/build.ts'],
     bench: ['scripts/bench/run.ts'],
     docs: ['scripts/generate-docs.ts'],
+    record: ['scripts/record.ts'],
     lint: ['node_modules/oxlint/bin/oxlint', '--type-aware', '--deny-warnings', 'src', 'test', 'scripts'],
     format: [oxfmt],
     'format:check': [oxfmt, '--check'],
