@@ -1,17 +1,13 @@
 import { once } from 'node:events';
-import { mkdir, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { z } from 'zod';
 import type { App } from '../app.ts';
 import { isoTime, MINUTE, systemClock } from '../core/clock.ts';
 import { Failure } from '../core/failure.ts';
 import type { Arguments } from '../mcp/arguments.ts';
 import { LINK_MINUTES } from '../microsoft/connect.ts';
-import { errorCode } from '../store/disk-failure.ts';
 import { openApp } from './open-app.ts';
+import { savePicture } from './save-picture.ts';
 import { stopSignal } from './shutdown.ts';
-
-const OUTPUT_FOLDER = 'onenote-output';
 
 /** Only the result's JSON goes to standard output, so it can be piped. */
 export async function call(name: string, json = '{}'): Promise<void> {
@@ -22,7 +18,8 @@ export async function call(name: string, json = '{}'): Promise<void> {
 
   const stamp = isoTime(app.clock.now()).replace(/\D/g, '');
   for (const [index, block] of content.entries()) {
-    if (block.type === 'image') await savePicture(`${name}-${stamp}-${index}`, block);
+    if (block.type === 'image')
+      console.error(`Saved ${await savePicture(`${name}-${stamp}-${index}`, block)}`);
     else if (isError) console.error(block.text);
     else console.log(JSON.stringify(JSON.parse(block.text), null, 2));
   }
@@ -61,22 +58,4 @@ function findTool({ endpoints }: App, name: string) {
     `There is no tool named "${name}".`,
     `Use one of: ${[...names].join(', ')}.`,
   );
-}
-
-async function savePicture(
-  name: string,
-  { mimeType, data }: { mimeType: string; data: string },
-): Promise<void> {
-  const file = join(OUTPUT_FOLDER, `${name}.${mimeType.replace('image/', '')}`);
-  try {
-    await mkdir(OUTPUT_FOLDER, { recursive: true, mode: 0o700 });
-    await writeFile(file, data, { encoding: 'base64', mode: 0o600 });
-  } catch (error) {
-    throw new Failure(
-      'unavailable',
-      `Could not save ${file} (${String(errorCode(error))}).`,
-      'Run the command in a folder that you can write to.',
-    );
-  }
-  console.error(`Saved ${file}`);
 }
