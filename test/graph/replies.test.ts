@@ -30,6 +30,28 @@ test('paging follows a link when one comes, skips when none does, and drops repe
   );
 });
 
+test('batches that Graph keeps under a hundred are followed by their links to the end', async () => {
+  await using graph = await scriptedGraph();
+  const linked = (from: number) =>
+    rows(numbered(from, 20), { '@odata.nextLink': `${graph.options.baseUrl}/more?$skip=${from + 20}` });
+  graph.server.script.push(linked(0), linked(20), linked(40), rows([]));
+  assert.equal((await graph.reader.pages(item)).length, 60);
+  assert.equal(graph.server.requests.length, 4);
+});
+
+test('rows that hold only an id are taken, with null for the rest', async () => {
+  await using graph = await scriptedGraph();
+  graph.server.script.push(rows([{ id: 'n', links: null, sections: [{ id: 's' }], sectionGroups: [] }]));
+  const { notebooks, sections } = await graph.reader.tree('me');
+  assert.deepEqual(
+    [notebooks[0]?.webUrl, sections[0]?.lastModifiedDateTime, sections[0]?.linkGuid],
+    [null, null, null],
+  );
+  graph.server.script.push(rows([{ id: 'p' }]));
+  const [page] = await graph.reader.pages(item);
+  assert.deepEqual([page?.title, page?.order, page?.createdDateTime], ['', null, null]);
+});
+
 test('a server that ignores $skip gives a failure, not the first hundred', async () => {
   await using graph = await scriptedGraph();
   graph.server.otherwise = rows(numbered(0, 100));

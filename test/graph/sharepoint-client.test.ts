@@ -24,6 +24,15 @@ async function scriptedSharePoint() {
   return { ...graph, client, get };
 }
 
+test('requests name this program in the form that SharePoint asks for', async () => {
+  await using graph = await scriptedSharePoint();
+  await graph.get();
+  assert.match(
+    graph.server.requests[0]?.headers['user-agent'] ?? '',
+    /^NONISV\|[\w-]+\|[\w-]+\/\d+\.\d+\.\d+$/,
+  );
+});
+
 test('each kind of refusal has its own cause and next step', async () => {
   await using graph = await scriptedSharePoint();
   const failures = [];
