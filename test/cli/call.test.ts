@@ -35,7 +35,7 @@ test('it saves handwriting under onenote-output', async () => {
   const { stdout, stderr } = await runCli(args, { env: home.env, cwd: home.folder });
 
   assert.equal(JSON.parse(stdout).ink.tileCount, 1);
-  const [, file = ''] = /^Saved (onenote-output\/.*\.png)\n$/.exec(stderr) ?? assert.fail(stderr);
+  const [, file = ''] = /^Saved .*\/(onenote-output\/.*\.png)\n$/.exec(stderr) ?? assert.fail(stderr);
   assert.equal((await readFile(join(home.folder, file))).toString('latin1', 1, 4), 'PNG');
 });
 
