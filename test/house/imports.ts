@@ -14,7 +14,7 @@ const root = new URL('../../', import.meta.url);
 
 export const readProjectFile = (path: string) => readFileSync(new URL(path, root), 'utf8');
 
-const loadsWithoutImport = /(?<![.\w])(?:require|process\.getBuiltinModule)\('([^']+)'\)/g;
+const loadsWithoutImport = /(?<![.\w])(?:require|require\.resolve|process\.getBuiltinModule)\('([^']+)'\)/g;
 
 function importsOf(file: string): Import[] {
   const source = readProjectFile(file);
