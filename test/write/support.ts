@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
+import { Failure } from '../../src/core/failure.ts';
 import { handwrite } from '../../src/demo/handwriting/pen.ts';
 import type { AccountLiteral } from '../../src/demo/onenote/literal.ts';
 import { whiteboardPicture } from '../../src/demo/sample/drawings.ts';
 import { Trash } from '../../src/onenote/write/trash.ts';
 import { renderPage } from '../../src/page/render.ts';
+import type { Store } from '../../src/store/store.ts';
 import { startApp, type StartOptions, type TestApp } from '../support/app.ts';
 
 export const KICKOFF = 'Work/Meetings/Kickoff';
@@ -67,3 +69,41 @@ export const assertNoBugs = (app: TestApp) =>
     app.logs.filter(({ event }) => event === 'bug'),
     [],
   );
+
+type Fault = (app: TestApp, matcher: string, applied: boolean) => void;
+
+/** Every way in which Graph can leave a write's outcome open. */
+export const unclearAnswers: Record<string, Fault> = {
+  'a 500': (app, matcher, applied) =>
+    app.microsoft.faults.fail(matcher, { status: 500, code: '19999', applied }),
+  'a 503': (app, matcher, applied) => app.microsoft.faults.fail(matcher, { status: 503, applied }),
+  'a 504': (app, matcher, applied) => app.microsoft.faults.fail(matcher, { status: 504, applied }),
+  'a reset': (app, matcher, applied) => app.microsoft.faults.reset(matcher, { applied }),
+  'a cut reply': (app, matcher, applied) => app.microsoft.faults.cut(matcher, { applied }),
+  'a timeout': (app, matcher, applied) =>
+    void app.microsoft.faults.hang(matcher, { applied }).then(() => app.clock.advance({ seconds: 20 })),
+};
+
+/** For `wrapStore`: `before` runs ahead of each of the store's operations, and may throw or never return. */
+export function intercepting(before: (operation: string, subject: unknown) => Promise<void> | void) {
+  const wrap = <Part extends object>(part: Part): Part =>
+    new Proxy(part, {
+      get:
+        (_, name) =>
+        async (...args: unknown[]) => {
+          await before(String(name), args[0]);
+          return part[name](...args);
+        },
+    });
+  return (store: Store): Store => ({
+    kind: store.kind,
+    location: store.location,
+    accountRoot: store.accountRoot,
+    mirrorRoot: store.mirrorRoot,
+    documents: wrap(store.documents),
+    blobs: store.blobs && wrap(store.blobs),
+    close: () => store.close(),
+  });
+}
+
+export const outage = () => new Failure('store_unavailable', 'The store is down.', 'Try again.');

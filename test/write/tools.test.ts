@@ -219,7 +219,11 @@ test('bad input is refused before any request', async () => {
     ['create_page', { ...draft, title: '\u0007' }, /title: /],
     ['create_page', { ...draft, files: [{ ...file, base64: 'not base64!' }] }, /files\.0\.base64/],
     ['create_page', { ...draft, files: [{ ...file, mimeType: 'a\r\nX: y' }] }, /files\.0\.mimeType/],
-    ['create_page', { ...draft, files: [...'abcdef'].map((name) => ({ ...file, name })) }, /at most 5 files/],
+    [
+      'create_page',
+      { ...draft, files: 'a b c d e f'.split(' ').map((name) => ({ ...file, name })) },
+      /at most 5 files/,
+    ],
     ['create_page', { ...draft, files: [{ ...file, base64: btoa(megabytes(4.1)) }] }, /limit of 4 MB/],
     ['edit_page', { pageId, edits: [] }, /edits: /],
     ['edit_page', { pageId, edits: [{ action: 'replace', find: 'launch' }] }, /Edit 1 has no markdown/],

@@ -20,7 +20,8 @@ const TIME_TO_FINISH = TIME_TO_WRITE + 4 * SECOND;
 const TIDIED_AT_ONCE = 5;
 
 const Progress = z.object({
-  /** The title at the time, and the pages of the target section that had it already. */
+  /** The original at the time of the request, and the pages of the target section that had its title already. */
+  fingerprint: z.string(),
   title: z.string(),
   namesakeIds: z.array(z.string()),
   /** Until then, a copy that cannot be found may only be late. */
@@ -33,6 +34,7 @@ const Progress = z.object({
   revision: z.number(),
 });
 export type Progress = z.infer<typeof Progress>;
+export type Copied = Progress & { copyId: string };
 
 export const AGAIN =
   'Call move_page again with the same arguments: it goes on with this copy and makes no second one.';
@@ -61,7 +63,9 @@ export class Copying {
   }
 
   /** Asks Graph for the copy, unless another instance just has. */
-  async start(before: Pick<Progress, 'title' | 'namesakeIds' | 'trashId'>): Promise<Progress> {
+  async start(
+    before: Pick<Progress, 'fingerprint' | 'title' | 'namesakeIds' | 'trashId'>,
+  ): Promise<Progress> {
     const { store, writer, clock, log } = this.#parts;
     const awaitedUntil = clock.now() + LISTING_LAG;
     const claim = { ...before, awaitedUntil, operation: null, copyId: null, revision: nextExpiry(clock) };
@@ -78,13 +82,13 @@ export class Copying {
       return await this.save({ ...claim, operation });
     } catch (error) {
       if (isUnclear(error)) return claim;
-      await this.forget();
+      await this.forget(claim);
       throw error;
     }
   }
 
   /** Resolves once the copy exists, or to undefined if it is clear that it never will. */
-  async finish(progress: Progress, isResumed: boolean): Promise<(Progress & { copyId: string }) | undefined> {
+  async finish(progress: Progress, isResumed: boolean): Promise<Copied | undefined> {
     const { clock } = this.#parts;
     if (progress.copyId) return { ...progress, copyId: progress.copyId };
     const pauses = isResumed ? [0, ...POLLS.slice(2)] : POLLS;
@@ -109,19 +113,24 @@ export class Copying {
     return progress;
   }
 
-  async forget(): Promise<void> {
-    await tolerating(this.#parts.store.documents.delete(this.#path), this.#parts.log);
+  /** Leaves alone a newer copy that another instance has begun. */
+  async forget({ revision }: Progress): Promise<void> {
+    const forgetting = this.#parts.store.documents.transact(async (transaction) => {
+      if ((await transaction.get(this.#path))?.revision === revision) transaction.delete(this.#path);
+    });
+    await tolerating(forgetting, this.#parts.log);
   }
 
   /** The copy's id; undefined while it may yet come; null if it will not. */
-  async #poll({ operation, title, namesakeIds, awaitedUntil }: Progress): Promise<string | null | undefined> {
+  async #poll(progress: Progress): Promise<string | null | undefined> {
+    const { operation, title, namesakeIds, awaitedUntil } = progress;
     const { reader, clock } = this.#parts;
     try {
       const state = operation && (await unless(reader.operation(operation), 'not_found'));
       if (state?.status === 'running') return undefined;
       if (state?.pageId) return state.pageId;
       if (state?.status === 'failed') {
-        await this.forget();
+        await this.forget(progress);
         throw new Failure(
           'unavailable',
           `The page was not copied, and the original is untouched. ${state.error}`,

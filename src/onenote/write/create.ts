@@ -11,7 +11,7 @@ import type { NewFile } from '../../page/write/media.ts';
 import { joinNotes } from '../freshness.ts';
 import { lookUpNow, type Names } from '../lookup/lookup.ts';
 import { hasTitle } from '../lookup/titles.ts';
-import { locate, placeOutsideTree, rowOf, type PageRow, type Place } from '../places.ts';
+import { locate, placeOutsideTree, rowOf, type LocatedPage, type PageRow, type Place } from '../places.ts';
 import { sendOnce } from './once.ts';
 import type { WriteParts } from './parts.ts';
 
@@ -56,8 +56,7 @@ export class Create {
       async ({ place, document, known }) => {
         const isKnown = (id: string): boolean => this.#created.has(id) || (known?.has(id) ?? false);
         const page = await this.#create(place.section, draft.title, document, isKnown);
-        const home = place.section.displayName ? place : placeOutsideTree(place.section.root, page);
-        return { ...rowOf(locate(home, page)), note: joinNotes(...document.notes) };
+        return { ...rowOf(locateNew(place, page)), note: joinNotes(...document.notes) };
       },
     );
   }
@@ -110,5 +109,9 @@ export class Create {
     return (await this.#parts.workers.sameContent(content.html, sent)) ? content : undefined;
   }
 }
+
+/** A section that is in no tree has only the names that its new page gives it. */
+export const locateNew = (place: Place, page: Created['page']): LocatedPage =>
+  locate(place.section.displayName ? place : placeOutsideTree(place.section.root, page), page);
 
 const bornAt = (page: Page): number => Date.parse(page.createdDateTime ?? '') || stampOf(page);

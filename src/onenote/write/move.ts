@@ -1,16 +1,18 @@
 import { Failure, isFailure, unless } from '../../core/failure.ts';
-import type { Address, PageContent, Root } from '../../graph/model.ts';
+import type { PageContent, Root } from '../../graph/model.ts';
 import { checkCopyable } from '../../graph/onenote-writer.ts';
 import { unmarkedWrite } from '../../mirror/marks.ts';
 import { WRITE_LAG } from '../../mirror/timing.ts';
 import { lookUpNow } from '../lookup/lookup.ts';
 import { hasTitle } from '../lookup/titles.ts';
-import { locate, placeOutsideTree, rowOf, type LocatedPage, type PageRow, type Place } from '../places.ts';
-import { AGAIN, Copying, type Progress } from './copying.ts';
+import { rowOf, type LocatedPage, type PageRow, type Place } from '../places.ts';
+import { AGAIN, Copying, type Copied, type Progress } from './copying.ts';
+import { locateNew } from './create.ts';
 import type { Desk, LivePage, PageReference, Target } from './desk.ts';
 import { watch } from './once.ts';
 import type { WriteParts } from './parts.ts';
 import type { Remove } from './remove.ts';
+import { fingerprintOf } from './trash.ts';
 
 interface Destination {
   section: string;
@@ -21,7 +23,8 @@ interface Destination {
 export type Moved = PageRow & { trashId: string | null; note: string | null };
 
 interface Job {
-  target: Target;
+  target: Target & { located: LocatedPage };
+  original: LivePage;
   place: Place;
   copying: Copying;
 }
@@ -58,54 +61,50 @@ export class Move {
         checkCopyable(target.root, place.section.root);
         return { id: target.id, target, place, copying: new Copying(this.#parts, target, place.section) };
       },
-      async (job) => {
-        const progress = await job.copying.recall();
-        const original = await this.#open(job.target).catch((error: unknown) => {
-          if (progress?.copyId && isFailure(error, 'not_found')) return undefined;
-          throw error;
-        });
-        if (!original) return this.#alreadyMoved(job, progress as Progress & { copyId: string });
-        const resumed = { ...job, target: original.target };
-        return keepOriginal
-          ? this.#duplicate(resumed, original.content, progress)
-          : this.#move({ ...job, ...original }, progress);
+      async ({ target: found, place, copying }) => {
+        const stored = await copying.recall();
+        let job: Job;
+        try {
+          const target = await this.#desk.locate(found);
+          job = { target, original: await this.#desk.read(target), place, copying };
+        } catch (error) {
+          if (!stored?.copyId || !stored.trashId || !isFailure(error, 'not_found')) throw error;
+          const copy = await this.#describe(place, stored.copyId);
+          return { ...rowOf(copy), trashId: stored.trashId, note: `An earlier call moved it. ${NEW_ID}` };
+        }
+        return keepOriginal ? this.#duplicate(job, stored) : this.#move(job, stored);
       },
     );
   }
 
-  async #open(found: Target): Promise<{ target: Target & { located: LocatedPage }; content: LivePage }> {
-    const target = await this.#desk.locate(found);
-    return { target, content: await this.#desk.read(target) };
-  }
-
-  async #duplicate(job: Job, original: LivePage, progress: Progress | undefined): Promise<Moved> {
-    const { located, flaw } = await this.#copy(job, original, progress, null);
-    await job.copying.forget();
+  async #duplicate(job: Job, stored: Progress | undefined): Promise<Moved> {
+    const { located, flaw, progress } = await this.#copy(job, stored, null);
+    await job.copying.forget(progress);
     const note =
       flaw && `The copy's ${flaw} differs from the original's. Compare the two before relying on it.`;
     return { ...rowOf(located), trashId: null, note: note ?? null };
   }
 
-  async #move(
-    job: Job & { target: { located: LocatedPage }; content: LivePage },
-    progress: Progress | undefined,
-  ): Promise<Moved> {
-    const { target, content } = job;
+  async #move(job: Job, stored: Progress | undefined): Promise<Moved> {
+    const { target, original } = job;
     if (target.located.section.id === job.place.section.id) {
-      const row = { ...rowOf(target.located), title: content.title };
+      const row = { ...rowOf(target.located), title: original.title };
       return { ...row, trashId: null, note: 'The page is in that section already; nothing was changed.' };
     }
-    const kept = await this.#remove.keep(target, content);
-    const copy = await this.#copy(job, content, progress, kept.trashId);
+    const kept = await this.#remove.keep(target, original);
+    const copy = await this.#copy(job, stored, kept.trashId);
     const copyId = copy.located.page.id;
-    if (copy.flaw) {
-      throw new Failure(
+    const bothExist = (cause: string): Failure =>
+      new Failure(
         'conflict',
-        `The original was not deleted, because its ${copy.flaw} differs from that of the copy: OneNote copied it badly, or one of them has been edited since. Both pages exist now, and the copy is ${copyId}.`,
+        `The original was not deleted, because ${cause}. Both pages exist now; the copy is ${copyId}.`,
         'Compare them. To try again, remove the copy with delete_page and repeat this call.',
       );
-    }
-    await this.#remove.deleteKept(kept, 'moved').catch((error: unknown) => {
+    const edited = 'it has been edited since the copy was asked for';
+    if (copy.progress.fingerprint !== fingerprintOf(original)) throw bothExist(edited);
+    if (copy.flaw) throw bothExist(`the copy's ${copy.flaw} does not match`);
+
+    const isDeleted = await this.#remove.deleteKept(kept, 'moved').catch((error: unknown) => {
       if (!isFailure(error)) throw error;
       throw new Failure(
         error.code,
@@ -113,39 +112,31 @@ export class Move {
         AGAIN,
       );
     });
+    if (!isDeleted) throw bothExist(edited);
     return { ...rowOf(copy.located), trashId: kept.trashId, note: NEW_ID };
   }
 
-  /** For a call that is repeated because its answer was lost. */
-  async #alreadyMoved({ place }: Job, { copyId, trashId }: Progress & { copyId: string }): Promise<Moved> {
-    const located = await this.#describe(place, { root: place.section.root, id: copyId });
-    return { ...rowOf(located), trashId, note: `An earlier call moved it. ${NEW_ID}` };
-  }
-
   /** Makes the copy, or goes on with the one that `stored` tells of, and shows it to the mirror. */
-  async #copy(
-    job: Job,
-    original: LivePage,
-    stored: Progress | undefined,
-    trashId: string | null,
-  ): Promise<Copy> {
-    const { target, place, copying } = job;
+  async #copy(job: Job, stored: Progress | undefined, trashId: string | null): Promise<Copy> {
+    const { target, original, place, copying } = job;
     const { title } = original;
     const namesakeIds = stored?.namesakeIds ?? (await this.#namesakes(place, title));
     const pending = (await this.#parts.mirror?.beginWrite(place.section)) ?? unmarkedWrite;
     let copy: Copy | undefined;
     try {
-      const started = stored ?? (await copying.start({ title, namesakeIds, trashId }));
+      const started =
+        stored ??
+        (await copying.start({ fingerprint: fingerprintOf(original), title, namesakeIds, trashId }));
       const progress = await copying.finish({ ...started, trashId }, stored !== undefined);
-      copy = progress && (await this.#inspect(job, original, progress));
+      copy = progress && (await this.#inspect(job, progress));
+      if (!copy) await copying.forget(started);
     } finally {
       await (copy
         ? pending.created(copy.located.page, copy.flaw ? undefined : copy.content)
         : pending.unsure());
     }
     if (!copy) {
-      await copying.forget();
-      if (stored) return this.#copy(job, original, undefined, trashId);
+      if (stored) return this.#copy(job, undefined, trashId);
       throw new Failure('unavailable', 'The copy has vanished. The original is untouched.', 'Try again.');
     }
 
@@ -161,11 +152,7 @@ export class Move {
   }
 
   /** Undefined if the copy has been deleted since. */
-  async #inspect(
-    { place, copying }: Job,
-    original: LivePage,
-    progress: Progress & { copyId: string },
-  ): Promise<Copy | undefined> {
+  async #inspect({ original, place, copying }: Job, progress: Copied): Promise<Copy | undefined> {
     const { reader, clock } = this.#parts;
     const address = { root: place.section.root, id: progress.copyId };
     const mayLag = clock.now() < progress.awaitedUntil;
@@ -179,7 +166,7 @@ export class Move {
     if (!seen) throw new Failure('timeout', 'OneNote has made the copy, but does not show it yet.', AGAIN);
 
     await copying.save({ ...progress, awaitedUntil: 0 });
-    const located = await this.#describe(place, address);
+    const located = await this.#describe(place, progress.copyId);
     const page = { ...located.page, title: located.page.title || original.title };
     return { ...seen, located: { ...located, page }, progress };
   }
@@ -191,8 +178,7 @@ export class Move {
     return one?.version === other?.version ? undefined : 'handwriting';
   }
 
-  async #describe(place: Place, address: Address): Promise<LocatedPage> {
-    const page = await this.#parts.reader.page(address);
-    return locate(place.section.displayName ? place : placeOutsideTree(address.root, page), page);
+  async #describe(place: Place, id: string): Promise<LocatedPage> {
+    return locateNew(place, await this.#parts.reader.page({ root: place.section.root, id }));
   }
 }

@@ -20,7 +20,7 @@ export interface Kept {
   content: LivePage;
 }
 
-export const aboutTrash = (trashId: string): string =>
+const aboutTrash = (trashId: string): string =>
   `This server keeps the page for ${KEPT_DAYS} days: "onenote-mcp trash export ${trashId} FOLDER" gets it back.`;
 
 /** Deletes pages, and only ones that the trash holds exactly as they are. */
@@ -54,7 +54,13 @@ export class Remove {
           );
         }
         const kept = await this.keep(target, content);
-        await this.deleteKept(kept, 'deleted');
+        if (!(await this.deleteKept(kept, 'deleted'))) {
+          throw new Failure(
+            'conflict',
+            'Nothing was deleted: the page was edited while it was being put in the trash.',
+            'Read it again, and repeat the call if it should still go.',
+          );
+        }
         return { trashId: kept.trashId, pageId: target.id, title, note: aboutTrash(kept.trashId) };
       },
     );
@@ -88,36 +94,32 @@ export class Remove {
     }
   }
 
-  async deleteKept({ trashId, target, content }: Kept, reason: 'deleted' | 'moved'): Promise<void> {
+  /** False if the page has been edited since it was kept, and is therefore still there. */
+  async deleteKept({ trashId, target, content }: Kept, reason: 'deleted' | 'moved'): Promise<boolean> {
     const { reader, writer, clock, log } = this.#parts;
     const pending = await this.#desk.beginWrite(target);
-    // Graph has no conditional delete. The nearest thing is a last look, with nothing between it and the request.
+    // Graph has no conditional delete. The nearest thing is a last look just before the request.
     const latest = await unless(reader.content(target), 'not_found').catch(async (error: unknown) => {
       await pending.refused();
       throw error;
     });
     if (latest && fingerprintOf(latest) !== fingerprintOf(content)) {
       await pending.unsure();
-      throw new Failure(
-        'conflict',
-        'Nothing was deleted: the page was edited while this call was under way.',
-        'Read it again, and repeat the call if it should still go.',
-      );
+      return false;
     }
-    if (latest) {
-      await sendOnce(this.#parts, {
-        pending,
-        send: () => unless(writer.deletePage(target), 'not_found').then(() => true),
-        look: async () => ((await unless(reader.content(target), 'not_found')) ? undefined : true),
-        howToCheck: () =>
-          `In a minute, repeat this call, which is safe: if it finds no such page, the page was deleted. ${aboutTrash(trashId)}`,
-      });
-    }
+    await sendOnce(this.#parts, {
+      pending,
+      send: () => unless(writer.deletePage(target), 'not_found').then(() => true),
+      look: async () => ((await unless(reader.content(target), 'not_found')) ? undefined : true),
+      howToCheck: () =>
+        `In a minute, repeat this call, which is safe: if it finds no such page, the page was deleted. ${aboutTrash(trashId)}`,
+    });
     await pending.deleted();
 
     const trash = this.requireTrash();
     const tidy = (): Promise<void> =>
       trash.noteRemoved(trashId, reason).then(() => trash.purge(PURGED_AT_ONCE));
     await tolerating(withDeadline(clock, TIME_TO_TIDY, tidy), log);
+    return true;
   }
 }

@@ -17,7 +17,7 @@ export interface WritePlan {
   /** For one PATCH. Empty if the page is already as wanted: send nothing then. */
   commands: PatchCommand[];
   /** After a write that Graph did not confirm: judges it from the page's HTML, read again. */
-  outcome(html: string): Outcome;
+  outcome(this: void, html: string): Outcome;
 }
 
 function statement(inline: Inline): string {
