@@ -2,7 +2,7 @@ import { sha256 } from '../core/signing.ts';
 import type { Page, PageContent } from '../graph/model.ts';
 import type { Change, Copy, PageRecord } from './records.ts';
 import type { MirrorState } from './state.ts';
-import { recheckTime, SAME_STAMP, stampOf, type Moment } from './timing.ts';
+import { LISTING_LAG, recheckTime, stampOf, WRITE_LAG, type Moment } from './timing.ts';
 
 /** A page's content, with what was known when its fetch began. */
 export interface Fetched {
@@ -29,10 +29,22 @@ export function copyOf(fetched: Fetched, former: Copy | null, changeTime: number
     stamp,
     sectionStamp,
     fetchedAt: started.local,
-    recheckAt: recheckTime(started, Math.max(stamp, sectionStamp), [SAME_STAMP]),
+    recheckAt: contentRecheckTime(fetched, former),
     rereadAt: former?.rereadAt ?? 0,
     changedAt: !sameStamp ? 0 : former.hash === hash ? former.changedAt : changeTime,
   };
+}
+
+/** Content trails its stamp by seconds, so a copy made that early is read once more: soon, if it shows no change. */
+function contentRecheckTime(
+  { page, sectionStamp, started, hash }: Fetched,
+  former: Copy | null,
+): number | null {
+  const latestStamp = Math.max(stampOf(page), sectionStamp);
+  if (started.graph - latestStamp >= WRITE_LAG) return null;
+  const missesChange =
+    former?.hash === hash && started.local - former.fetchedAt > started.graph - stampOf(page);
+  return recheckTime(started, latestStamp, missesChange ? WRITE_LAG : LISTING_LAG);
 }
 
 /** Content goes first, so that no reader ever has a page's record without the content that it describes. */

@@ -1,14 +1,28 @@
 import { isDeepStrictEqual } from 'node:util';
-import { MINUTE } from '../core/clock.ts';
 import type { Failure } from '../core/failure.ts';
 import { GraphFailure } from '../graph/failure.ts';
 import type { Page, PageContent, Root, Section, Tree } from '../graph/model.ts';
 import { copyOf, discarding, storing } from './copies.ts';
 import type { Keeper } from './keeper.ts';
-import { afterListing, isJustCreated, withAbsentPageFound, withoutPage, withPage } from './manifests.ts';
-import { blankManifest, blankPage, ONLY, type Change, type Entry, type Manifest } from './records.ts';
+import {
+  afterListing,
+  isJustCreated,
+  withAbsentPageFound,
+  withPageGone,
+  withUnlistedPage,
+} from './manifests.ts';
+import {
+  blankManifest,
+  blankPage,
+  ONLY,
+  type Change,
+  type Copy,
+  type Entry,
+  type Manifest,
+  type PageRecord,
+} from './records.ts';
 import type { MirrorState } from './state.ts';
-import { marksAfterRead, nextSetback, stampOf, type Moment } from './timing.ts';
+import { marksAfterRead, nextSetback, REFRESH_PAUSE, stampOf, type Moment } from './timing.ts';
 import { mergeTree } from './trees.ts';
 
 /*
@@ -16,18 +30,19 @@ import { mergeTree } from './trees.ts';
  * its request and stores nothing if its record has changed since, so a slow read never lands on top of a write.
  */
 
-const TREE_RETRY = 5 * MINUTE;
 const ENCRYPTED_SECTION = '20185';
 
 export class TreeIntake {
   readonly #keeper: Keeper;
   readonly #root: Root;
   readonly #startedAt: number;
+  readonly #version: string;
 
   constructor(keeper: Keeper, root: Root) {
     this.#keeper = keeper;
     this.#root = root;
-    this.#startedAt = keeper.moment().local;
+    this.#startedAt = keeper.clock.now();
+    this.#version = keeper.replica.state.versionOf('check', root);
   }
 
   take(tree: Tree): Promise<void> {
@@ -44,14 +59,17 @@ export class TreeIntake {
   fail(): Promise<void> {
     return this.#commit((state) => {
       const at = state.get('check', this.#root)?.at ?? null;
-      return [{ kind: 'check', id: this.#root, value: { at, retryAt: this.#startedAt + TREE_RETRY } }];
+      return [{ kind: 'check', id: this.#root, value: { at, retryAt: this.#startedAt + REFRESH_PAUSE } }];
     });
   }
 
   #commit(decide: (state: MirrorState) => Change[]): Promise<void> {
-    return this.#keeper.replica.commit((state) =>
-      (state.get('check', this.#root)?.at ?? 0) > this.#startedAt ? [] : decide(state),
-    );
+    return this.#keeper.replica.commit((state) => {
+      const isOvertaken =
+        state.versionOf('check', this.#root) !== this.#version &&
+        (state.get('check', this.#root)?.at ?? 0) >= this.#startedAt;
+      return isOvertaken ? [] : decide(state);
+    });
   }
 }
 
@@ -120,31 +138,20 @@ export class PageIntake extends Intake {
   async take(content: PageContent, { stampsAreFresh, spare }: FetchPurpose = {}): Promise<boolean> {
     const sectionStamp = stampOf(this.section);
     const fetched = await this.keeper.prepare(this.#page, sectionStamp, this.started, content);
-    const isNew = this.keeper.replica.state.get('page', this.#page.id)?.copy?.hash !== fetched.hash;
+    const isNew = this.#record(this.keeper.replica.state).copy?.hash !== fetched.hash;
 
     await this.commit((state, manifest) => {
-      const former = state.get('page', this.#page.id) ?? blankPage(this.section.id);
-      const copy = copyOf(fetched, former.copy, sectionStamp);
+      const former = this.#record(state);
+      const changeTime = former.copy?.sectionStamp === sectionStamp ? this.started.graph : sectionStamp;
+      const copy = copyOf(fetched, former.copy, changeTime);
       if (spare) copy.rereadAt = this.started.local;
       const marks = marksAfterRead(former.marks, this.started.local);
-      const changes = storing(state, fetched, { sectionId: this.section.id, copy, marks, setback: null });
+      const changes = storing(state, fetched, { ...former, copy, marks, setback: null });
 
-      const entry = manifest.pages.find(({ id }) => id === this.#page.id);
-      if (!entry && !manifest.goneUntil[this.#page.id])
-        changes.push(this.replacing(withPage(manifest, this.#page)));
-      // Only an absence known before the fetch: the page may have been deleted since it answered.
-      if (entry?.absence === 'unchecked' && this.#page.absence) {
-        changes.push(this.replacing(withAbsentPageFound(manifest, entry.id, this.started)));
-      }
-
-      const changedInSilence =
-        isNew &&
-        former.marks.length === 0 &&
-        former.copy?.recheckAt === null &&
-        former.copy.stamp === copy.stamp &&
-        former.copy.title === copy.title &&
-        !this.#page.absence;
-      if (changedInSilence && stampsAreFresh && !state.progress.stampsUnreliable) {
+      const corrected = this.#showingThePage(manifest);
+      if (corrected) changes.push(this.replacing(corrected));
+      const isEvidence = stampsAreFresh && !this.#page.absence && changedInSilence(former, copy, manifest);
+      if (isEvidence && !state.progress.stampsUnreliable) {
         changes.push({ kind: 'progress', id: ONLY, value: { ...state.progress, stampsUnreliable: true } });
       }
       return changes;
@@ -152,20 +159,45 @@ export class PageIntake extends Intake {
     return isNew;
   }
 
-  /** The page answered 404. One that we have just created may only be late, so it is tried again instead. */
-  gone(): Promise<void> {
-    if (isJustCreated(this.#page, this.started.local)) return this.fail();
-    return this.commit((state, manifest) => [
-      this.replacing(withoutPage(manifest, this.#page.id, this.started.local)),
+  /** The page answered 404. Resolves to false for one that we have just created: it may only be late. */
+  async gone(): Promise<boolean> {
+    if (isJustCreated(this.#page, this.started.local)) return this.fail().then(() => false);
+    await this.commit((state, manifest) => [
+      this.replacing(withPageGone(manifest, this.#page.id, this.started)),
       ...discarding(state, this.#page.id),
     ]);
+    return true;
   }
 
   fail(): Promise<void> {
     return this.commit((state) => {
-      const former = state.get('page', this.#page.id) ?? blankPage(this.section.id);
+      const former = this.#record(state);
       const setback = nextSetback(former.setback, stampOf(this.#page), false, this.started.local);
       return [{ kind: 'page', id: this.#page.id, value: { ...former, setback } }];
     });
   }
+
+  #record(state: MirrorState): PageRecord {
+    return state.get('page', this.#page.id) ?? blankPage(this.section.id);
+  }
+
+  /** The manifest now that the page has answered, if that is news to it. */
+  #showingThePage(manifest: Manifest): Manifest | undefined {
+    const { id, absence } = this.#page;
+    const entry = manifest.pages.find((page) => page.id === id);
+    if (!entry) return manifest.goneUntil[id] ? undefined : withUnlistedPage(manifest, this.#page);
+    // Only an absence known before the fetch: the page may have been deleted since it answered.
+    return entry.absence === 'unchecked' && absence
+      ? withAbsentPageFound(manifest, id, this.started)
+      : undefined;
+  }
+}
+
+/** New content under an old stamp, which neither a write of ours, a rename nor a copy made too early explains. */
+function changedInSilence({ copy: former, marks }: PageRecord, copy: Copy, manifest: Manifest): boolean {
+  if (!former || marks.length > 0) return false;
+  const wasSettled = former.recheckAt === null || former.sectionStamp < manifest.unexplainedStamp;
+  return (
+    wasSettled && former.hash !== copy.hash && former.stamp === copy.stamp && former.title === copy.title
+  );
 }

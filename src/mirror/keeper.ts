@@ -28,8 +28,8 @@ export class Keeper {
   readonly replica: Replica;
   /** Ids of the marks of writes under way. */
   readonly writing = new Set<string>();
-  /** Ids of the sections and pages that a sync or refresh is reading. */
-  readonly reading = new Set<string>();
+  /** The reads of sections and pages that a sync or refresh has under way, by id. */
+  readonly reading = new Map<string, Promise<unknown>>();
   readonly gate: Gate;
   readonly clock: Clock;
   readonly #options: KeeperOptions;
@@ -109,17 +109,15 @@ export class Keeper {
     this.#owed.shift();
   }
 
+  /** Content is digested once, though it is wanted before its commit and again after. */
   #index(content: PageContent): Promise<IndexedContent> {
-    const { workers } = this.#options;
-    const indexed =
-      this.#indexed.get(content) ??
-      Promise.all([workers.digestPage(content.html), workers.summarizeInk(content.inkml)]).then(
-        ([digest, ink]) => ({
-          digest,
-          ink,
-        }),
-      );
+    const indexed = this.#indexed.get(content) ?? indexContent(this.#options.workers, content);
     this.#indexed.set(content, indexed);
     return indexed;
   }
+}
+
+async function indexContent(workers: Workers, { html, inkml }: PageContent): Promise<IndexedContent> {
+  const [digest, ink] = await Promise.all([workers.digestPage(html), workers.summarizeInk(inkml)]);
+  return { digest, ink };
 }

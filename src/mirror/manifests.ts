@@ -2,6 +2,7 @@ import { DAY } from '../core/clock.ts';
 import type { Page } from '../graph/model.ts';
 import type { Entry, Manifest } from './records.ts';
 import {
+  AT_ONCE,
   LISTING_LAG,
   marksAfterRead,
   recheckTime,
@@ -31,12 +32,10 @@ export function afterListing(former: Manifest, listed: Page[], stamp: number, st
     });
   const pages = [...present, ...absent];
 
-  const overriddenUntil = [...Object.values(goneUntil), ...pages.map(({ ours }) => ours?.until ?? 0)].filter(
-    (until) => until > now,
-  );
+  const overriddenUntil = [...listed.map(({ id }) => goneUntil[id]), ...pages.map(({ ours }) => ours?.until)];
   const rechecks = [
-    recheckTime(started, stamp, [SAME_STAMP, LISTING_LAG]),
-    overriddenUntil.length > 0 ? Math.max(...overriddenUntil) : null,
+    recheckTime(started, stamp, LISTING_LAG),
+    ...overriddenUntil.filter((until) => until !== undefined).filter((until) => until > now),
     absent.some(({ absence }) => absence === 'exists') ? retryWrongListing(stamp, started) : null,
     // Without a stamp, nothing would ever show a change.
     stamp === 0 ? now + LISTING_LAG : null,
@@ -55,16 +54,15 @@ export function afterListing(former: Manifest, listed: Page[], stamp: number, st
 
 /** A page that the listing left out has answered, so the listing was wrong and may hide other pages too. */
 export function withAbsentPageFound(manifest: Manifest, pageId: string, read: Moment): Manifest {
-  const { listing } = manifest;
   return {
-    ...manifest,
-    listing: listing && {
-      ...listing,
-      recheckAt: earliest([listing.recheckAt, retryWrongListing(listing.stamp, read)]),
-    },
+    ...listedAgainAt(manifest, retryWrongListing(manifest.listing?.stamp ?? 0, read)),
     pages: manifest.pages.map((entry) => (entry.id === pageId ? { ...entry, absence: 'exists' } : entry)),
   };
 }
+
+/** A live read has met a page that no listing showed, so the listing is behind. */
+export const withUnlistedPage = (manifest: Manifest, page: Entry): Manifest =>
+  withPage(listedAgainAt(manifest, AT_ONCE), page);
 
 export function withPage(manifest: Manifest, page: Entry): Manifest {
   const { [page.id]: _, ...goneUntil } = manifest.goneUntil;
@@ -75,22 +73,33 @@ export function withPage(manifest: Manifest, page: Entry): Manifest {
   };
 }
 
-/** The section is listed again when the override ends, in case the 404 was only lag. */
-export function withoutPage(manifest: Manifest, pageId: string, now: number): Manifest {
-  const { listing } = manifest;
-  const until = now + LISTING_LAG;
-  const wasListed = manifest.pages.some(({ id, absence }) => id === pageId && !absence);
+/** If the listing still shows the page, it is asked again at `until`, in case the 404 was only lag. */
+export function withoutPage(
+  manifest: Manifest,
+  pageId: string,
+  now: number,
+  until = now + LISTING_LAG,
+): Manifest {
+  const isListed = manifest.pages.some(({ id, absence }) => id === pageId && !absence);
   return {
-    ...manifest,
-    listing: listing && wasListed ? { ...listing, recheckAt: earliest([listing.recheckAt, until]) } : listing,
+    ...(isListed ? listedAgainAt(manifest, until) : manifest),
     pages: manifest.pages.filter(({ id }) => id !== pageId),
-    goneUntil: wasListed ? { ...manifest.goneUntil, [pageId]: until } : manifest.goneUntil,
+    goneUntil: { ...manifest.goneUntil, [pageId]: until },
   };
 }
+
+/** The page has answered 404. Listings can keep a deleted page for months, so they are believed less and less often. */
+export const withPageGone = (manifest: Manifest, pageId: string, read: Moment): Manifest =>
+  withoutPage(manifest, pageId, read.local, retryWrongListing(manifest.listing?.stamp ?? 0, read));
 
 /** We created it a moment ago, and no listing has shown it yet. */
 export const isJustCreated = ({ ours }: Entry, now: number): boolean =>
   ours?.formerTitle === null && ours.until > now;
+
+function listedAgainAt(manifest: Manifest, time: number): Manifest {
+  const { listing } = manifest;
+  return { ...manifest, listing: listing && { ...listing, recheckAt: earliest([listing.recheckAt, time]) } };
+}
 
 /** Only a page's own fields: callers hold rows that also name its parents. */
 function entryOf(page: Entry): Entry {

@@ -1,9 +1,8 @@
-import { unless } from '../core/failure.ts';
-import type { Log } from '../core/log.ts';
+import { tolerating, type Log } from '../core/log.ts';
 import type { Page, Root, Section } from '../graph/model.ts';
-import { syncInBackground } from './background.ts';
+import { BackgroundSync } from './background.ts';
 import { Keeper, type KeeperOptions } from './keeper.ts';
-import { MarkedWrite, unmarkedWrite, type PendingWrite } from './marks.ts';
+import { beginWrite, type PendingWrite } from './marks.ts';
 import { Refresher } from './refresh.ts';
 import { Sync } from './sync.ts';
 import { withCreated, type CreatedContainer } from './trees.ts';
@@ -19,44 +18,44 @@ export class Mirror {
   readonly keeper: Keeper;
   readonly refresher: Refresher;
   readonly sync: Sync;
+  readonly #background: BackgroundSync;
   readonly #log: Log;
-  readonly #closing = new AbortController();
-  #background: Promise<void> | undefined;
 
   constructor(options: MirrorOptions) {
     const { store, log } = options;
     this.keeper = new Keeper(options);
-    this.refresher = new Refresher(this.keeper, options.refreshSeconds, log);
+    this.refresher = new Refresher(this.keeper, options.refreshSeconds, log, () => this.#background.wake());
     this.sync = new Sync(this.keeper, store, options.syncRequestBudget, log);
+    this.#background = new BackgroundSync(this.keeper, this.sync, log);
     this.#log = log;
   }
 
   /** Call it before writing to `page`, or before creating one in `section`. It never fails. */
-  async beginWrite(section: Section, page?: Page): Promise<PendingWrite> {
-    const survey = await unless(this.keeper.look());
-    if (survey && !survey.selects({ root: section.root, id: section.notebookId })) return unmarkedWrite;
-    const write = new MarkedWrite(this.keeper, survey?.sections.get(section.id)?.section ?? section, page);
-    await write.begin(survey !== undefined);
-    return write;
+  beginWrite(section: Section, page?: Page): Promise<PendingWrite> {
+    return beginWrite(this.keeper, this.#log, { section, page });
+  }
+
+  /** The same, for a page whose section was not looked up. */
+  beginWriteById(pageId: string): Promise<PendingWrite> {
+    return beginWrite(this.keeper, this.#log, { pageId });
   }
 
   /** Shows a container that we created at once, whatever Graph's next tree says. It never fails. */
-  noteCreated(root: Root, created: CreatedContainer): Promise<void> {
+  async noteCreated(root: Root, created: CreatedContainer): Promise<void> {
     const now = this.keeper.clock.now();
-    return this.keeper.commitEventually((state) => {
+    const noting = this.keeper.commitEventually((state) => {
       const tree = state.get('tree', root);
       return tree ? [{ kind: 'tree', id: root, value: withCreated(tree, created, now) }] : [];
     });
+    await tolerating(noting, this.#log);
   }
 
   fillInBackground(): void {
-    this.#background ??= syncInBackground(this.keeper, this.sync, this.#log, this.#closing.signal);
+    this.#background.start();
   }
 
   async close(): Promise<void> {
-    this.#closing.abort();
-    await this.sync.stop();
-    await this.#background;
+    await Promise.all([this.#background.stop(), this.sync.stop()]);
     await this.keeper.close();
   }
 }

@@ -3,6 +3,7 @@ import { ONLY } from './records.ts';
 import type { Need, PageStanding, SectionStanding, Survey } from './survey.ts';
 
 const RECENT = 30 * DAY;
+const LARGEST_BATCH = 200;
 
 /** In the order of work. The last two are not due: they do not keep a refresh from finishing. */
 const TIERS = ['recent', 'listings', 'pages', 'unconfirmed', 'spare', 'sweep'] as const;
@@ -25,26 +26,25 @@ const canTry = (need: Need, { now, writing }: Horizon): boolean =>
 /** What is due and can be tried now, in no order. */
 export function dueTasks(survey: Survey, horizon: Horizon): Task[] {
   const tasks: Task[] = [];
-  const isRecent = (time: number): boolean => horizon.now - time < RECENT;
-
   for (const home of survey.sections.values()) {
     if (canTry(home, horizon)) {
       // A change to what is already mirrored goes before the backlog, however old its stamp.
-      const urgent = isRecent(home.stamp) || home.manifest.listing !== null || home.marks.length > 0;
+      const urgent =
+        horizon.now - home.stamp < RECENT || home.manifest.listing !== null || home.marks.length > 0;
       tasks.push(sectionTask(urgent ? 'recent' : 'listings', home));
       // Its pages wait: the listing may show that they have changed again.
       continue;
     }
-    for (const page of home.pages) {
-      if (!canTry(page, horizon)) continue;
-      if (page.marks.length > 0) tasks.push(pageTask('recent', page, Infinity));
-      else if (page.merelyUnconfirmed) tasks.push(pageTask('unconfirmed', page));
-      else if (page.copy || page.entry.absence || isRecent(page.modifiedAt))
-        tasks.push(pageTask('recent', page));
-      else tasks.push(pageTask('pages', page));
-    }
+    for (const page of home.pages) if (canTry(page, horizon)) tasks.push(duePageTask(page, horizon.now));
   }
   return tasks;
+}
+
+function duePageTask(page: PageStanding, now: number): Task {
+  if (page.marks.length > 0) return pageTask('recent', page, now);
+  if (page.merelyUnconfirmed) return pageTask('unconfirmed', page);
+  const urgent = page.copy || page.entry.absence || now - page.modifiedAt < RECENT;
+  return pageTask(urgent ? 'recent' : 'pages', page);
 }
 
 /** Unconfirmed pages that are not due, each at most once a day, so that the mirror converges. */
@@ -59,11 +59,13 @@ export function spareTasks(survey: Survey, now: number): Task[] {
 
 /** Sections that a sweep asked for and that have not been listed since, the one listed longest ago first. */
 export function sweepTasks(survey: Survey, now: number): Task[] {
-  const counts = survey.state.get('sweep', ONLY)?.counts ?? {};
-  return [...survey.sections.values()]
-    .filter(
-      (home) => home.tryAt > now && !home.setback && home.manifest.listing?.count === counts[home.section.id],
-    )
+  const sweep = survey.state.get('sweep', ONLY);
+  return Object.entries(sweep?.counts ?? {})
+    .flatMap(([id, count]) => {
+      const home = survey.sections.get(id);
+      return home?.manifest.listing?.count === count ? [home] : [];
+    })
+    .filter((home) => home.tryAt > now && !home.setback && (home.active || sweep?.mode === 'all'))
     .map((home) => ({ ...sectionTask('sweep', home), time: -(home.manifest.listing?.at ?? 0) }));
 }
 
@@ -72,8 +74,8 @@ export function nextBatch(tasks: Task[], concurrency: number): Task[] {
   const tier = TIERS.find((candidate) => tasks.some((task) => task.tier === candidate));
   const batch = tasks
     .filter((task) => task.tier === tier)
-    .toSorted((a, b) => b.time - a.time || 0)
-    .slice(0, 200);
+    .toSorted((a, b) => b.time - a.time)
+    .slice(0, LARGEST_BATCH);
   const firstListing = tier === 'recent' ? batch.findIndex((task) => task.kind === 'section') : -1;
   return firstListing < 0 ? batch : batch.slice(0, firstListing + concurrency);
 }

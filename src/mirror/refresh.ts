@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from '../core/clock.ts';
+import { SECOND } from '../core/clock.ts';
 import { withDeadline } from '../core/deadline.ts';
 import { isFailure, type Failure } from '../core/failure.ts';
 import { logBug, type Log } from '../core/log.ts';
@@ -9,10 +9,10 @@ import { ONLY, type Change } from './records.ts';
 import { Run } from './run.ts';
 import type { MirrorState } from './state.ts';
 import type { Survey } from './survey.ts';
+import { isWaiting, REFRESH_PAUSE } from './timing.ts';
 
 const REQUESTS = 12;
 const TIME = 15 * SECOND;
-const PAUSE = 5 * MINUTE;
 /** Below this part of the hourly limit, what is left for background work is spread out. */
 const LOW_SHARE = 1 / 6;
 
@@ -39,13 +39,15 @@ export class Refresher {
   readonly #keeper: Keeper;
   readonly #hold: number;
   readonly #log: Log;
+  readonly #onUnfinished: () => void;
   #running: Promise<ReadonlySet<Root>> | undefined;
   #trouble: Failure | undefined;
 
-  constructor(keeper: Keeper, holdSeconds: number, log: Log) {
+  constructor(keeper: Keeper, holdSeconds: number, log: Log, onUnfinished: () => void) {
     this.#keeper = keeper;
     this.#hold = holdSeconds * SECOND;
     this.#log = log;
+    this.#onUnfinished = onUnfinished;
   }
 
   view(survey: Survey, justChecked: ReadonlySet<Root> = new Set()): View {
@@ -53,7 +55,7 @@ export class Refresher {
     const checks = survey.roots.flatMap((root) => {
       const check = survey.state.get('check', root);
       if (!check?.at || check.retryAt !== null) return [];
-      return justChecked.has(root) || now - check.at < this.#hold ? [{ root, at: check.at }] : [];
+      return justChecked.has(root) || Math.abs(now - check.at) < this.#hold ? [{ root, at: check.at }] : [];
     });
     const asOf = Math.min(now, ...checks.map(({ at }) => at));
     return {
@@ -67,38 +69,24 @@ export class Refresher {
 
   async refresh(view: View): Promise<View> {
     const { survey, checkedRoots, finished } = view;
-    const now = this.#keeper.clock.now();
+    const isPaused = (until?: number | null): boolean =>
+      isWaiting(until, REFRESH_PAUSE, this.#keeper.clock.now());
     const roots = survey.roots.filter(
-      (root) => !checkedRoots.has(root) && (survey.state.get('check', root)?.retryAt ?? 0) <= now,
+      (root) => !checkedRoots.has(root) && !isPaused(survey.state.get('check', root)?.retryAt),
     );
-    if (survey.state.progress.refreshPausedUntil > now || (roots.length === 0 && finished)) return view;
+    if (isPaused(survey.state.progress.refreshPausedUntil) || (roots.length === 0 && finished)) return view;
 
-    this.#running ??= this.#run(survey, roots).finally(() => (this.#running = undefined));
+    this.#running ??= this.#attempt(survey, roots).finally(() => (this.#running = undefined));
     const justChecked = await this.#running;
     return this.view(this.#keeper.survey(survey.selection), new Set([...checkedRoots, ...justChecked]));
   }
 
-  async #run(survey: Survey, roots: Root[]): Promise<ReadonlySet<Root>> {
-    const { clock, replica } = this.#keeper;
+  /** Resolves to the roots that it checked. */
+  async #attempt(survey: Survey, roots: Root[]): Promise<ReadonlySet<Root>> {
     const run = new Run(this.#keeper, survey.selection, new Allowance(REQUESTS));
+    this.#trouble = undefined;
     try {
-      if (await this.#isTooSoon(survey)) return run.checkedRoots;
-      const startedAt = clock.now();
-      await withDeadline(clock, TIME, async () => {
-        await run.readTrees(roots);
-        await run.work((latest) => this.#keeper.due(latest));
-      });
-      this.#trouble = [...run.treeFailures.values(), run.stoppedBy].find(
-        (failure) => failure?.code !== 'budget_spent',
-      );
-
-      // A new sign-in should count at once, and a cool-down is its own pause.
-      if (isFailure(run.stoppedBy, 'sign_in', 'throttled') && run.checkedRoots.size === 0)
-        return run.checkedRoots;
-      await replica.commit((state) => {
-        const unfinished = run.stoppedBy !== undefined || this.#keeper.due(run.survey, startedAt).length > 0;
-        return unfinished ? pausingRefreshes(state, clock.now() + PAUSE) : [];
-      });
+      if (!(await this.#isTooSoon(survey))) await this.#complete(run, roots);
     } catch (error) {
       if (isFailure(error)) this.#trouble = error;
       else logBug(this.#log, error);
@@ -106,11 +94,34 @@ export class Refresher {
     return run.checkedRoots;
   }
 
+  async #complete(run: Run, roots: Root[]): Promise<void> {
+    const { clock, replica } = this.#keeper;
+    const startedAt = clock.now();
+    let stoppedInTrees = false;
+    await withDeadline(clock, TIME, async () => {
+      await run.readTrees(roots);
+      stoppedInTrees = run.stoppedBy !== undefined;
+      await run.work((survey) => this.#keeper.due(survey));
+    });
+    const { stoppedBy, treeFailures } = run;
+    this.#trouble = [...treeFailures.values(), stoppedBy].find((failure) => failure?.code !== 'budget_spent');
+
+    // A new sign-in should count at once, and a cool-down is its own pause.
+    if (isFailure(stoppedBy, 'sign_in', 'throttled') && run.checkedRoots.size === 0) return;
+    // Asked inside the commit too, because a sync may finish the work meanwhile.
+    const isUnfinished = (): boolean => stoppedInTrees || this.#keeper.due(run.survey, startedAt).length > 0;
+    if (!isUnfinished()) return;
+    await replica.commit((state) =>
+      isUnfinished() ? pausingRefreshes(state, clock.now() + REFRESH_PAUSE) : [],
+    );
+    this.#onUnfinished();
+  }
+
   /** As the background share runs low, refreshes wait longer, up to the pause. */
   async #isTooSoon(survey: Survey): Promise<boolean> {
     const { perHour, backgroundLeft } = await this.#keeper.gate.quota();
-    const spacing = PAUSE * (1 - backgroundLeft / (perHour * LOW_SHARE));
-    const sinceLast = this.#keeper.clock.now() - (survey.state.get('check', 'me')?.at ?? 0);
+    const spacing = REFRESH_PAUSE * (1 - backgroundLeft / (perHour * LOW_SHARE));
+    const sinceLast = Math.abs(this.#keeper.clock.now() - (survey.state.get('check', 'me')?.at ?? 0));
     return backgroundLeft === 0 || sinceLast < spacing;
   }
 }

@@ -1,6 +1,4 @@
-import { mkdir, mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { SECOND, type Clock } from '../core/clock.ts';
 import { timeLeft } from '../core/deadline.ts';
@@ -17,7 +15,6 @@ import type { Transcripts } from './transcripts.ts';
 
 const BATCH = 200;
 const COMMIT_ATTEMPTS = 30;
-const FILE_NAME = `index-v${INDEX_VERSION}.sqlite`;
 
 /** Works out changes from the latest state. It may be asked again, so it must have no other effect. */
 export type Decision = (state: MirrorState) => Change[];
@@ -31,6 +28,8 @@ interface Options {
   indexContent: (content: PageContent) => Promise<IndexedContent>;
 }
 
+const notNow = (what: string): Failure => new Failure('store_unavailable', what, 'Try again in a minute.');
+
 /** This instance's view of the ledger, in the index file and in memory, and the one way to change it. */
 export class Replica {
   state = new MirrorState(EMPTY.epoch);
@@ -39,12 +38,13 @@ export class Replica {
   /** On Firestore the file dies with the instance, so it is also kept in the bucket. */
   readonly #snapshots: Snapshots | undefined;
   readonly #inTurn = pLimit(1);
-  #path: string | undefined;
+  readonly #path: string;
   #file: IndexFile | undefined;
 
   constructor(options: Options) {
     const { store, blobs } = options;
     this.#options = options;
+    this.#path = join(options.dataDir, `index-v${INDEX_VERSION}.sqlite`);
     this.#ledger = new Ledger(store.documents, blobs, store.mirrorRoot);
     this.#snapshots = store.kind === 'firestore' ? new Snapshots(blobs, store.mirrorRoot) : undefined;
   }
@@ -55,11 +55,13 @@ export class Replica {
 
   /** Runs `work`, and if it finds the index file damaged, once more on a rebuilt one. */
   async repairing<T>(work: () => Promise<T>): Promise<T> {
+    const file = this.#file;
     try {
       return await work();
     } catch (error) {
       if (!isDamagedFile(error)) throw error;
-      await this.#inTurn(() => this.#discardFile());
+      // Several calls can meet the same damage. The first discards the file, and the rest leave its successor.
+      await this.#inTurn(() => (!file || file === this.#file ? this.#discardFile() : undefined));
       await this.#catchUp();
       return work();
     }
@@ -77,11 +79,7 @@ export class Replica {
         if (this.#file && (await this.#inTurn(() => this.#tryCommit(decide)))) return;
         await this.#catchUp();
       }
-      throw new Failure(
-        'store_unavailable',
-        'The mirror is too busy to take a change.',
-        'Try again in a minute.',
-      );
+      throw notNow('The mirror is too busy to take a change.');
     });
   }
 
@@ -105,14 +103,13 @@ export class Replica {
     await this.catchUp();
   }
 
-  async close(): Promise<void> {
-    await this.#inTurn(() => this.#closeFile());
-    if (this.#snapshots && this.#path) await rm(dirname(this.#path), { recursive: true, force: true });
+  close(): Promise<void> {
+    return this.#inTurn(() => this.#closeFile());
   }
 
   get #openFile(): IndexFile {
     if (this.#file) return this.#file;
-    throw new Failure('store_unavailable', "The mirror's index is being rebuilt.", 'Try again in a minute.');
+    throw notNow("The mirror's index is being rebuilt.");
   }
 
   async #catchUp(): Promise<void> {
@@ -126,26 +123,24 @@ export class Replica {
     }
     const isBehind = (): boolean =>
       file.position.epoch === head.epoch && file.position.revision < head.revision;
-    while (isBehind()) {
-      if (timeLeft(this.#options.clock) < SECOND) {
-        throw new Failure(
-          'store_unavailable',
-          "The mirror's index is still loading.",
-          'Try again in a minute.',
-        );
-      }
-      await this.#inTurn(() => (isBehind() ? this.#takeBatch(file, head) : undefined));
+    // A record that changes meanwhile moves to the end, so only a short batch shows that none was passed over.
+    for (let wasFull = false; wasFull || isBehind();) {
+      if (timeLeft(this.#options.clock) < SECOND) throw notNow("The mirror's index is still loading.");
+      const mustRead: boolean = wasFull;
+      wasFull = await this.#inTurn(() => (mustRead || isBehind()) && this.#takeBatch(file, head));
     }
     this.state = file.load(this.state);
   }
 
-  async #takeBatch(file: IndexFile, head: Position): Promise<void> {
+  /** Whether the batch was full. */
+  async #takeBatch(file: IndexFile, head: Position): Promise<boolean> {
     const from = file.position;
     const batch = await this.#ledger.since(from, BATCH);
     const records = await pLimit(4).map(batch, async (sealed) =>
       this.#derive(sealed, await this.#ledger.unseal(sealed)),
     );
     file.apply(from, batch.at(-1)?.revision ?? head.revision, records);
+    return batch.length === BATCH;
   }
 
   async #takeTranscripts(file: IndexFile): Promise<void> {
@@ -185,11 +180,6 @@ export class Replica {
 
   async #open(): Promise<IndexFile> {
     if (this.#file) return this.#file;
-    if (!this.#path) {
-      const folder = this.#snapshots ? await mkdtemp(join(tmpdir(), 'onenote-mcp-')) : this.#options.dataDir;
-      await mkdir(folder, { recursive: true, mode: 0o700 });
-      this.#path = join(folder, FILE_NAME);
-    }
     await this.#snapshots?.restore((await this.#ledger.head()).epoch, this.#path);
     this.#file = new IndexFile(this.#path);
     return this.#file;
@@ -202,7 +192,7 @@ export class Replica {
 
   async #discardFile(): Promise<void> {
     this.#closeFile();
-    if (this.#path) removeIndexFile(this.#path);
+    removeIndexFile(this.#path);
     await this.#snapshots?.drop();
   }
 }

@@ -1,17 +1,19 @@
+import { addAbortListener } from 'node:events';
 import pLimit from 'p-limit';
 import { SECOND } from '../core/clock.ts';
 import { timeLeft } from '../core/deadline.ts';
 import { Failure, isFailure } from '../core/failure.ts';
 import type { Allowance } from '../graph/allowance.ts';
-import { GraphFailure } from '../graph/failure.ts';
 import type { Root } from '../graph/model.ts';
 import { OneNoteReader } from '../graph/onenote-reader.ts';
+import { canWait } from '../graph/retry.ts';
 import { AuthFailure } from '../microsoft/failures.ts';
 import { ListingIntake, PageIntake, TreeIntake } from './intake.ts';
 import type { Keeper } from './keeper.ts';
 import { nextBatch, type Task } from './plan.ts';
 import type { Selection } from './selection.ts';
 import type { PageStanding, SectionStanding, Survey } from './survey.ts';
+import { stampOf, timeToSettle } from './timing.ts';
 
 /** One fewer than the gate allows, so that a tool call never queues behind a sync. */
 const CONCURRENCY = 3;
@@ -20,6 +22,8 @@ const ATTEMPTS = 3;
 /** This many failures in a row are Graph's trouble, not these pages'. */
 const OUTAGE_STREAK = 10;
 const LEAST_TIME = 2 * SECOND;
+/** Timers and the wall clock can disagree by this much. */
+const TIMER_SLACK = 20;
 
 /** Whether a failure concerns all requests alike, and so says nothing about the item that met it. */
 export const isGeneral = (failure: Failure): boolean =>
@@ -67,69 +71,73 @@ export class Run {
     afterTask?: () => Promise<void>,
   ): Promise<void> {
     const { reading, replica } = this.#keeper;
-    const isOpen = ({ id }: Task): boolean => !reading.has(id) && (this.#attempts.get(id) ?? 0) < ATTEMPTS;
+    const versionOf = ({ kind, id }: Task): string => replica.state.versionOf(kind, id);
 
     while (!this.stoppedBy) {
-      const batch = nextBatch((await plan(this.survey)).filter(isOpen), CONCURRENCY);
-      if (batch.length === 0) return;
-      const planned = batch.map((task) => ({ task, version: replica.state.versionOf(task.kind, task.id) }));
-      const outcomes = planned.map(({ task, version }) => async () => {
-        if (!isOpen(task) || replica.state.versionOf(task.kind, task.id) !== version) return;
-        await this.#unlessStopped(() => this.#perform(task).then(afterTask));
+      const open = (await plan(this.survey)).filter(({ id }) => (this.#attempts.get(id) ?? 0) < ATTEMPTS);
+      if (open.length === 0) return;
+      const free = open.filter(({ id }) => !reading.has(id));
+      if (free.length === 0) await this.#unlessStopped(() => this.#awaitOtherRun());
+
+      const batch = nextBatch(free, CONCURRENCY).map((task) => ({ task, version: versionOf(task) }));
+      await pLimit(CONCURRENCY).map(batch, async ({ task, version }) => {
+        const isTaken = reading.has(task.id) || versionOf(task) !== version;
+        if (!isTaken) await this.#unlessStopped(() => this.#perform(task).then(afterTask));
       });
-      await pLimit(CONCURRENCY).map(outcomes, (perform) => perform());
     }
   }
 
   async #unlessStopped(step: () => Promise<void>): Promise<void> {
-    if (timeLeft(this.#keeper.clock) < LEAST_TIME) this.stoppedBy ??= usedUp('time');
+    const { clock } = this.#keeper;
+    if (timeLeft(clock) < LEAST_TIME) this.stoppedBy ??= usedUp('time');
     if (this.stoppedBy) return;
     try {
       await step();
     } catch (error) {
-      if (isFailure(error)) {
-        this.stoppedBy ??= error;
-        return;
+      if (!isFailure(error)) {
+        this.#allowance.cancel();
+        throw error;
       }
-      this.#allowance.cancel();
-      throw error;
+      // A store that was cut short by the deadline is not down.
+      this.stoppedBy ??= timeLeft(clock) <= 0 ? usedUp('time') : error;
     }
+  }
+
+  /** A sync and a refresh can meet in one process. Neither repeats the other's read, nor ends before it. */
+  async #awaitOtherRun(): Promise<void> {
+    const { clock, reading } = this.#keeper;
+    const ended = AbortSignal.any([this.#allowance.cancelled, clock.timeout(timeLeft(clock))]);
+    await abandoning(Promise.allSettled(reading.values()), ended);
   }
 
   async #readTree(root: Root): Promise<void> {
     const intake = new TreeIntake(this.#keeper, root);
-    const tree = await this.#reader.tree(root).catch(itemFailure);
+    const tree = await this.#ask(this.#reader.tree(root)).catch(itemFailure);
     if (isFailure(tree)) {
       this.treeFailures.set(root, tree);
       return intake.fail();
     }
     await intake.take(tree);
+    if (tree.unreadIds.length > 0 && this.#allowance.left === 0) this.stoppedBy ??= usedUp('requests');
     this.checkedRoots.add(root);
-    if (tree.unreadIds.length > 0 && this.#allowance.left === 0) throw usedUp('requests');
   }
 
   async #perform(task: Task): Promise<void> {
-    const { reading, clock } = this.#keeper;
+    const { reading } = this.#keeper;
     this.#attempts.set(task.id, (this.#attempts.get(task.id) ?? 0) + 1);
-    reading.add(task.id);
-    try {
-      const failure = await (task.kind === 'section'
-        ? this.#list(task.standing)
-        : this.#fetch(task.standing, task));
-      const isOutage = failure instanceof GraphFailure && ['unavailable', 'timeout'].includes(failure.code);
-      this.#failuresInARow = isOutage && !task.standing.setback ? this.#failuresInARow + 1 : 0;
-      if (failure && this.#failuresInARow >= OUTAGE_STREAK) throw failure;
-    } catch (error) {
-      // A store that was cut short by the deadline is not down.
-      throw isFailure(error) && timeLeft(clock) <= 0 ? usedUp('time') : error;
-    } finally {
-      reading.delete(task.id);
-    }
+    const read = task.kind === 'section' ? this.#list(task.standing) : this.#fetch(task.standing, task);
+    reading.set(task.id, read);
+    const failure = await read.finally(() => reading.delete(task.id));
+
+    const isOutage = isFailure(failure, 'unavailable', 'timeout') && !task.standing.setback;
+    this.#failuresInARow = isOutage ? this.#failuresInARow + 1 : 0;
+    if (this.#failuresInARow >= OUTAGE_STREAK) this.stoppedBy ??= failure;
   }
 
-  async #list({ section }: SectionStanding): Promise<Failure | undefined> {
+  async #list({ section, stamp }: SectionStanding): Promise<Failure | undefined> {
+    await this.#letSettle(stamp);
     const intake = new ListingIntake(this.#keeper, section);
-    const pages = await this.#reader.pages(section).catch(itemFailure);
+    const pages = await this.#ask(this.#reader.pages(section)).catch(itemFailure);
     if (isFailure(pages)) {
       await intake.fail(pages);
       this.tally.sectionsFailed.add(section.id);
@@ -142,10 +150,10 @@ export class Run {
 
   async #fetch({ entry, home }: PageStanding, { tier }: Task): Promise<Failure | undefined> {
     const { section, manifest, stamp } = home;
+    await this.#letSettle(Math.max(stamp, stampOf(entry)));
     const intake = new PageIntake(this.#keeper, section, entry);
     const stampsAreFresh = this.checkedRoots.has(section.root) && manifest.listing?.stamp === stamp;
-    const outcome = await this.#reader
-      .content({ root: section.root, id: entry.id })
+    const outcome = await this.#ask(this.#reader.content({ root: section.root, id: entry.id }))
       .then((content) => intake.take(content, { stampsAreFresh, spare: tier === 'spare' }))
       .catch(itemFailure);
 
@@ -153,11 +161,28 @@ export class Run {
       if (outcome) this.tally.pagesUpdated.add(entry.id);
       return undefined;
     }
-    const isGone = outcome.code === 'not_found';
-    await (isGone ? intake.gone() : intake.fail());
+    const isGone = await (outcome.code === 'not_found' ? intake.gone() : intake.fail());
     (isGone ? this.tally.pagesDeleted : this.tally.pagesFailed).add(entry.id);
     return outcome;
   }
+
+  /** A read this soon after a change would have to be repeated, and a moment costs less than a request. */
+  async #letSettle(stamp: number): Promise<void> {
+    const { clock, gate } = this.#keeper;
+    const wait = timeToSettle(stamp, gate.graphNow());
+    if (wait > 0 && canWait(clock, wait)) await clock.sleep(wait + TIMER_SLACK);
+  }
+
+  /** Shutting down does not wait for a reply. */
+  #ask<T>(request: Promise<T>): Promise<T> {
+    return abandoning(request, this.#allowance.cancelled);
+  }
+}
+
+async function abandoning<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  const abandoned = Promise.withResolvers<never>();
+  using _ = addAbortListener(signal, () => abandoned.reject(usedUp('time')));
+  return await Promise.race([work, abandoned.promise]);
 }
 
 /** Turns a failure of this one item into a value; anything else goes on up. */

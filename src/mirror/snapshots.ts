@@ -25,10 +25,11 @@ export class Snapshots {
     if (!newest) return;
     const packed = await this.#blobs.get(newest.name);
     if (packed && sha256(packed) === newest.hash) {
-      await writeFile(path, await promisify(gunzip)(packed), { mode: 0o600 });
-    } else {
-      this.#damaged.add(newest.name);
+      return writeFile(path, await promisify(gunzip)(packed), { mode: 0o600 });
     }
+    // It may only have been replaced since it was listed.
+    this.#damaged.add(newest.name);
+    return this.restore(epoch, path);
   }
 
   /** Stores a snapshot unless a recent enough one is there, then deletes the older ones. */

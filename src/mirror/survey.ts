@@ -3,10 +3,7 @@ import type { Address, Root } from '../graph/model.ts';
 import { blankManifest, type Copy, type Entry, type Manifest, type Mark, type Setback } from './records.ts';
 import { isActive, isSelected, selectedRoots, type Selection } from './selection.ts';
 import type { MirrorState } from './state.ts';
-import { stampOf } from './timing.ts';
-
-const NOW = 0;
-const NEVER = Infinity;
+import { AT_ONCE, NEVER, stampOf } from './timing.ts';
 
 /** When a listing or a copy stops being trusted, and when reading it again can be tried. */
 export interface Need {
@@ -73,8 +70,8 @@ export class Survey {
     const manifest = this.state.get('section', section.id) ?? blankManifest(section.notebookId);
     const { listing } = manifest;
     const outdated = listing === null || (active && listing.stamp !== stamp);
-    const need = needOf(outdated ? NOW : (active && listing.recheckAt) || NEVER, manifest, stamp);
-    if (active && manifest.pages.some(({ absence }) => absence === 'exists')) need.doubtFrom = NOW;
+    const need = needOf(outdated ? AT_ONCE : recheckOf(listing, active), manifest, stamp);
+    if (active && manifest.pages.some(({ absence }) => absence === 'exists')) need.doubtFrom = AT_ONCE;
 
     const home: SectionStanding = { ...need, section, stamp, active, manifest, pages: [] };
     this.sections.set(section.id, home);
@@ -97,7 +94,7 @@ export class Survey {
     const confirmed = !outdated && marks.length === 0 && home.stamp !== 0 && copy.sectionStamp === home.stamp;
     const merelyUnconfirmed =
       !outdated && home.active && copy.sectionStamp !== home.stamp && this.state.progress.stampsUnreliable;
-    const staleAt = outdated || merelyUnconfirmed ? NOW : (home.active && copy.recheckAt) || NEVER;
+    const staleAt = outdated || merelyUnconfirmed ? AT_ONCE : recheckOf(copy, home.active);
 
     const page: PageStanding = {
       ...needOf(staleAt, { marks, setback: record?.setback ?? null }, stamp),
@@ -114,10 +111,13 @@ export class Survey {
   }
 }
 
+const recheckOf = ({ recheckAt }: { recheckAt: number | null }, active: boolean): number =>
+  active ? (recheckAt ?? NEVER) : NEVER;
+
 /** A mark is read at once, for what it can show, and again when its write has surely ended. */
 function needOf(staleAt: number, { marks, setback }: Pick<Need, 'marks' | 'setback'>, stamp: number): Need {
   if (setback)
-    return { doubtFrom: NOW, tryAt: setback.stamp === stamp ? setback.retryAt : NOW, marks, setback };
-  const tryAt = Math.min(staleAt, ...marks.map((mark) => (mark.readSince ? mark.settlesAt : NOW)));
-  return { doubtFrom: marks.length > 0 ? NOW : staleAt, tryAt, marks, setback };
+    return { doubtFrom: AT_ONCE, tryAt: setback.stamp === stamp ? setback.retryAt : AT_ONCE, marks, setback };
+  const tryAt = Math.min(staleAt, ...marks.map((mark) => (mark.readSince ? mark.settlesAt : AT_ONCE)));
+  return { doubtFrom: marks.length > 0 ? AT_ONCE : staleAt, tryAt, marks, setback };
 }

@@ -53,7 +53,7 @@ export class Sync {
     await this.#keeper.replica.drop();
   }
 
-  /** Ends the runs that are under way at their next request, which frees the lease. */
+  /** Ends the runs that are under way, which frees the lease. */
   async stop(): Promise<void> {
     for (const allowance of this.#running.keys()) allowance.cancel();
     await Promise.allSettled(this.#running.values());
@@ -70,21 +70,22 @@ export class Sync {
     await lease.hold();
 
     const run = await withDeadline(clock, WORKING_TIME, () => this.#work(mode, allowance, lease, onProgress));
-    const trouble = isFailure(run.stoppedBy, 'budget_spent', 'throttled') ? undefined : run.stoppedBy;
-    const failure = trouble ?? run.treeFailures.get('me');
-    if (failure) throw failure;
+    if (run.stoppedBy && !isFailure(run.stoppedBy, 'budget_spent', 'throttled')) throw run.stoppedBy;
 
-    const done = !run.stoppedBy && this.#keeper.due(run.survey, startedAt).length === 0;
-    if (done) await replica.commit((state) => pausingRefreshes(state, 0));
+    const isCaughtUp = this.#keeper.due(run.survey, startedAt).length === 0;
+    if (isCaughtUp) await replica.commit((state) => pausingRefreshes(state, 0));
     const orphanedPages = await collectOrphans(this.#keeper, (await this.#keeper.look()).selection);
     await replica.saveSnapshot();
+    // What was known to be due is done and kept, but without the tree the run cannot say that this was all.
+    const treeFailure = run.treeFailures.get('me');
+    if (treeFailure) throw treeFailure;
 
     const isThrottled = run.stoppedBy && (await gate.quota()).coolDownUntil !== null;
     const outcome = isThrottled ? 'throttled' : run.stoppedBy ? 'budget-exhausted' : 'complete';
     const facts = {
       mode,
       outcome,
-      done,
+      done: isCaughtUp && !run.stoppedBy,
       graphRequests: allowance.spent,
       durationMs: clock.now() - startedAt,
     } as const;
@@ -103,12 +104,7 @@ export class Sync {
     const survey = await this.#keeper.look();
     const run = new Run(this.#keeper, survey.selection, allowance);
 
-    // Over a first fill of many runs, a tree for each would cost more than all the rest that is not a page.
-    const treeAge =
-      clock.now() - Math.min(...survey.roots.map((root) => survey.state.get('check', root)?.at ?? 0));
-    const isFilling =
-      !backlogOf(survey, clock.now()).backfillComplete && this.#keeper.due(survey).length > this.#budget;
-    if (!isFilling || treeAge > HOUR) await run.readTrees(survey.roots);
+    if (this.#needsTrees(survey)) await run.readTrees(survey.roots);
     if (mode !== 'due') await replica.commit(() => askingForSweep(run.survey, mode, clock.now()));
 
     await run.work(
@@ -120,6 +116,14 @@ export class Sync {
     );
     onProgress(run.survey);
     return run;
+  }
+
+  /** A first fill takes many runs, and a tree for each would cost more than all its other overhead. */
+  #needsTrees(survey: Survey): boolean {
+    const now = this.#keeper.clock.now();
+    const isFilling =
+      !backlogOf(survey, now).backfillComplete && this.#keeper.due(survey).length > this.#budget;
+    return !isFilling || survey.roots.some((root) => now - (survey.state.get('check', root)?.at ?? 0) > HOUR);
   }
 
   async #plan(survey: Survey): Promise<Task[]> {

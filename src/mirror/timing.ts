@@ -1,6 +1,10 @@
 import { DAY, MINUTE, SECOND } from '../core/clock.ts';
 import type { Mark, Setback } from './records.ts';
 
+/** The bounds of every time at which something falls due. */
+export const AT_ONCE = 0;
+export const NEVER = Infinity;
+
 /** Stamps are whole seconds, so a second change this soon after the first may not move them. */
 export const SAME_STAMP = 2 * SECOND;
 
@@ -9,6 +13,12 @@ export const LISTING_LAG = 15 * MINUTE;
 
 /** How long a write can take to show in a page's content and its section's stamp. */
 export const WRITE_LAG = 5 * SECOND;
+
+/** A tree that failed, or a refresh that did not finish, is not tried again by a read for this long. */
+export const REFRESH_PAUSE = 5 * MINUTE;
+
+/** Short enough that the next refresh mends a passing failure. */
+const FIRST_RETRY = 15 * SECOND;
 
 /** A last-modified stamp in milliseconds; 0 if Graph gave none. */
 export const stampOf = (item: { lastModifiedDateTime: string | null }): number =>
@@ -20,17 +30,28 @@ export interface Moment {
   graph: number;
 }
 
-/** When to repeat a read made at `read`: as the first of `windows` after `stamp` that was still open closes. */
-export function recheckTime(read: Moment, stamp: number, windows: number[]): number | null {
-  const age = read.graph - stamp;
-  const open = windows.find((window) => age < window);
-  return open === undefined ? null : read.local + open - age;
+/** How much longer another change could hide behind `stamp`. A stamp from the future is not waited for. */
+export function timeToSettle(stamp: number, graphNow: number): number {
+  const left = stamp + SAME_STAMP - graphNow;
+  return left > 0 && left <= 2 * SAME_STAMP ? left : 0;
 }
+
+/** When to repeat `read`: at the next check if `stamp` had not settled, else once the stamp is `lag` old. */
+export function recheckTime(read: Moment, stamp: number, lag: number): number | null {
+  if (timeToSettle(stamp, read.graph) > 0) return read.local + 1;
+  const age = read.graph - stamp;
+  return age < lag ? read.local + lag - age : null;
+}
+
+/** Whether a wait of `length` that ends at `until` is still on. One that a clock set back has stretched is not. */
+export const isWaiting = (until: number | null | undefined, length: number, now: number): boolean =>
+  !!until && until > now && until - now <= 2 * length;
 
 export function nextSetback(former: Setback | null, stamp: number, encrypted: boolean, now: number): Setback {
   const attempts = (former?.attempts ?? 0) + 1;
-  const wait = encrypted ? DAY : Math.min(MINUTE * 4 ** (attempts - 1), DAY);
-  return { stamp, attempts, retryAt: now + wait, encrypted };
+  const wait = encrypted ? DAY : Math.min(FIRST_RETRY * 4 ** (attempts - 1), DAY);
+  // Only a listing that succeeds shows that the password is off.
+  return { stamp, attempts, retryAt: now + wait, encrypted: encrypted || (former?.encrypted ?? false) };
 }
 
 /** The marks that outlast a read begun at `startedAt`, because their write may still have been under way. */

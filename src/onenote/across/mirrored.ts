@@ -71,7 +71,9 @@ export function mirroredCorpus(
     if (isRefreshed && !isDoubted && frozenSections.length === 0) return current(...gaps);
     const readTimes = [
       ...roots.map((root) => glance.checkedAt(root)),
-      ...[...doubtedSections, ...frozenSections].map(({ manifest }) => manifest.listing?.at),
+      ...[...doubtedSections, ...frozenSections]
+        .filter(({ setback }) => !setback?.encrypted)
+        .map(({ manifest }) => manifest.listing?.at),
       ...doubtedPages.map(({ copy }) => copy?.fetchedAt),
     ];
     const mirroredAt = readTimes.reduce<number>((oldest, time) => Math.min(oldest, time || oldest), asOf);

@@ -1,5 +1,5 @@
-import { isFailure, type Failure } from '../../core/failure.ts';
-import { logBug, type Log } from '../../core/log.ts';
+import { isFailure } from '../../core/failure.ts';
+import { logBug, tolerating, type Log } from '../../core/log.ts';
 import type { Container } from '../../graph/directory.ts';
 import type { Root } from '../../graph/model.ts';
 import type { Keeper } from '../../mirror/keeper.ts';
@@ -20,10 +20,14 @@ export class Glance {
     this.#view = mirror.refresher.view(survey);
   }
 
-  /** Undefined while the store is down, so that the call falls back to Graph. */
-  static async at(mirror: Mirror, log: Log): Promise<Glance | undefined> {
-    const survey = await tolerating(mirror.keeper.look(), log);
-    return survey && new Glance(mirror, survey, log);
+  /** A sentence instead, on why there is none, while the store is down or its selection is damaged. */
+  static async at(mirror: Mirror, log: Log): Promise<Glance | string> {
+    try {
+      return new Glance(mirror, await mirror.keeper.look(), log);
+    } catch (error) {
+      if (!isFailure(error)) logBug(log, error);
+      return isFailure(error, 'unreadable') ? error.message : 'The mirror cannot be reached just now.';
+    }
   }
 
   get keeper(): Keeper {
@@ -41,9 +45,10 @@ export class Glance {
 
   /** Why the answer may be behind, for a note. */
   get caveat(): string {
-    const { trouble }: { trouble: Failure | undefined } = this.#view;
-    return trouble
-      ? `OneNote could not be checked, so this may be behind. ${trouble.message}`
+    const { trouble, finished } = this.#view;
+    if (trouble) return `OneNote could not be checked, so this may be behind. ${trouble.message}`;
+    return finished
+      ? 'OneNote was not checked just now, so this may be behind.'
       : 'The mirror is still catching up with OneNote, so this may be behind.';
   }
 
@@ -76,13 +81,8 @@ export class Glance {
 
   /** Waits for a live read to enter the mirror, and sees the result. False if it could not be stored. */
   async absorb(intake: Promise<unknown>, checkedRoot?: Root): Promise<boolean> {
-    if (
-      !(await tolerating(
-        intake.then(() => true),
-        this.#log,
-      ))
-    )
-      return false;
+    const stored = intake.then(() => true);
+    if (!(await tolerating(stored, this.#log))) return false;
     const checked = new Set([...this.#view.checkedRoots, ...(checkedRoot ? [checkedRoot] : [])]);
     this.#view = this.#mirror.refresher.view(this.keeper.survey(this.survey.selection), checked);
     return true;
@@ -91,11 +91,4 @@ export class Glance {
   readContent(pageId: string): ReturnType<Keeper['replica']['readContent']> {
     return tolerating(this.keeper.replica.readContent(pageId), this.#log);
   }
-}
-
-function tolerating<T>(work: Promise<T>, log: Log): Promise<T | undefined> {
-  return work.catch((error: unknown) => {
-    if (!isFailure(error)) logBug(log, error);
-    return undefined;
-  });
 }

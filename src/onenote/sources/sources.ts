@@ -38,17 +38,14 @@ export class Sources {
 
   async visit(): Promise<Visit> {
     const { reader, mirror, log } = this.#options;
-    const glance = mirror && (await Glance.at(mirror, log));
+    const found = mirror ? await Glance.at(mirror, log) : 'The mirror is off.';
+    const [glance, withoutMirror] = typeof found === 'string' ? [undefined, found] : [found, undefined];
     return {
       reader,
       glance,
       trees: new Trees(reader, glance, this.#memory),
       pages: new Pages(reader, glance),
-      withoutMirror: glance
-        ? undefined
-        : mirror
-          ? 'The mirror cannot be reached just now.'
-          : 'The mirror is off.',
+      withoutMirror,
     };
   }
 }
