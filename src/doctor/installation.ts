@@ -48,7 +48,7 @@ export async function renewSignIn(
   parts: { store: Store; clock: Clock; log: Log },
 ): Promise<SavedSignIn> {
   const saved = await new TokenCache(parts).read();
-  const { outcome, changed } = await refresh({ ...config, ...parts }, saved, 'onenote', () => true);
+  const { outcome, changed } = await refresh({ ...config, ...parts }, saved, 'onenote', { force: true });
   if (isFailure(outcome)) throw outcome;
   return changed ?? saved;
 }

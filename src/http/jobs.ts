@@ -52,6 +52,7 @@ function reasonFor(failure: Failure): { reason: string; retryable: boolean } {
   if (failure instanceof AuthFailure) return { reason: failure.reason, retryable: failure.retryable };
   // The sign-in lives in the same store, so an outage has one name whichever read met it first.
   if (failure.code === 'store_unavailable') return { reason: 'cache-unavailable', retryable: true };
+  if (failure.code === 'sign_in') return { reason: 'silent-failed', retryable: false };
   const retryable = ['conflict', 'throttled', 'timeout', 'unavailable'].includes(failure.code);
   return { reason: failure.code, retryable };
 }

@@ -15,7 +15,6 @@ export interface Issued {
   /** On the system's time, like all of MSAL's. */
   expiresAt: number;
   scopes: string[];
-  fromCache: boolean;
 }
 
 export interface CodeRequest {
@@ -103,8 +102,8 @@ export class Msal {
   async #issue(work: () => Promise<AuthenticationResult | null>): Promise<Issued> {
     const result = await this.#exchange(work);
     if (!result?.accessToken) throw new EntraOutage('its answer held no token');
-    const { accessToken, expiresOn, scopes, fromCache } = result;
-    return { accessToken, expiresAt: expiresOn?.getTime() ?? 0, scopes: knownScopes(scopes), fromCache };
+    const { accessToken, expiresOn, scopes } = result;
+    return { accessToken, expiresAt: expiresOn?.getTime() ?? 0, scopes: knownScopes(scopes) };
   }
 
   async #exchange<T>(work: () => Promise<T>): Promise<T> {

@@ -1,7 +1,7 @@
 import type { Failure } from '../core/failure.ts';
 import { tenantAuthority } from './authority.ts';
 import { oneNoteNotGranted, refreshFailure, sharePointNotGranted } from './failures.ts';
-import type { Issued, Msal } from './msal.ts';
+import type { Issued } from './msal.ts';
 import { EntraRefusal, isEntraError } from './refusal.ts';
 import { knownScopes, missingScopes, scopeChoices, serviceOf } from './scopes.ts';
 import { openMsal, type EntraSettings } from './settings.ts';
@@ -14,12 +14,12 @@ export interface Refresh {
   changed: SavedSignIn | undefined;
 }
 
-/** Gets a token without the user, from `saved` or from Entra. `unusable` says which cached tokens will not do. */
+/** Gets a token without the user, from `saved` or from Entra. With `force`, no cached token will do. */
 export async function refresh(
   settings: EntraSettings,
   saved: SavedSignIn,
   service: Service,
-  unusable: (accessToken: string) => boolean,
+  { force }: { force: boolean },
 ): Promise<Refresh> {
   const { account } = saved;
   const msal = await openMsal(settings, tenantAuthority(settings.authority, account.tenantId), saved.cache);
@@ -32,7 +32,7 @@ export async function refresh(
 
   for (const scopes of choices) {
     try {
-      const issued = await usableToken(msal, account.id, scopes, unusable);
+      const issued = await msal.silently(account.id, scopes, force);
       if (missingScopes(scopes, issued.scopes, account.personal).length > 0) continue;
       const stillGranted = scopes === choices[0] ? saved.scopes : otherService;
       return ending(issued, knownScopes([...stillGranted, ...issued.scopes]));
@@ -45,14 +45,4 @@ export async function refresh(
   const failure =
     service === 'sharepoint' ? sharePointNotGranted(account.personal) : oneNoteNotGranted(settings.readOnly);
   return ending(failure, otherService);
-}
-
-async function usableToken(
-  msal: Msal,
-  accountId: string,
-  scopes: string[],
-  unusable: (accessToken: string) => boolean,
-): Promise<Issued> {
-  const issued = await msal.silently(accountId, scopes, false);
-  return issued.fromCache && unusable(issued.accessToken) ? msal.silently(accountId, scopes, true) : issued;
 }

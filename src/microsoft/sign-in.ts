@@ -30,6 +30,8 @@ export class SignIn implements Tokens {
   #known:
     | { saved: SavedSignIn; tokens: Map<Service, Issued>; trustedUntil: number; outage: boolean }
     | undefined;
+  /** Graph has rejected these services' tokens. Another cached one may be as dead, so only Entra's answer counts. */
+  readonly #distrusted = new Set<Service>();
   readonly #reading = new SharedWork<SavedSignIn>();
   readonly #renewing = new SharedWork<string>();
 
@@ -46,9 +48,11 @@ export class SignIn implements Tokens {
       const held = this.#known?.tokens.get(service);
       const lasts = (ms: number) =>
         held?.accessToken !== rejected && (held?.expiresAt ?? 0) > Date.now() + ms;
-      if (held && lasts(RENEW_EARLY)) return held.accessToken;
+      if (rejected && !lasts(0)) this.#distrusted.add(service);
+      const force = this.#distrusted.has(service);
+      if (held && !force && lasts(RENEW_EARLY)) return held.accessToken;
       try {
-        return await this.#renewing.share(`${service} ${rejected}`, () => this.#renew(service, rejected));
+        return await this.#renewing.share(`${service} ${force}`, () => this.#renew(service, force));
       } catch (error) {
         if (held && isOutage(error) && lasts(0)) return held.accessToken;
         throw error;
@@ -68,16 +72,16 @@ export class SignIn implements Tokens {
     return this.#logged(async () => {
       const saved = await this.#cache.read();
       const service = serviceOf(saved.scopes[0] ?? 'Notes.Read');
-      const { outcome, changed } = await refresh(this.#settings, saved, service, () => true);
+      const { outcome, changed } = await refresh(this.#settings, saved, service, { force: true });
       if (changed) await this.#cache.saveRefresh(saved, changed);
       if (outcome instanceof Failure) throw outcome;
     });
   }
 
-  async #renew(service: Service, rejected: string | undefined): Promise<string> {
+  async #renew(service: Service, force: boolean): Promise<string> {
     const saved = await (this.#known?.outage ? this.#recent() : this.#read());
     const known = this.#known;
-    const { outcome, changed } = await refresh(this.#settings, saved, service, (token) => token === rejected);
+    const { outcome, changed } = await refresh(this.#settings, saved, service, { force });
     // An unsaved refresh costs nothing: the stored refresh token stays valid, and the next refresh is saved.
     if (
       changed &&
@@ -88,12 +92,13 @@ export class SignIn implements Tokens {
     }
     if (!(outcome instanceof Failure)) {
       known?.tokens.set(service, outcome);
+      if (force) this.#distrusted.delete(service);
       return outcome.accessToken;
     }
     // A sign-in that arrived while Entra was refusing the old one deserves its own try.
     const replaced =
       outcome.code === 'sign_in' && (await this.#read()).cache !== (known?.saved ?? saved).cache;
-    if (replaced) return this.#renew(service, rejected);
+    if (replaced) return this.#renew(service, force);
     throw outcome;
   }
 

@@ -58,6 +58,12 @@ test('before the first sign-in, both jobs say that one is needed', async () => {
     assert.deepEqual(await post(app, path), [503, 'no-account', false]);
 });
 
+test('a sync whose renewed token is rejected too asks for a new sign-in', async () => {
+  await using app = await startApp();
+  app.microsoft.faults.fail('/onenote/', { status: 401, times: Infinity });
+  assert.deepEqual(await post(app, '/sync'), [503, 'silent-failed', false]);
+});
+
 test('in a store outage, both jobs say to try again', async () => {
   const outage = () => Promise.reject(new Failure('store_unavailable', 'The store is down.', 'Wait.'));
   const documents = new Proxy({}, { get: () => outage }) as never;

@@ -30,10 +30,19 @@ test('a token that Graph rejects is refreshed once for everyone who held it', as
   const asked = rig.entra.tokenRequests.length;
   const renew = () => rig.signIn.accessToken('onenote', rejected);
   const tokens = [...(await Promise.all([renew(), renew()])), await renew()];
-  tokens.push(await rig.instance().accessToken('onenote', rejected));
+  tokens.push(await rig.instance().accessToken('onenote'));
   assert.equal(new Set(tokens).size, 1);
   assert.notEqual(tokens[0], rejected);
   assert.equal(rig.entra.tokenRequests.length, asked + 1);
+});
+
+test('after a rejection, a newer cached token does not hide that the sign-in is dead', async () => {
+  await using rig = await startRig();
+  const rejected = await rig.signIn.accessToken('onenote');
+  await rig.signIn.keepAlive();
+  rig.entra.revokeRefreshTokens();
+  await assert.rejects(rig.signIn.accessToken('onenote', rejected), { reason: 'silent-failed' });
+  await assert.rejects(rig.signIn.accessToken('onenote'), { reason: 'silent-failed' });
 });
 
 test('a token in its last minutes is renewed, or used up if Entra is down', async () => {
