@@ -20,7 +20,7 @@ export class Allowance {
     return this.#cancelling.signal;
   }
 
-  /** Lets nothing more be sent, and ends any wait for the minute window: for shutting down. */
+  /** Lets nothing more be sent, and abandons what is waiting or under way: for shutting down. */
   cancel(): void {
     this.#cancelling.abort();
   }

@@ -18,7 +18,7 @@ interface GateOptions extends QuotaOptions {
   tokens: Tokens;
 }
 
-export interface GateRequest extends Omit<Outgoing, 'url'> {
+export interface GateRequest extends Omit<Outgoing, 'url' | 'cancelled'> {
   path: string;
   beta?: boolean;
 }
@@ -46,7 +46,7 @@ export class Gate {
 
   /** Resolves to a 2xx reply. With an allowance the request is background work, which yields to tool calls. */
   async send({ path, beta, ...rest }: GateRequest, allowance?: Allowance): Promise<Reply> {
-    const request = { ...rest, url: this.base.resolve(path, { beta }) };
+    const request = { ...rest, url: this.base.resolve(path, { beta }), cancelled: allowance?.cancelled };
     const write = request.kind === 'write';
     return withRetries({ ...this.#options, service: 'onenote', write }, (token) =>
       this.#admit(allowance, () => this.#exchange(request, token)),
@@ -92,7 +92,9 @@ export class Gate {
   async #exchange(request: Outgoing, token: string): Promise<Reply> {
     const { clock, log } = this.#options;
     const sentAt = clock.now();
-    const reply = await exchange(request, { service: 'OneNote', clock, token });
+    const reply = await exchange(request, { service: 'OneNote', clock, token }).catch((error: unknown) => {
+      throw request.cancelled?.aborted ? allowanceSpent() : error;
+    });
     this.#time.observe(reply.headers.get('date'), sentAt);
     if (reply.ok) return reply;
     const { status } = reply;

@@ -18,6 +18,8 @@ export interface Outgoing {
   body?: Body;
   /** Replaces the limit on a successful reply's size, and what is said when it is passed. */
   cap?: { bytes: number; subject: string; next: string };
+  /** Abandons the request. */
+  cancelled?: AbortSignal;
 }
 
 export interface Body {
@@ -57,9 +59,10 @@ export async function exchange(
 ): Promise<Reply> {
   const patience = Math.min(timeouts[request.kind], timeLeft(clock));
   if (patience <= 0) throw outOfTime();
-  const signal = clock.timeout(patience);
+  const timeout = clock.timeout(patience);
+  const signal = request.cancelled ? AbortSignal.any([timeout, request.cancelled]) : timeout;
   const outcome = await transfer(request, token, signal).catch((error: unknown) => {
-    throw interrupted(error, { service, write: request.kind === 'write', timedOut: signal.aborted });
+    throw interrupted(error, { service, write: request.kind === 'write', timedOut: timeout.aborted });
   });
   if (outcome instanceof Error) throw outcome;
   return outcome;

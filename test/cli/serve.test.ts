@@ -70,15 +70,16 @@ test('a connection outlives a restart, and a port in use is named', async () => 
   assert.deepEqual(await client.ping(), {});
 });
 
-test('it fills the mirror by itself', async () => {
+test('it fills the mirror by itself, and SIGTERM ends that run although a request hangs', async () => {
   await using home = await installation();
-  const hold = home.microsoft.faults.hold('/content');
+  const hanging = home.microsoft.faults.hang('/content');
   await using serve = spawnCli(['serve'], { env: { ...home.env, MIRROR_BACKGROUND_SYNC: '' } });
 
-  await Promise.race([hold.reached, serve.exited]);
-  hold.release();
+  await Promise.race([hanging, serve.exited]);
   serve.child.kill('SIGTERM');
-  assert.equal((await serve.exited).code, 0);
+  const { code, stdout } = await serve.exited;
+  assert.equal(code, 0);
+  assert.match(stdout, /"sync-completed".*"done":false.*"pagesFailed":0/);
 });
 
 /** Arguments for Node that resolve each import by `expression`, over `name`, `context` and `next`. */
