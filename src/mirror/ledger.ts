@@ -91,34 +91,37 @@ export class Ledger {
     });
   }
 
-  /** Drops every record. Readers see the empty epoch at once; what an interrupted drop leaves, the next one removes. */
+  /** Drops every record. Readers see the empty epoch at once, and a sync removes what an interrupted drop leaves. */
   async drop(): Promise<void> {
-    const retiredEpochs = await this.#documents.transact(async (transaction) => {
+    await this.#documents.transact(async (transaction) => {
       const former = Head.safeParse(await transaction.get(this.#headPath)).data;
-      const retired = former ? [...former.retiredEpochs, former.epoch] : [];
-      transaction.set(
-        this.#headPath,
-        versioned({ epoch: randomUUID(), revision: 0, retiredEpochs: retired }),
-      );
-      return retired;
+      const retiredEpochs = former ? [...former.retiredEpochs, former.epoch] : [];
+      transaction.set(this.#headPath, versioned({ epoch: randomUUID(), revision: 0, retiredEpochs }));
     });
-    for (const epoch of retiredEpochs) await this.#empty(this.#collection(epoch));
-    await this.collectBlobs(new Set(), Infinity);
+    await this.collect(new Set(), Infinity);
   }
 
-  /** Deletes unused blobs from before `cutoff`. A newer one may belong to an append that is under way. */
-  async collectBlobs(used: Set<string>, cutoff: number): Promise<void> {
+  /** Deletes dropped records, and unused blobs from before `cutoff`. A newer one may belong to an append under way. */
+  async collect(usedBlobs: Set<string>, cutoff: number): Promise<void> {
+    for (const epoch of readHead(await this.#documents.get(this.#headPath)).retiredEpochs)
+      await this.#erase(epoch);
     for (const { name, createdAt } of await this.#blobs.list(this.#blobPrefix)) {
-      if (!used.has(name) && createdAt < cutoff) await this.#blobs.delete(name);
+      if (!usedBlobs.has(name) && createdAt < cutoff) await this.#blobs.delete(name);
     }
   }
 
-  async #empty(collection: string): Promise<void> {
+  async #erase(epoch: string): Promise<void> {
+    const collection = this.#collection(epoch);
     for (;;) {
       const batch = await this.#documents.listSince(collection, 0, 100);
-      if (batch.length === 0) return;
+      if (batch.length === 0) break;
       await Promise.all(batch.map(({ id }) => this.#documents.delete(`${collection}/${id}`)));
     }
+    await this.#documents.transact(async (transaction) => {
+      const head = readHead(await transaction.get(this.#headPath));
+      const retiredEpochs = head.retiredEpochs.filter((retired) => retired !== epoch);
+      transaction.set(this.#headPath, versioned({ ...head, retiredEpochs }));
+    });
   }
 
   async #seal({ kind, id, value }: Change, revision: number): Promise<Sealed> {

@@ -19,7 +19,7 @@ export async function collectOrphans(keeper: Keeper, selection: Selection): Prom
     if (removed.length === 0) break;
     pages += removed.filter(({ kind }) => kind === 'content').length;
   }
-  await keeper.replica.collectBlobs(keeper.clock.now() - HOUR);
+  await keeper.replica.collect(keeper.clock.now() - HOUR);
   return pages;
 }
 

@@ -89,8 +89,9 @@ export class Replica {
     return (record?.kind === 'content' && record.value) || undefined;
   }
 
-  collectBlobs(cutoff: number): Promise<void> {
-    return this.#ledger.collectBlobs(this.#openFile.usedBlobs, cutoff);
+  /** Frees what the store holds beside the ledger's records, but no blob newer than `cutoff`. */
+  collect(cutoff: number): Promise<void> {
+    return this.#ledger.collect(this.#openFile.usedBlobs, cutoff);
   }
 
   async saveSnapshot(): Promise<void> {

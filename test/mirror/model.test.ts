@@ -1,0 +1,193 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { SECOND } from '../../src/core/clock.ts';
+import { Lag } from '../../src/demo/onenote/quirks.ts';
+import type { Page, Section } from '../../src/demo/onenote/tree.ts';
+import { Random } from '../../src/demo/random.ts';
+import { Model } from './model.ts';
+import { assertCurrent, fill, NOTES, page, postSync, saying, startWorld, told, type World } from './world.ts';
+
+/** `MIRROR_SEEDS=1-500` runs more of them. */
+const [FIRST_SEED = 1, LAST_SEED = FIRST_SEED] = (process.env.MIRROR_SEEDS ?? '1-6').split('-').map(Number);
+const STEPS = 150;
+
+type Moves = Record<string, () => unknown>;
+
+/** What a person does in OneNote's own apps, and how Graph shows it. */
+function clientMoves({ account }: World, model: Model, random: Random): Moves {
+  let count = 0;
+  const fresh = () => `v${++count}`;
+  const touch = (section: Section) => {
+    if (account.lag.edits > 0) model.lags(section);
+    return section;
+  };
+  const section = () => touch(random.pick(account.sections()));
+  const onPage = (change: (page: Page) => unknown) => () => {
+    const picked = random.pick(account.pages().filter(({ parent }) => !parent.encrypted)) as Page | undefined;
+    if (!picked) return;
+    touch(picked.parent);
+    change(picked);
+  };
+  const edit = (keepStamp: boolean) =>
+    onPage((picked) => {
+      if (keepStamp || account.quirks.pageStampsStay) model.editedInSilence(picked.id);
+      account.editPage(picked, { body: saying(fresh()), keepStamp });
+    });
+  return {
+    edit: edit(false),
+    editAnother: edit(false),
+    editInSilence: edit(true),
+    add: () => account.addPage(section(), page(fresh(), fresh())),
+    rename: onPage((picked) => account.renamePage(picked, fresh())),
+    move: onPage((picked) => account.movePage(picked, section())),
+    delete: onPage((picked) => account.deletePage(picked)),
+    addSection: () =>
+      touch(account.addSection(`${random.pick(['Work', 'Home/A/B'])}/${fresh()}`, [page(fresh())])),
+    renameSection: () => account.renameSection(section(), fresh()),
+    moveSection: () => account.moveSection(section(), random.pick(account.notebooks())),
+    deleteSection: () => account.sections().length > 2 && account.deleteSection(section()),
+    misbehave: () => {
+      const picked = random.pick(account.sections());
+      const quirk = random.between(0, 7);
+      if (quirk === 0) account.encryptSection(picked);
+      if (quirk === 1) model.listsAsEmpty(Object.assign(picked, { listsAsEmpty: true }));
+      const listings = random.between(5, 600) * SECOND;
+      const lag = { edits: 4 * SECOND, newPages: listings, deletedPages: listings, renames: listings };
+      Object.assign(account.lag, quirk === 2 ? lag : new Lag());
+      if (quirk > 3) behave(account);
+    },
+  };
+}
+
+function behave(account: World['account']) {
+  Object.assign(account.lag, new Lag());
+  for (const section of account.sections()) {
+    section.listsAsEmpty = false;
+    if (section.encrypted) account.encryptSection(section, false);
+  }
+}
+
+async function play(seed: number, trail: string[]) {
+  const random = new Random(seed);
+  const hold = random.pick([0, 30]);
+  const env = { MIRROR_REFRESH_SECONDS: `${hold}`, MIRROR_SYNC_REQUEST_BUDGET: random.pick(['10', '120']) };
+  await using world = await startWorld({ account: NOTES, env });
+  const { account, clock, faults } = world;
+  account.quirks.pageStampsStay = random.fraction() < 0.25;
+  const model = new Model(world, hold);
+  const logs = [world.app.logs];
+  let other = await world.start();
+  await using _ = { [Symbol.asyncDispose]: () => other[Symbol.asyncDispose]() };
+  const app = () => random.pick([world.app, other]);
+
+  const client = Object.entries(clientMoves(world, model, random));
+  const change = () => {
+    const [name, move] = random.pick(client);
+    trail.push(`  ${name}`);
+    move();
+    model.record();
+  };
+  const unlessItFails = <T>(call: Promise<T>) =>
+    call.catch((error: Error) => void assert.match(error.message, /^\w+ failed: (?!.*met a bug)/s));
+  const ask = async () => {
+    const askedAt = clock.now();
+    const answer = await unlessItFails(told(app()));
+    trail.push(`  ${answer?.source} ${answer?.note}`);
+    if (answer) model.judge(answer, askedAt);
+  };
+  const sync = async () => {
+    const { status } = await postSync(
+      app(),
+      random.pick(['/sync', '/sync', '/sync/sweep', '/sync/sweep/all']),
+    );
+    assert.ok([200, 409, 503].includes(status));
+  };
+  const someNotebooks = () => random.pick([null, null, null, [random.pick(account.notebooks()).id]]);
+  const somePage = () => (random.pick(account.pages()) as Page | undefined)?.id ?? '1-none!1';
+
+  const moves: Moves = {
+    change,
+    changeAgain: change,
+    changeOnceMore: change,
+    ask,
+    askAgain: ask,
+    askOnceMore: ask,
+    sync,
+    together: () => Promise.all([sync(), ask(), ask()]),
+    changeDuringARequest: () => {
+      let skip = random.between(0, 3);
+      faults.fail(({ service }) => service === 'onenote' && skip-- === 0 && (change(), false), {
+        status: 500,
+      });
+    },
+    read: async () => {
+      const [pageId, askedAt] = [somePage(), clock.now()];
+      const answer = await unlessItFails(app().call('get_page_content', { pageId }));
+      if (answer) model.judgeContent(pageId, answer, askedAt);
+    },
+    list: () => unlessItFails(app().call('list_pages', { sectionId: random.pick(account.sections()).id })),
+    waitSeconds: () => clock.advance({ seconds: random.between(1, 40) }),
+    waitLong: () => clock.advance({ minutes: random.pick([1, 6, 16, 30, 60 * 25]) }),
+    upset: async () => {
+      const upset = random.between(0, 5);
+      trail.push(`  ${upset}`);
+      if (upset < 2) {
+        const failure = { status: random.pick([429, 500, 503, 504]), times: random.between(1, 4) };
+        faults.fail(random.pick(['/content', '/pages?', '/notebooks', '/sectionGroups']), failure);
+      }
+      if (upset === 2) app().tap.operationsLeft = random.between(0, 12);
+      if (upset === 3) {
+        logs.push(other.logs);
+        await other[Symbol.asyncDispose]();
+        other = await world.start();
+      }
+      if (upset < 4) return;
+      world.app.tap.operationsLeft = Infinity;
+      const choice = { notebookIds: someNotebooks(), activeNotebookIds: someNotebooks() };
+      if (await unlessItFails(world.app.call('configure_mirror', choice)))
+        model.notebookIds = choice.notebookIds;
+    },
+    recover: () => (world.app.tap.operationsLeft = other.tap.operationsLeft = Infinity),
+  };
+
+  for (let step = 0; step < STEPS; step++) {
+    clock.advance({ seconds: random.between(1, 900) / 1000 });
+    const [name, move] = random.pick(Object.entries(moves));
+    trail.push(`${new Date(clock.now()).toISOString().slice(8)} ${name}`);
+    await move();
+  }
+
+  trail.push('the end');
+  moves.recover!();
+  faults.clear();
+  behave(account);
+  clock.advance({ days: 1, minutes: 30 });
+  await world.app.call('configure_mirror', { notebookIds: null, activeNotebookIds: null });
+  // A listing that was empty before the mirror knew any page of it leaves no sign: only a sweep mends that.
+  await fill(world.app, model.sawEmptyListing ? '/sync/sweep/full' : '/sync');
+  clock.advance({ minutes: 15 });
+  await fill(other);
+  for (const each of [world.app, other]) await assertCurrent(world, each);
+  assert.deepEqual(
+    [...logs.flat(), ...other.logs].filter(({ event }) => event === 'bug'),
+    [],
+  );
+  return model.judged;
+}
+
+void test('whatever happens, no answer is falsely current, and in the end the mirror equals the account', async (t) => {
+  let judged = 0;
+  for (let seed = FIRST_SEED; seed <= LAST_SEED; seed++) {
+    await t.test(`seed ${seed}`, async () => {
+      const trail: string[] = [];
+      judged += await play(seed, trail).catch((error: Error) => {
+        throw new Error(`${error.message}\nAfter:\n${trail.slice(-40).join('\n')}`, { cause: error });
+      });
+    });
+  }
+  t.diagnostic(`${judged} answers claimed to be current`);
+  assert.ok(
+    judged > LAST_SEED - FIRST_SEED,
+    'Too few answers claimed to be current for this to prove anything.',
+  );
+});

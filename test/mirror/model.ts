@@ -1,0 +1,90 @@
+import assert from 'node:assert/strict';
+import { MINUTE, SECOND } from '../../src/core/clock.ts';
+import { notebookOf, type Section } from '../../src/demo/onenote/tree.ts';
+import { lineOf, type told, type World } from './world.ts';
+
+/** The longest lag that a scenario sets, and the quarter of an hour after which a listing is repeated. */
+const UNTIL_LAG_IS_CAUGHT = 26 * MINUTE;
+
+/** Judges answers by the account's history. The server is excused only for what Graph gave it no sign of. */
+export class Model {
+  /** Null is every notebook of the user's own. */
+  notebookIds: string[] | null = null;
+  /** Answers that claimed `onenote`, and so were judged. */
+  judged = 0;
+  readonly #world: World;
+  readonly #hold: number;
+  readonly #history: { until: number; lines: Map<string, string> }[] = [];
+  readonly #homes = new Map<string, Section>();
+  readonly #laggingUntil = new Map<Section, number>();
+  readonly #silentlyEdited = new Set<string>();
+  readonly #onceListedEmpty = new Set<Section>();
+
+  constructor(world: World, holdSeconds: number) {
+    this.#world = world;
+    this.#hold = holdSeconds * SECOND;
+    this.record();
+  }
+
+  /** Call it after every change to the account. */
+  record() {
+    const { account, clock } = this.#world;
+    const pages = account.pages();
+    for (const { id, parent } of pages) this.#homes.set(id, parent);
+    const last = this.#history.at(-1);
+    if (last) last.until = clock.now();
+    const readable = pages.filter(({ parent }) => !parent.encrypted);
+    this.#history.push({ until: Infinity, lines: new Map(readable.map((page) => [page.id, lineOf(page)])) });
+  }
+
+  get sawEmptyListing() {
+    return this.#onceListedEmpty.size > 0;
+  }
+
+  lags(section: Section) {
+    this.#laggingUntil.set(section, this.#world.clock.now() + UNTIL_LAG_IS_CAUGHT);
+  }
+
+  editedInSilence(pageId: string) {
+    this.#silentlyEdited.add(pageId);
+  }
+
+  listsAsEmpty(section: Section) {
+    this.#onceListedEmpty.add(section);
+  }
+
+  /** In an `onenote` answer, each page must be as it was at some time since the hold before `askedAt`. */
+  judge(answer: Awaited<ReturnType<typeof told>>, askedAt: number) {
+    if (answer.source !== 'onenote') return;
+    this.judged++;
+    // A walk is live but partial. In the mirror's own answers only unselected notebooks may be lacking.
+    const admitsGaps =
+      !answer.coverage.complete && !/not in the mirror went|selected notebook/.test(answer.note);
+    for (const [id, home] of this.#homes) {
+      const line: string | undefined = answer.lines[id];
+      const isSelected = this.notebookIds?.includes(notebookOf(home).id) ?? true;
+      const mayBeMissing = !isSelected || this.#onceListedEmpty.has(home) || admitsGaps;
+      if (line === undefined && mayBeMissing) continue;
+      if (line !== undefined && this.#silentlyEdited.has(id) && answer.coverage.pagesUnconfirmed > 0)
+        continue;
+      this.#assertOnceTrue(id, askedAt, (truth) => truth === line, line);
+    }
+  }
+
+  /** The same for one page's content, which no unconfirmed copy may stand in for. */
+  judgeContent(id: string, { source, content }: { source: string; content: string }, askedAt: number) {
+    if (source !== 'onenote') return;
+    const text = /v\d+|\w+word/.exec(content)?.[0];
+    this.#assertOnceTrue(id, askedAt, (truth) => truth?.endsWith(`: ${text}`) ?? false, text);
+  }
+
+  #assertOnceTrue(id: string, askedAt: number, agrees: (truth?: string) => boolean, said?: string) {
+    const since = askedAt - this.#hold;
+    if ((this.#laggingUntil.get(this.#homes.get(id)!) ?? 0) >= since) return;
+    const truths = this.#history.filter(({ until }) => until >= since).map(({ lines }) => lines.get(id));
+    assert.ok(
+      truths.some(agrees),
+      `It said ${said} of a page that was ${[...new Set(truths)].map(String).join(', then ')}.`,
+    );
+  }
+}

@@ -1,0 +1,156 @@
+import assert from 'node:assert/strict';
+import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { describe, test } from 'node:test';
+import { handwrite } from '../../src/demo/handwriting/pen.ts';
+import { TestClock } from '../support/clock.ts';
+import { eachStore, needsFirestore, temporaryFirestore } from '../support/stores.ts';
+import {
+  assertCurrent,
+  fill,
+  NOTES,
+  page,
+  saying,
+  search,
+  sections,
+  startFilled,
+  type World,
+} from './world.ts';
+
+const LONG = { title: 'Long', body: saying('longword') + `<p>${'filler '.repeat(40_000)}</p>` };
+
+async function storedRecords({ store: { store } }: World) {
+  const head = await store.documents.get(`${store.mirrorRoot}/state/head`);
+  return store.documents.list(`${store.mirrorRoot}/epochs/${head!.epoch as string}/records`);
+}
+
+const blobsIn = ({ store: { store } }: World, folder: string) =>
+  store.blobs!.list(`${store.mirrorRoot}/${folder}/`);
+
+for (const { name, options, open } of eachStore) {
+  void describe(`on ${name}`, options, () => {
+    void test('a sync removes the text and blobs of what is gone', async () => {
+      // Blobs are dated by the store's own clock.
+      const clock = new TestClock(Date.now());
+      await using world = await startFilled({
+        open,
+        clock,
+        account: { ...NOTES, 'Work/Attic': [LONG, page('Dust')] },
+      });
+      const holds = async (word: string) => JSON.stringify(await storedRecords(world)).includes(word);
+      assert.deepEqual([await holds('dustword'), (await blobsIn(world, 'values')).length], [true, 1]);
+      assert.ok((await storedRecords(world)).every(({ fields }) => fields.format === 1));
+
+      world.account.editPage('Work/Attic/Long', { append: '<p>More</p>' });
+      await fill(world.app);
+      clock.advance({ hours: 2 });
+      await fill(world.app);
+      assert.equal(
+        (await blobsIn(world, 'values')).length,
+        1,
+        'the former version is gone and the new one stays',
+      );
+
+      world.account.deleteSection('Work/Attic');
+      world.account.deleteFolder('Home');
+      assert.equal((await fill(world.app)).pagesDeleted, 2);
+      assert.deepEqual([await holds('dustword'), await blobsIn(world, 'values')], [false, []]);
+      clock.advance({ hours: 25 });
+      assert.equal((await fill(world.app)).pagesDeleted, 2);
+      assert.equal(await holds('soupword'), false);
+      await assertCurrent(world);
+    });
+
+    void test('a rebuild drops the copy, and keeps the sign-in, selection and transcripts', async () => {
+      const account = { ...NOTES, 'Work/Ink': [{ ...page('Sketch'), inkml: handwrite('ink') }, LONG] };
+      await using world = await startFilled({ open, account });
+      const { app } = world;
+      const pageId = 'Work/Ink/Sketch';
+      const inkVersion = (await app.call('get_page_content', { pageId })).ink.version;
+      await app.call('save_transcript', { pageId, inkVersion, text: 'scribble' });
+      await app.call('configure_mirror', { notebookIds: ['Work'] });
+
+      await using other = await world.start();
+      await other.app.onenote.sync!.dropCopy();
+      assert.deepEqual([await storedRecords(world), await blobsIn(world, 'values')], [[], []]);
+      assert.equal((await app.call('get_status')).mirror.coverage.pagesKnown, 0);
+
+      assert.equal((await fill(app)).pagesUpdated, 5);
+      assert.deepEqual((await search(other, 'scribble')).titles, ['Sketch']);
+    });
+  });
+}
+
+const damages = {
+  missing: (path: string) => rm(path),
+  overwritten: (path: string) => writeFile(path, 'This is not a database.'.repeat(100)),
+  'damaged inside': async (path: string) => writeFile(path, (await readFile(path)).fill(0xff, 8192)),
+};
+
+for (const [damage, inflict] of Object.entries(damages)) {
+  void test(`a local index that is ${damage} is rebuilt with no Graph request`, async () => {
+    await using world = await startFilled();
+    await assertCurrent(world);
+    await world.app[Symbol.asyncDispose]();
+    const dataDir = world.store.env.ONENOTE_DATA_DIR!;
+    const [index] = (await readdir(dataDir)).filter((file) => /^index.*sqlite$/.test(file));
+    await inflict(join(dataDir, index!));
+
+    await using app = await world.start();
+    const { requests } = await world.cost(() => Promise.all([1, 2, 3].map(() => assertCurrent(world, app))));
+    assert.equal(requests, 0);
+    assert.deepEqual(
+      app.logs.filter(({ event }) => event === 'bug'),
+      [],
+    );
+  });
+}
+
+void test('a new Cloud Run instance', needsFirestore, async (t) => {
+  await using world = await startFilled({
+    open: () => temporaryFirestore({ bucket: true }),
+    account: sections(10, 15),
+  });
+  const blobs = world.store.store.blobs!;
+  const records = (await storedRecords(world)).length;
+  assert.ok(records > 300);
+
+  /** Searches on a new instance, which then syncs. */
+  async function firstSearch() {
+    world.clock.advance({ minutes: 1 });
+    await using app = await world.start();
+    const { result, requests } = await world.cost(() => search(app, 'afterwards'));
+    const { reads } = app.tap;
+    assert.deepEqual(
+      [result.titles, result.source, result.coverage.pagesIndexed],
+      [['P3x3'], 'onenote', 150],
+    );
+    assert.equal(requests, 1, 'only the tree');
+    await app.sync();
+    return reads;
+  }
+
+  await t.test(
+    'reads at most 100 documents for its first search, changes since the snapshot included',
+    async () => {
+      world.account.editPage('Big/S3/P3x3', { body: saying('afterwards') });
+      world.clock.advance({ minutes: 1 });
+      await search(world.app, 'afterwards');
+      const reads = await firstSearch();
+      t.diagnostic(`${reads} reads, of ${records} records`);
+      assert.ok(reads <= 100, `${reads} reads`);
+    },
+  );
+
+  for (const damage of ['missing', 'damaged']) {
+    await t.test(`rebuilds a ${damage} snapshot from Firestore, and stores it for the next`, async () => {
+      const [snapshot, ...others] = await blobsIn(world, 'snapshots');
+      assert.deepEqual(others, []);
+      await blobs.delete(snapshot!.name);
+      if (damage === 'damaged') await blobs.put(snapshot!.name, Buffer.from('Not a snapshot.'));
+
+      assert.ok((await firstSearch()) > records);
+      assert.ok((await firstSearch()) <= 100);
+    });
+  }
+});

@@ -1,0 +1,222 @@
+import assert from 'node:assert/strict';
+import { describe, test } from 'node:test';
+import { DAY } from '../../src/core/clock.ts';
+import { Lease } from '../../src/mirror/lease.ts';
+import { eachStore } from '../support/stores.ts';
+import { assertCurrent, fill, page, postSync, saying, sections, startFilled, startWorld } from './world.ts';
+import type { World } from './world.ts';
+
+const listedSections = ({ microsoft }: World) =>
+  microsoft.requests.flatMap(({ path }) => /\/sections\/([^/]+)\/pages$/.exec(path)?.[1] ?? []);
+
+void test('the report tells what a run did, and the log repeats its counts', async () => {
+  await using world = await startWorld();
+  const { app, account, clock, faults } = world;
+  const quiet = {
+    status: 'ok',
+    mode: 'due',
+    outcome: 'complete',
+    done: true,
+    backfillComplete: true,
+    graphRequests: 1,
+    sectionsVisited: 0,
+    sectionsSkippedInactive: 0,
+    sectionsFailed: 0,
+    sectionsPending: 0,
+    pagesUpdated: 0,
+    pagesSkipped: 0,
+    pagesDeleted: 0,
+    pagesFailed: 0,
+    pagesPending: 0,
+    unknownNotebookIds: [],
+    unknownActiveNotebookIds: [],
+    durationMs: 0,
+  };
+  assert.deepEqual(await app.sync(), { ...quiet, graphRequests: 9, sectionsVisited: 3, pagesUpdated: 5 });
+  assert.deepEqual(await app.sync(), quiet);
+
+  account.editPage('Work/Meetings/Kickoff', { body: saying('edited') });
+  account.deletePage('Home/Recipes/Soup');
+  faults.fail(account.addPage('Home/Recipes', page('Stuck')).id, { status: 504 });
+  account.encryptSection('Work/Projects/Launch');
+  clock.advance({ minutes: 1 });
+  const slow = faults.hold('/notebooks');
+  const running = app.sync();
+  await slow.reached;
+  clock.advance({ seconds: 3 });
+  slow.release();
+
+  assert.deepEqual(await running, {
+    ...quiet,
+    // The tree, three listings, the three changed pages and their two unconfirmed neighbours.
+    graphRequests: 9,
+    sectionsVisited: 2,
+    sectionsFailed: 1,
+    sectionsPending: 1,
+    pagesUpdated: 1,
+    pagesSkipped: 2,
+    pagesDeleted: 1,
+    pagesFailed: 1,
+    pagesPending: 1,
+    durationMs: 3000,
+  });
+  const logged = app.logs.filter(({ event }) => event === 'sync-completed');
+  assert.deepEqual(
+    logged.map(({ graphRequests }) => graphRequests),
+    [9, 1, 9],
+  );
+});
+
+void test('a run stays within its budget, retries and paging included, and the next goes on', async () => {
+  await using world = await startWorld({
+    account: sections(1, 101),
+    env: { MIRROR_SYNC_REQUEST_BUDGET: '10' },
+  });
+  world.faults.fail('/content', { status: 503, times: 2 });
+
+  const { result, requests } = await world.cost(() => world.app.sync());
+  const { outcome, done, backfillComplete, graphRequests, pagesUpdated, pagesPending } = result;
+  assert.deepEqual([outcome, done, backfillComplete], ['budget-exhausted', false, false]);
+  assert.deepEqual([requests, graphRequests, pagesUpdated, pagesPending], [10, 10, 5, 96]);
+
+  await fill(world.app);
+  assert.equal(
+    world.microsoft.requests.filter(({ status, path }) => status === 200 && path.endsWith('content')).length,
+    101,
+  );
+});
+
+void test('the first fill takes the last 30 days, then all other listings, then the rest, newest first', async () => {
+  const aged = (title: string, days: number) => ({ ...page(title), age: days * DAY });
+  const account = {
+    'Work/Old': [9, 1, 8, 2, 7, 3, 6, 4, 5].map((years) => aged(`${years} years`, years * 365)),
+    'Work/Now': [aged('0 years', 40), aged('Fresh', 2)],
+  };
+  await using world = await startWorld({ account, env: { MIRROR_SYNC_REQUEST_BUDGET: '10' } });
+  await world.app.sync();
+
+  const order = world.microsoft.requests.slice(1).map(({ path }) => {
+    const item = world.account.byId(path.split('/').at(-2)!)!;
+    return item.type === 'page' ? item.title : item.name;
+  });
+  assert.deepEqual(order.slice(0, 3), ['Now', 'Fresh', 'Old']);
+  assert.deepEqual(
+    order.slice(3).sort(),
+    [0, 1, 2, 3, 4, 5].map((years) => `${years} years`),
+  );
+});
+
+void test('a 429 ends the run as throttled, and nothing is sent until the cool-down is over', async () => {
+  await using world = await startWorld();
+  world.faults.fail('/content', { status: 429 });
+
+  const first = await world.app.sync();
+  assert.deepEqual([first.outcome, first.done, first.pagesFailed], ['throttled', false, 0]);
+  const { result, requests } = await world.cost(() => world.app.sync());
+  assert.deepEqual([result.outcome, result.graphRequests, requests], ['throttled', 0, 0]);
+
+  world.clock.advance({ minutes: 6 });
+  assert.equal((await world.app.sync()).done, true);
+  await assertCurrent(world);
+});
+
+void test('syncs leave a quarter of the hour to tool calls', async () => {
+  await using world = await startWorld({ account: sections(4, 90), limited: true });
+  const reports = [];
+  for (let run = 0; run < 4; run++) reports.push(await world.app.sync());
+
+  assert.deepEqual(
+    reports.map(({ graphRequests }) => graphRequests),
+    [120, 120, 60, 0],
+  );
+  assert.equal(reports[3].outcome, 'budget-exhausted');
+  assert.equal((await world.app.call('get_status')).requests.leftThisHour, 100);
+});
+
+void test('when every request fails, a run gives up early', async () => {
+  await using world = await startWorld({ account: sections(40, 1) });
+  world.faults.fail('/pages', { status: 504, times: Infinity });
+
+  const { result, requests } = await world.cost(() => postSync(world.app));
+  assert.deepEqual([result.status, result.body.retryable], [503, true]);
+  assert.ok(requests < 15, `${requests} requests`);
+});
+
+void test('a dead sign-in is a 503 that names its reason, and no failure of any page', async () => {
+  await using world = await startFilled();
+  world.microsoft.entra.expireAccessTokens();
+  world.microsoft.entra.revokeRefreshTokens();
+
+  const { status, body } = await postSync(world.app);
+  assert.deepEqual([status, body.reason, body.retryable], [503, 'silent-failed', false]);
+  assert.equal((await world.app.call('get_status')).mirror.pagesPending, 0);
+});
+
+void test('each sweep lists the tenth that was listed longest ago, and finds what no stamp shows', async () => {
+  await using world = await startFilled({ account: sections(20, 1) });
+  const section = world.account.section('Big/S7');
+  const { modified } = section;
+  world.account.addPage(section, page('Unannounced'));
+  section.modified = modified;
+  assert.equal((await world.app.sync()).pagesUpdated, 0);
+
+  world.microsoft.clearRequests();
+  for (let sweep = 0; sweep < 10; sweep++) {
+    world.clock.advance({ minutes: 1 });
+    const { mode, sectionsVisited, done } = await world.app.sync('/sync/sweep');
+    assert.deepEqual([mode, sectionsVisited, done], ['sweep', 2, true]);
+  }
+  assert.equal(new Set(listedSections(world)).size, 20);
+  await assertCurrent(world);
+});
+
+void test('a full sweep goes last, is resumed by any later run, and leaves `source` alone', async () => {
+  await using world = await startFilled({
+    account: sections(20, 1),
+    env: { MIRROR_SYNC_REQUEST_BUDGET: '10' },
+  });
+  world.account.editPage('Big/S19/P19x0', { body: saying('urgent') });
+  world.microsoft.clearRequests();
+
+  const { mode, done, pagesUpdated, sectionsPending } = await world.app.sync('/sync/sweep/full');
+  assert.deepEqual([mode, done, pagesUpdated, sectionsPending], ['full', false, 1, 0]);
+  await assertCurrent(world);
+
+  await using restarted = await world.start();
+  assert.equal((await restarted.sync('/sync/sweep/full')).done, false);
+  assert.equal((await restarted.sync()).done, true);
+  assert.deepEqual([listedSections(world).length, new Set(listedSections(world)).size], [20, 20]);
+});
+
+for (const { name, options, open } of eachStore) {
+  void describe(`the lease on ${name}`, options, () => {
+    void test('a second run is refused with 409 while the first lasts, on any instance', async () => {
+      await using world = await startWorld({ open });
+      await using other = await world.start();
+      const slow = world.faults.hold('/notebooks');
+      const running = world.app.sync();
+      await slow.reached;
+
+      for (const app of [world.app, other, other]) assert.equal((await postSync(app)).status, 409);
+      slow.release();
+      await running;
+      assert.equal((await other.sync()).graphRequests, 1);
+    });
+
+    void test('it expires, and its former owner cannot release the next one', async () => {
+      await using world = await startWorld({ open });
+      const stalled = new Lease(world.store.store, world.clock);
+      await stalled.hold();
+      assert.equal((await postSync(world.app)).status, 409);
+
+      world.clock.advance({ minutes: 3 });
+      const slow = world.faults.hold('/notebooks');
+      const running = world.app.sync();
+      await slow.reached;
+      await stalled[Symbol.asyncDispose]();
+      assert.equal((await postSync(world.app)).status, 409);
+      slow.release();
+      assert.equal((await running).done, true);
+    });
+  });
+}
