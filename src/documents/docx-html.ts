@@ -1,4 +1,5 @@
 import { isTag, isText, type ChildNode, type Element } from 'domhandler';
+import { textContent } from 'domutils';
 import { parseDocument } from 'htmlparser2';
 import type { BlockContent, DefinitionContent, Heading, PhrasingContent } from 'mdast';
 import { markdownTable, pictureMarker, text, verbatim, writeMarkdown } from './markdown.ts';
@@ -115,6 +116,8 @@ function inline(node: ChildNode): PhrasingContent[] {
       return [{ type: 'break' }];
     case 'img':
       return [pictureMarker(attribs.alt)];
+    case 'math':
+      return [verbatim(textContent(node))];
     case 'input':
       return [text(attribs.checked === undefined ? '☐' : '☑')];
     case 'a':

@@ -7,6 +7,12 @@ export const text = (value: string): PhrasingContent => ({ type: 'text', value }
 /** Markdown that is already written, which is passed through unescaped. */
 export const verbatim = (value: string) => ({ type: 'html', value }) as const;
 
+export const paragraph = (words: string): RootContent => ({ type: 'paragraph', children: [text(words)] });
+
+/** Nothing, if there is nothing to put under the heading. */
+export const section = (heading: string, blocks: RootContent[]): RootContent[] =>
+  blocks.length > 0 ? [verbatim(heading), ...blocks] : [];
+
 export const pictureMarker = (description: string | undefined): PhrasingContent => {
   const words = description?.replace(/[\s[\]<>]+/g, ' ').trim();
   return verbatim(words ? `[Picture: ${words}]` : '[Picture]');

@@ -1,17 +1,25 @@
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
 import { extractFormFields, getDocumentProxy, inspectPages } from 'unpdf';
 import type { DocumentReading } from './types.ts';
+
+const require = createRequire(import.meta.url);
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
 /** A page with no more characters than this may be a scan that carries a page number or a scanner's stamp. */
 const STAMP_LENGTH = 60;
 const SCAN_COVERAGE = 0.5;
+/** Without these, Chinese, Japanese and Korean text in a standard encoding vanishes. */
+const CHARACTER_MAPS = `${dirname(require.resolve('pdfjs-dist/package.json'))}/cmaps/`;
+/** What comes of a font that does not say which letters its shapes are. A lone one is a bullet or a sign. */
+const GARBLED = /(?:(?![\t\r\n])[\p{Cc}\p{Co}\uFFFD]){3}/u;
 
 export async function readPdf(bytes: Buffer): Promise<DocumentReading> {
   let pdf: Pdf;
   try {
     // The library takes ownership of the bytes that it is given.
-    pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
+    pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, cMapUrl: CHARACTER_MAPS });
   } catch (error) {
     if (!(error instanceof Error && error.name === 'PasswordException')) throw error;
     return {
@@ -30,36 +38,56 @@ async function readPages(pdf: Pdf): Promise<DocumentReading> {
   const fields = (await extractFormFields(pdf)).filter(({ value }) => value);
   const sections: string[] = [];
   const textless: number[] = [];
+  const garbled: number[] = [];
+  let hasComments = false;
   const stamps = new Set<string>();
   for (let number = 1; number <= pdf.numPages; number++) {
-    const words = await pageText(pdf, number);
+    const { words, comments } = await readPage(pdf, number);
     const scanned = words === '' || (words.length <= STAMP_LENGTH && (await isMostlyPicture(pdf, number)));
     if (scanned) textless.push(number);
     if (scanned && words) stamps.add(words);
-    sections.push(`## Page ${number}`, words, scanned ? '[No text: scanned, a picture or blank]' : '');
+    if (GARBLED.test(words)) garbled.push(number);
+    hasComments ||= comments !== '';
+    sections.push(
+      `## Page ${number}`,
+      words,
+      scanned ? '[No text: scanned, a picture or blank]' : '',
+      comments,
+    );
   }
   if (fields.length > 0) {
     sections.push('## Form fields', fields.map(({ name, value }) => `- ${name}: ${value}`).join('\n'));
-  } else if (textless.length === pdf.numPages) {
+  } else if (textless.length === pdf.numPages && !hasComments) {
     const pages = pdf.numPages === 1 ? 'its one page is a picture' : `its ${pdf.numPages} pages are pictures`;
     const found = [...stamps].join(' ').replace(/\s+/g, ' ').slice(0, 1000);
     const note = `This PDF has next to no text: ${pages} (scanned) or blank. Run text recognition (OCR) on it to read it.`;
     return { kind: 'unreadable', note: found ? `${note} The text that it has begins "${found}".` : note };
   }
-  const note =
-    textless.length > 0
-      ? `No text could be extracted from ${pageList(textless)} of ${pdf.numPages}: scanned, pictures or blank.`
-      : null;
-  return { kind: 'text', markdown: sections.filter(Boolean).join('\n\n'), note };
+  const notes = [
+    textless.length > 0 &&
+      `No text could be extracted from ${pageList(textless)} of ${pdf.numPages}: scanned, pictures or blank.`,
+    garbled.length > 0 &&
+      `Some text on ${pageList(garbled)} is garbled, since its font does not name its letters. Run text recognition (OCR) to read it.`,
+  ];
+  return {
+    kind: 'text',
+    markdown: sections.filter(Boolean).join('\n\n'),
+    note: notes.filter(Boolean).join(' ') || null,
+  };
 }
 
-async function pageText(pdf: Pdf, number: number): Promise<string> {
+/** Comments are also how a reader types onto a page that has no form. */
+async function readPage(pdf: Pdf, number: number): Promise<{ words: string; comments: string }> {
   const page = await pdf.getPage(number);
   const { items } = await page.getTextContent();
+  const annotations: { subtype: string; contentsObj?: { str: string } }[] = await page.getAnnotations();
   page.cleanup();
   const words = items.map((item) => ('str' in item ? item.str + (item.hasEOL ? '\n' : '') : '')).join('');
+  const comments = annotations
+    .filter(({ subtype, contentsObj }) => contentsObj?.str && !['Link', 'Popup', 'Widget'].includes(subtype))
+    .map(({ contentsObj }) => `[Comment: ${contentsObj!.str.replace(/\s+/g, ' ').trim()}]`);
   // A line of the page must not pass for the heading of another.
-  return words.trim().replace(/^(?=#+ )/gm, '\\');
+  return { words: words.trim().replace(/^(?=#+ )/gm, '\\'), comments: comments.join('\n') };
 }
 
 async function isMostlyPicture(pdf: Pdf, number: number): Promise<boolean> {

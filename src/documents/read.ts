@@ -1,7 +1,7 @@
 import { isFailure } from '../core/failure.ts';
 import { limits, tooLarge } from '../core/limits.ts';
 import { decodeText } from './text.ts';
-import { documentType, extensionOf, type DocumentFile, type DocumentReading } from './types.ts';
+import { extensionOf, isPlainText, typeOfFile, type DocumentFile, type DocumentReading } from './types.ts';
 
 export type { DocumentFile, DocumentReading };
 
@@ -14,12 +14,19 @@ export async function readDocument(file: DocumentFile): Promise<DocumentReading>
   if (bytes.length > limits.documentBytes) {
     throw tooLarge('The file', limits.documentBytes, 'Open it in its own application.');
   }
-  const type = documentType(file.name, file.mimeType);
+  const type = await typeOfFile(file);
   if (type === 'text') return readText(bytes);
   if (bytes.length === 0) return unreadable('The file is empty.');
   const obstacle = oldOrProtected(bytes);
   if (obstacle) return unreadable(obstacle);
   if (type === 'onenote') return unreadable('This is a OneNote file. Read its pages with the OneNote tools.');
+  if (type === 'unknown' && isPlainText(bytes)) {
+    return {
+      kind: 'text',
+      markdown: decodeText(bytes),
+      note: `This is ${describe(file)}, read as plain text.`,
+    };
+  }
   if (type === 'unknown')
     return unreadable(
       `This is ${describe(file)}. Only Word, Excel, PowerPoint, PDF, text and picture files can be read.`,

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { Picture } from '../core/picture.ts';
 
 export interface DocumentFile {
@@ -53,3 +54,19 @@ export function documentType(name: string | null, mimeType: string | null): Docu
     known.find((candidate) => candidate.mimeType.test(essence));
   return match?.type ?? 'unknown';
 }
+
+/** Goes by what the bytes are, since a file's name is often missing, generic or wrong. */
+export async function typeOfFile({ name, mimeType, bytes }: DocumentFile): Promise<DocumentType> {
+  const declared = documentType(name, mimeType);
+  const { fileTypeFromBuffer } = await import('file-type');
+  const found = await fileTypeFromBuffer(bytes).catch(() => undefined);
+  const actual = documentType(null, found?.mime ?? null);
+  // Text can begin like a picture ("BMW", "GIFT") by chance, and SVG is a picture that looks like text.
+  const isCertain =
+    actual === 'picture'
+      ? !isPlainText(bytes) && declared !== 'text'
+      : actual !== 'unknown' && actual !== 'text';
+  return isCertain ? actual : declared;
+}
+
+export const isPlainText = (bytes: Uint8Array): boolean => isUtf8(bytes) && !bytes.includes(0);

@@ -1,38 +1,62 @@
+import { render } from 'dom-serializer';
+import { cloneNode } from 'domhandler';
+import { removeElement, textContent } from 'domutils';
+import type { RootContent } from 'mdast';
 import readWorkbook, { type Sheet } from 'read-excel-file/node';
-import { markdownTable, text, verbatim, writeMarkdown } from './markdown.ts';
+import { plainText } from './drawingml.ts';
+import { markdownTable, paragraph, section, text, verbatim, writeMarkdown } from './markdown.ts';
 import { repack, unpack, type Parts } from './office-package.ts';
+import { Part } from './part.ts';
 import type { DocumentReading } from './types.ts';
+import { rewriteCells } from './xlsx-cells.ts';
+import { children, descendants } from './xml.ts';
+
+const WORKBOOK = 'xl/workbook.xml';
 
 export async function readXlsx(bytes: Buffer): Promise<DocumentReading> {
-  const sheets = await readWorkbook(repack(withNoCellLost(await unpack(bytes))));
+  const parts = await unpack(bytes);
+  const workbook = new Part(parts, WORKBOOK);
+  const { rounded } = rewriteCells(parts, workbook.partOfType('styles')?.root);
+  const sheets = await readWorkbook(repack(withoutChartSheets(parts, workbook)));
+
   const markdown = writeMarkdown(
-    sheets.flatMap(({ sheet, data }) => [
-      { type: 'heading', depth: 2, children: [text(sheet)] },
-      verbatim(sheetTable(data) || '(empty sheet)'),
-    ]),
+    descendants(workbook.root, 'sheet').flatMap((entry) => {
+      const hidden = /hidden/i.test(entry.attribs.state ?? '') ? ' (hidden)' : '';
+      const { name } = entry.attribs;
+      const data = sheets.find(({ sheet }) => sheet === name)?.data;
+      return [
+        { type: 'heading', depth: 2, children: [text(name + hidden)] },
+        verbatim(data ? sheetTable(data) || '(empty sheet)' : '[Chart]'),
+        ...besideCells(workbook.partNamedBy(entry)),
+      ];
+    }),
   );
-  return { kind: 'text', markdown, note: null };
+  const notes = [
+    rounded && 'Numbers are rounded as the workbook shows them.',
+    parts.keys().some((path) => path.startsWith('xl/drawings/_rels/drawing')) &&
+      'Charts, SmartArt and pictures are left out.',
+  ];
+  return { kind: 'text', markdown, note: notes.filter(Boolean).join(' ') || null };
 }
 
-const ERROR_CELL = /(<c [^<>]*?)\bt="e"/g;
-const UNCALCULATED_CELL = /<c (r="\w+")[^<>]*><f(?: [^<>]*)?>([^<]+)<\/f>(?:<v ?\/>|<v><\/v>)?<\/c>/g;
-
-/**
- * The library takes two kinds of cell for empty: an error such as #DIV/0!, and a formula that a script wrote and
- * Excel never calculated. Both become text. A calculated formula whose result is empty text has the type "str".
- */
-function withNoCellLost(parts: Parts): Parts {
-  for (const [path, part] of parts) {
-    if (!path.includes('worksheets/')) continue;
-    const xml = part
-      .toString('latin1')
-      .replace(ERROR_CELL, '$1t="str"')
-      .replace(UNCALCULATED_CELL, (cell, address, formula) =>
-        cell.includes(' t="str"') ? cell : `<c ${address} t="str"><v>=${formula}</v></c>`,
-      );
-    parts.set(path, Buffer.from(xml, 'latin1'));
+/** The library fails on a sheet that is one chart, so it is told of the others only. */
+function withoutChartSheets(parts: Parts, workbook: Part): Parts {
+  const root = cloneNode(workbook.root, true);
+  for (const entry of descendants(root, 'sheet')) {
+    if (!workbook.typeNamedBy(entry)?.endsWith('/worksheet')) removeElement(entry);
   }
-  return parts;
+  return parts.set(WORKBOOK, Buffer.from(render(children(root), { xmlMode: true })));
+}
+
+function besideCells(sheet: Part | undefined): RootContent[] {
+  const comments = descendants(sheet?.partOfType('comments')?.root, 'comment').map(
+    (comment) => `${comment.attribs.ref}: ${textContent(descendants(comment, 't')).trim()}`,
+  );
+  const boxes = descendants(sheet?.partOfType('drawing')?.root, 'txBody').map(plainText).filter(Boolean);
+  return [
+    ...section('### Comments', comments.map(paragraph)),
+    ...section('### Text boxes', boxes.map(paragraph)),
+  ];
 }
 
 /** Rows and columns are labelled as Excel labels them, so the wholly empty ones can go and every cell keeps its address. */

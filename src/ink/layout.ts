@@ -11,13 +11,15 @@ export interface Frame extends Box {
 }
 
 const SCALE = 1.25;
+/** Writing that was done zoomed in has strokes under this size, in page pixels, and is drawn zoomed in. */
+const SMALL_WRITING = { size: 9, fewestStrokes: 20, scales: [2.5, 2, 1.5] };
 /** A few words are enlarged, up to this scale and size: models misread very small pictures. */
 const LARGEST_SCALE = 3;
 const ENLARGED_PIXELS = 640;
-const MARGIN = 8;
+/** The blank border of a frame. */
+export const MARGIN = 8;
 /** Both margins, and rounding outwards to whole pixels. */
 const PADDING = 2 * MARGIN + 2;
-const MAX_WIDTH = Math.floor(pictureLimits.edgePixels / SCALE) - PADDING;
 /** Blank space this wide parts two columns, or two notes. */
 const GUTTER = 200;
 /** A gap this wide is surely between lines or words, and no wider one is better. */
@@ -27,48 +29,63 @@ interface Direction {
   from: 'top' | 'left';
   to: 'bottom' | 'right';
   /** How far a run of marks that spans `box` may reach in this direction. */
-  room(box: Box): number;
+  room(box: Box, scale: number): number;
   /** How much is shown twice at a cut that finds no gap. */
   overlap: number;
 }
 
+const maxWidth = (scale: number) => Math.floor(pictureLimits.edgePixels / scale) - PADDING;
+
 const down: Direction = {
   from: 'top',
   to: 'bottom',
-  room: (box) => {
-    const width = Math.min(widthOf(box), MAX_WIDTH) + PADDING;
-    return Math.floor(tallestPicture(Math.ceil(width * SCALE)) / SCALE) - PADDING;
+  room: (box, scale) => {
+    const width = Math.min(widthOf(box), maxWidth(scale)) + PADDING;
+    return Math.floor(tallestPicture(Math.ceil(width * scale)) / scale) - PADDING;
   },
   overlap: 0,
 };
 /** A stroke is about as tall as its line but far narrower than its word, so only here must a cut repeat more. */
-const across: Direction = { from: 'left', to: 'right', room: () => MAX_WIDTH, overlap: 120 };
+const across: Direction = { from: 'left', to: 'right', room: (_, scale) => maxWidth(scale), overlap: 120 };
 
 /**
  * Covers the marks with frames, in reading order. Ink that is too wide for one is first parted into its separate
  * notes and columns. Each of those is cut into rows between lines, and a row that is still too wide between words.
  */
 export function* framesFor(marks: Mark[]): Generator<Frame> {
-  const blocks = [MAX_WIDTH, GUTTER].reduce(
+  const blocks = [maxWidth(SCALE), GUTTER].reduce(
     (parts, gap) =>
       parts.flatMap((part) => partAtGaps(part, down, gap)).flatMap((part) => partAtGaps(part, across, gap)),
     [marks],
   );
   for (const block of blocks) {
-    for (const row of cut(block, down)) {
+    const scale = scaleFor(block);
+    for (const row of cut(block, down, scale)) {
       const { left, top, right, bottom } = around(row);
-      const pieces = right - left > MAX_WIDTH ? [...cut(row, across)] : [row];
+      const pieces = right - left > maxWidth(scale) ? [...cut(row, across, scale)] : [row];
       // Pieces of a row share their height and scale, so that a line leaves one where it enters the next.
       for (const [at, piece] of pieces.entries()) {
         const box = withMargin({ ...around(piece), top, bottom });
-        yield { ...box, scale: pieces.length > 1 ? SCALE : enlargedScale(box), continuesRow: at > 0 };
+        yield {
+          ...box,
+          scale: pieces.length > 1 ? scale : Math.max(scale, enlargedScale(box)),
+          continuesRow: at > 0,
+        };
       }
     }
   }
 }
 
+function scaleFor(marks: Mark[]): number {
+  const { size, fewestStrokes, scales } = SMALL_WRITING;
+  const small = marks.filter((mark) => !mark.divisible && Math.max(widthOf(mark), heightOf(mark)) < size);
+  if (small.length < Math.max(fewestStrokes, 0.75 * marks.length)) return SCALE;
+  // No line is cut in two for the sake of a larger scale.
+  return scales.find((scale) => widthOf(around(marks)) <= maxWidth(scale)) ?? SCALE;
+}
+
 function partAtGaps(marks: Mark[], { from, to }: Direction, gap: number): Mark[][] {
-  if (widthOf(around(marks)) <= MAX_WIDTH) return [marks];
+  if (widthOf(around(marks)) <= maxWidth(SCALE)) return [marks];
   const parts: Mark[][] = [];
   let reached = -Infinity;
   for (const mark of marks.toSorted((a, b) => a[from] - b[from])) {
@@ -80,12 +97,12 @@ function partAtGaps(marks: Mark[], { from, to }: Direction, gap: number): Mark[]
 }
 
 /** Cuts marks into runs that fit. Writing that a cut goes through is in the runs on both sides, whole. */
-function* cut(marks: Mark[], direction: Direction): Generator<Mark[]> {
+function* cut(marks: Mark[], direction: Direction, scale: number): Generator<Mark[]> {
   const { from, to } = direction;
   const sorted = marks.toSorted((a, b) => a[from] - b[from]);
   let carried: Mark[] = [];
   for (let start = 0; start < sorted.length;) {
-    const { end, line, clearance } = bestCut(sorted, start, carried, direction);
+    const { end, line, clearance } = bestCut(sorted, start, carried, direction, scale);
     const run = carried.concat(sorted.slice(start, end));
     const resume = clearance < CLEAR_GAP ? line - direction.overlap : line;
     yield run.map((mark) =>
@@ -99,7 +116,7 @@ function* cut(marks: Mark[], direction: Direction): Generator<Mark[]> {
 }
 
 /** Takes as many marks as fit, then backs up to the clearest gap in the later part of the run. */
-function bestCut(sorted: Mark[], start: number, carried: Mark[], direction: Direction) {
+function bestCut(sorted: Mark[], start: number, carried: Mark[], direction: Direction, scale: number) {
   const { from, to } = direction;
   const box = around(carried);
   const cuts: { end: number; line: number; clearance: number }[] = [];
@@ -112,7 +129,7 @@ function bestCut(sorted: Mark[], start: number, carried: Mark[], direction: Dire
     if (end > start) cuts.push({ end, line, clearance });
     include(box, mark.left, mark.top);
     include(box, mark.right, mark.bottom);
-    const room = direction.room(box);
+    const room = direction.room(box, scale);
     if (end > start && box[to] - box[from] > room) {
       const earliest = Math.min(line, box[from] + 0.7 * room);
       return cuts
@@ -132,4 +149,4 @@ const withMargin = (ink: Box): Box => ({
 });
 
 const enlargedScale = (box: Box): number =>
-  Math.max(SCALE, Math.min(LARGEST_SCALE, ENLARGED_PIXELS / Math.max(widthOf(box), heightOf(box))));
+  Math.min(LARGEST_SCALE, ENLARGED_PIXELS / Math.max(widthOf(box), heightOf(box)));

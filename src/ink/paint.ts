@@ -12,7 +12,7 @@ export interface PaintedTile {
   complete: boolean;
 }
 
-const options = { background: 'white', font: { loadSystemFonts: false }, logLevel: 'off' } as const;
+const options = { font: { loadSystemFonts: false }, logLevel: 'off' } as const;
 /** Rendering on Node's threads leaves some 40 MB with the allocator, which only a long page repays. */
 const LONG_PAGE_TILES = 4;
 

@@ -1,11 +1,10 @@
 import { constants, crc32, deflateSync } from 'node:zlib';
 
 const SIGNATURE = Buffer.from('89504e470d0a1a0a', 'hex');
-const WHITE = ~0;
 const PALETTE_SIZE = 256;
 
 /**
- * Encodes opaque RGBA pixels as a PNG with a palette. Ink is a few colours and their soft edges on white, so
+ * Lays premultiplied RGBA pixels on white, as a PNG with a palette. Ink is a few colours and their soft edges on white, so
  * colours that share their top `bits` bits a channel can share an entry, and nothing needs dithering or searching.
  */
 export function palettePng(rgba: Uint8Array, width: number, height: number, bits: number): Uint8Array {
@@ -19,10 +18,11 @@ export function palettePng(rgba: Uint8Array, width: number, height: number, bits
   for (let y = 0; y < height; y++) {
     for (let at = y * width, end = at + width; at < end; at++) {
       const pixel = pixels[at]!;
-      if (pixel === WHITE) continue;
-      const red = pixel & 0xff;
-      const green = (pixel >> 8) & 0xff;
-      const blue = (pixel >> 16) & 0xff;
+      if (pixel === 0) continue;
+      const paper = 255 - (pixel >>> 24);
+      const red = paper + (pixel & 0xff);
+      const green = paper + ((pixel >> 8) & 0xff);
+      const blue = paper + ((pixel >> 16) & 0xff);
       const shade = ((((red >> dropped) << bits) | (green >> dropped)) << bits) | (blue >> dropped);
       if (shade === entryOf.length - 1) continue;
       if (entryOf[shade] === 0) {

@@ -2,6 +2,8 @@ import { isFailure } from '../core/failure.ts';
 import type { Picture } from '../core/picture.ts';
 import { textPart } from '../core/text-parts.ts';
 import type { Root } from '../graph/model.ts';
+import { grow, overlap, type Box } from '../ink/box.ts';
+import { MARGIN } from '../ink/layout.ts';
 import type { InkSummary } from '../ink/summary.ts';
 import type { Transcripts } from '../mirror/transcripts.ts';
 import type { PageFormat, Resource } from '../page/render.ts';
@@ -58,6 +60,9 @@ interface Parts {
 
 const NOT_DRAWN: DrawnInk = { strokes: 0, tileCount: 0, tiles: [], pictures: [], nextTile: null, note: null };
 
+const covers = ({ left, top, width, height }: Tile, area: Box): boolean =>
+  overlap(grow({ left, top, right: left + width, bottom: top + height }, -MARGIN), area);
+
 /** One page's text and handwriting. */
 export class Read {
   readonly #parts: Parts;
@@ -110,6 +115,8 @@ export class Read {
       freshness: withNotes(
         opened.freshness,
         drawn.note,
+        drawn.tiles.some((shown) => rendered.areas.some((area) => covers(shown, area))) &&
+          'The images show ink alone. Some of it may mark typed text or pictures under it; format "html" gives their positions.',
         drawn.nextTile !== null &&
           `${counted(drawn.tileCount - drawn.nextTile + 1, 'more tile')} of handwriting: pass nextCursor.`,
         reading?.trouble,
@@ -163,9 +170,11 @@ export class Read {
 
   /** Ink that cannot be drawn does not cost the reader the text. */
   async #draw({ content }: OpenedPage, firstTile: number | null): Promise<DrawnInk> {
+    const { workers } = this.#parts;
+    const inkml = content.inkml ?? '';
     try {
-      const drawn = await this.#parts.workers.drawInk(content.inkml ?? '', firstTile ?? 1);
-      return firstTile === null ? { ...NOT_DRAWN, tileCount: drawn.tileCount } : drawn;
+      if (firstTile === null) return { ...NOT_DRAWN, tileCount: await workers.countTiles(inkml) };
+      return await workers.drawInk(inkml, firstTile);
     } catch (error) {
       if (!isFailure(error)) throw error;
       return { ...NOT_DRAWN, note: `The handwriting is not shown. ${error.message}` };

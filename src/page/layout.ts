@@ -1,5 +1,5 @@
-import type { Block, Inline, Outline, Paragraph } from './model.ts';
 import { PLAIN } from './look.ts';
+import type { Block, Inline, Outline, Paragraph } from './model.ts';
 
 /** Graph reports no heights, so they are estimated. Text measures are in multiples of the font size. */
 export interface Metrics {
@@ -20,10 +20,9 @@ export const BLANK_LINE_HEIGHT = PLAIN.fontSize * TIGHT.lineHeight;
 const LIST_INDENT = 36;
 const FILE_ICON_HEIGHT = 60;
 const NARROWEST = 40;
-/** Outlines that were placed by hand count as level, or as side by side, when they are off by no more than this. */
-const SLACK = 24;
 
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+const greatest = (values: number[]) => values.reduce((most, value) => Math.max(most, value), 0);
 
 export function estimateHeight(blocks: Block[], width: number, metrics: Metrics): number {
   const heightOf = (block: Block): number => {
@@ -40,12 +39,29 @@ export function estimateHeight(blocks: Block[], width: number, metrics: Metrics)
             // A column is anywhere between the whole width and an even share of it.
             const cellWidth = metrics === TIGHT ? width : width / row.length;
             const heights = row.map((cell) => estimateHeight(cell.blocks, cellWidth, metrics));
-            return heights.reduce((tallest, height) => Math.max(tallest, height), BLANK_LINE_HEIGHT);
+            return Math.max(greatest(heights), BLANK_LINE_HEIGHT);
           }),
         );
     }
   };
   return sum(blocks.map(heightOf));
+}
+
+/** The most room that the content takes across, where no line wraps. Only plain text can be measured. */
+function estimateWidth(blocks: Block[]): number {
+  const widthOf = (block: Block): number => {
+    if (block.kind === 'gap') return 0;
+    if (block.kind === 'table') return Infinity;
+    if (block.kind === 'list') return LIST_INDENT + estimateWidth(block.items.flatMap((item) => item.blocks));
+    const characters = block.lines.map((line) => sum(line.map(lengthOf)));
+    return greatest(characters) * block.fontSize * LOOSE.characterWidth;
+  };
+  return greatest(blocks.map(widthOf));
+}
+
+function lengthOf(inline: Inline): number {
+  if (inline.kind === 'text') return inline.text.length;
+  return inline.kind === 'handwriting' ? 0 : Infinity;
 }
 
 function lineHeight(line: Inline[], { fontSize }: Paragraph, width: number, metrics: Metrics): number {
@@ -84,40 +100,9 @@ export function placed(outlines: Outline[]): PlacedOutline[] {
   });
 }
 
-/** Splits boxes, taken in order of `start`, wherever none reaches across. */
-function splitAtGaps<T>(boxes: T[], start: (box: T) => number, end: (box: T) => number): T[][] {
-  const groups: T[][] = [];
-  let reach = -Infinity;
-  for (const box of boxes.toSorted((a, b) => start(a) - start(b))) {
-    if (start(box) > reach) groups.push([]);
-    groups.at(-1)!.push(box);
-    reach = Math.max(reach, end(box));
-  }
-  return groups;
-}
-
-/** Graph lists outlines as they were made. A reader takes bands from the top, and each band's columns from the left. */
-export function inReadingOrder(outlines: Outline[]): Outline[] {
-  if (outlines.length < 2) return outlines;
-  const ordered = splitAtGaps(
-    placed(outlines),
-    (box) => box.top,
-    (box) => Math.max(box.bottom, box.top + SLACK),
-  )
-    .flatMap((band) =>
-      splitAtGaps(
-        band,
-        (box) => box.left,
-        (box) => box.right - SLACK,
-      ),
-    )
-    .flatMap((column) =>
-      splitAtGaps(
-        column,
-        (box) => box.top,
-        (box) => box.top + SLACK / 2,
-      ),
-    )
-    .flatMap((level) => level.toSorted((a, b) => Math.round((a.left - b.left) / (2 * SLACK))));
-  return [...ordered.map((box) => box.outline), ...outlines.filter((outline) => !outline.place)];
-}
+/** As `placed`, but no wider than its words: an outline often reaches far under its neighbour. */
+export const filled = (outlines: Outline[]): PlacedOutline[] =>
+  placed(outlines).map((box) => ({
+    ...box,
+    right: Math.min(box.right, box.left + estimateWidth(box.outline.blocks)),
+  }));

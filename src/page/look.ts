@@ -17,6 +17,9 @@ export const PLAIN: Look = { marks: [], href: null, color: null, fontSize: 11 * 
 export const QUOTE_COLOR = '#595959';
 export const CODE_FONT = 'Consolas';
 
+/** Code that is pasted from an editor or a web page keeps the font that it had there. */
+const MONOSPACED = /consolas|courier|menlo|monaco|cascadia|lucida console|\bmono(?:space)?\b/;
+
 /** OneNote has no horizontal rule, so a line of box-drawing characters stands for one. */
 export const RULE = '─'.repeat(24);
 
@@ -78,7 +81,7 @@ export function lookInside(element: Element, outer: Look): Look {
         if (value === 'super' || value === 'sub') set(value === 'sub' ? 'sub' : 'sup', true);
         break;
       case 'font-family':
-        set('code', name === 'pre' || value.includes(CODE_FONT.toLowerCase()));
+        set('code', name === 'pre' || MONOSPACED.test(value));
         break;
       case 'font-size':
         if (/p[tx]$/.test(value)) look.fontSize = pixels(value) ?? look.fontSize;

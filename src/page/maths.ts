@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { isTag, isText, type AnyNode, type Element } from 'domhandler';
+import { textContent } from 'domutils';
 import { escapeUTF8 } from 'entities';
 import { isNamed } from './html.ts';
 import { oneLine } from './paragraph.ts';
@@ -9,7 +10,9 @@ const require = createRequire(import.meta.url);
 /** OneNote writes every variable in a mathematical italic, and puts invisible operators between them. */
 function plainSymbols(text: string): string {
   return text
-    .replace(/[\u{1D434}-\u{1D467}\u{1D6E2}-\u{1D71B}\u210E]/gu, (letter) => letter.normalize('NFKC'))
+    .replace(/[\u{1D434}-\u{1D467}\u{1D6E2}-\u{1D71B}\u210E\u2145-\u2149]/gu, (letter) =>
+      letter.normalize('NFKC'),
+    )
     .replace(/[\u2061-\u2064\u200B]/g, '')
     .replaceAll('\u00A0', ' ');
 }
@@ -24,32 +27,85 @@ export function mathsWords(node: AnyNode): string {
   return isRow ? text : ` ${text} `;
 }
 
-function plainMathml(node: AnyNode): string {
-  if (isText(node)) return escapeUTF8(plainSymbols(node.data));
-  if (!isTag(node)) return '';
-  const name = node.name.replace('mml:', '');
-  const attributes = Object.entries(node.attribs)
-    .filter(([attribute]) => /^[a-z]+$/.test(attribute))
-    // The converter draws a missing bracket as a round one; a full stop is LaTeX for none.
-    .map(
-      ([attribute, value]) =>
-        ` ${attribute}="${escapeUTF8(value || (/^(?:open|close)$/.test(attribute) ? '.' : ''))}"`,
-    );
-  return `<${name}${attributes.join('')}>${node.children.map(plainMathml).join('')}</${name}>`;
-}
+/** OneNote can spell a function's name with one element for each letter. */
+const FUNCTION_NAME =
+  /(?<![\w\\])(?:(?:a ?r ?c ?)?(?:s ?i ?n|c ?o ?s|t ?a ?n)(?: ?h)?|c ?o ?t|l ?o ?g|l ?n|e ?x ?p|l ?i ?m|m ?i ?n|m ?a ?x)(?![a-z])/g;
 
-/** OneNote spells a function's name with one element for each letter. */
-const SPELLED_FUNCTION =
-  /(?<![\w\\])(?:(?:a r c )?(?:s i n|c o s|t a n)(?: h)?|c o t|l o g|l n|e x p|l i m|m i n|m a x)(?![a-z])/g;
+/** Combining marks. */
+const ACCENTS = new Map([
+  ['\u0302', 'hat'],
+  ['\u0303', 'tilde'],
+  ['\u0304', 'bar'],
+  ['\u0305', 'overline'],
+  ['\u0307', 'dot'],
+  ['\u0308', 'ddot'],
+  ['\u20D7', 'vec'],
+]);
+
+const BRACKETS = new Map([
+  ['⟨', 'langle'],
+  ['⟩', 'rangle'],
+  ['⌊', 'lfloor'],
+  ['⌋', 'rfloor'],
+  ['⌈', 'lceil'],
+  ['⌉', 'rceil'],
+]);
 
 export function toLatex(math: Element): string {
-  // Loaded by `require`, since most pages have no equation and rendering is synchronous.
-  const { MathMLToLaTeX }: typeof import('mathml-to-latex') = require('mathml-to-latex');
   try {
-    const latex = oneLine(MathMLToLaTeX.convert(plainMathml(math)));
-    return latex.replace(SPELLED_FUNCTION, (name) => `\\${name.replaceAll(' ', '')}`);
+    return oneLine(convert(math.children));
   } catch {
     // The converter refuses an element with too few or too many parts.
-    return `\\text{${oneLine(mathsWords(math))}}`;
+    return asText(oneLine(mathsWords(math)));
   }
+}
+
+const asText = (words: string) =>
+  `\\text{${words.replace(/[\\{}$&#%_]/g, (sign) => (sign === '\\' ? '\\textbackslash{}' : `\\${sign}`))}}`;
+
+/** A private-use character for each piece that goes around the converter. */
+const FIRST_STAND_IN = 0xe000;
+
+function convert(nodes: AnyNode[]): string {
+  const pieces: string[] = [];
+  const write = (node: AnyNode): string => {
+    if (isText(node)) return escapeUTF8(plainSymbols(node.data));
+    if (!isTag(node)) return '';
+    const name = node.name.replace('mml:', '');
+    const own = ownLatex(name, node);
+    if (own) return `<mi>${String.fromCodePoint(FIRST_STAND_IN + pieces.push(own) - 1)}</mi>`;
+    return `<${name}${attributesOf(node)}>${node.children.map(write).join('')}</${name}>`;
+  };
+  return library(nodes.map(write).join(''))
+    .replace(FUNCTION_NAME, (name) => `\\${name.replaceAll(' ', '')}`)
+    .replace(/(?<=\\left|\\right)[⟨⟩⌊⌋⌈⌉]/g, (bracket) => `\\${BRACKETS.get(bracket)} `)
+    .replace(/\p{Co}/gu, (standIn) => pieces[standIn.codePointAt(0)! - FIRST_STAND_IN] ?? standIn);
+}
+
+/** The converter reads an underscore in text as a subscript, knows no combining accent and drops rare signs. */
+function ownLatex(name: string, element: Element): string | undefined {
+  if (name === 'mover') {
+    const [base, mark] = element.children.filter(isTag);
+    const accent = mark && ACCENTS.get(textContent(mark).trim());
+    return accent && `\\${accent}{${convert([base!])}}`;
+  }
+  if (!/^m(?:text|i|o)$/.test(name)) return undefined;
+  const text = plainSymbols(textContent(element));
+  const sign = text.trim();
+  if (name === 'mtext') return sign && asText(text);
+  if (sign === '°') return '^{\\circ}';
+  return /^[\u2190-\u2AFF]$/.test(sign) && !library(`<mo>${sign}</mo>`) ? sign : undefined;
+}
+
+/** The converter draws a missing bracket as a round one; a full stop is LaTeX for none. */
+const attributesOf = ({ attribs }: Element): string =>
+  Object.entries(attribs)
+    .filter(([name]) => /^[a-z]+$/.test(name))
+    .map(([name, value]) => ` ${name}="${escapeUTF8(value || (/^(?:open|close)$/.test(name) ? '.' : ''))}"`)
+    .join('');
+
+function library(mathml: string): string {
+  // Loaded by `require`, since most pages have no equation and rendering is synchronous.
+  const { MathMLToLaTeX }: typeof import('mathml-to-latex') = require('mathml-to-latex');
+  return MathMLToLaTeX.convert(`<math>${mathml}</math>`);
 }

@@ -1,4 +1,5 @@
 import { isComment, isTag, type ChildNode, type Element, type Text } from 'domhandler';
+import { textContent } from 'domutils';
 import { pixels, styleOf } from './html.ts';
 import { QUOTE_COLOR, type Look } from './look.ts';
 import {
@@ -52,7 +53,7 @@ export function objectIn(node: ChildNode, href: string | null = null): InlineObj
       };
     case 'math':
     case 'mml:math':
-      return { kind: 'maths', element: node };
+      return textContent(node).trim() ? { kind: 'maths', element: node } : undefined;
     default:
       return undefined;
   }
@@ -60,10 +61,12 @@ export function objectIn(node: ChildNode, href: string | null = null): InlineObj
 
 export const oneLine = (text: string): string => text.replace(/[\s\uFFFC]+/g, ' ').trim();
 
-/** Whether a paragraph holds nothing that a code block could not show. */
+/** Whether a paragraph holds nothing that a code block could not show. OneNote makes a link of any address. */
 export function isAllCode({ role, tags, lines }: Paragraph): boolean {
   const isCode = (inline: Inline) =>
-    inline.kind === 'text' && (!isVisible(inline) || (inline.marks.includes('code') && !inline.href));
+    inline.kind === 'text' &&
+    (!isVisible(inline) ||
+      (inline.marks.includes('code') && (!inline.href || inline.href === inline.text.trim())));
   return role !== 'heading' && tags.length === 0 && lines.every((line) => line.every(isCode));
 }
 

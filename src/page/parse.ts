@@ -2,9 +2,9 @@ import { isTag, isText, type ChildNode, type Element } from 'domhandler';
 import { findOne, textContent } from 'domutils';
 import { readBlocks, UNSEEN_ELEMENT } from './blocks.ts';
 import { isNamed, parseHtml, pixels, styleOf } from './html.ts';
-import { inReadingOrder } from './layout.ts';
 import type { Outline, PageModel } from './model.ts';
 import { oneLine } from './paragraph.ts';
+import { inReadingOrder } from './reading-order.ts';
 
 /** Where OneNote starts the text of a new page. */
 export const DEFAULT_PLACE = { left: 48, top: 120, width: 624 };

@@ -1,5 +1,6 @@
+import { filled, type Box } from './layout.ts';
 import { toMarkdown } from './markdown.ts';
-import { blocksOf, paragraphsOf, type Outline, type Resource } from './model.ts';
+import { blocksOf, isVisible, paragraphsOf, type Outline, type Resource } from './model.ts';
 import { parsePage } from './parse.ts';
 import { toText } from './text.ts';
 import { toTrimmedHtml } from './trimmed-html.ts';
@@ -13,6 +14,8 @@ export interface RenderedPage {
   /** Without the title. A picture or file appears as `resource:ID`, never as its Graph URL. */
   content: string;
   resources: Resource[];
+  /** Roughly where on the page its typed text and pictures lie. */
+  areas: Box[];
 }
 
 const writers: Record<PageFormat, (outline: Outline) => string> = {
@@ -30,5 +33,16 @@ export function renderPage(html: string, format: PageFormat): RenderedPage {
     title: page.title,
     content: page.outlines.map(writers[format]).filter(Boolean).join('\n\n'),
     resources: [...new Map(resources.map((resource) => [resource.id, resource])).values()],
+    areas: filled(page.outlines.filter(isTyped)).map(({ left, top, right, bottom }) => ({
+      left,
+      top,
+      right,
+      bottom,
+    })),
   };
 }
+
+const isTyped = ({ blocks }: Outline) =>
+  paragraphsOf(blocks).some(({ lines }) =>
+    lines.flat().some((inline) => inline.kind !== 'handwriting' && isVisible(inline)),
+  );

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Clock } from '../core/clock.ts';
 import { MB } from '../core/limits.ts';
 import { sha256 } from '../core/signing.ts';
-import { documentType, type DocumentFile, type DocumentReading } from '../documents/types.ts';
+import { typeOfFile, type DocumentFile, type DocumentReading } from '../documents/types.ts';
 import type { Box } from '../ink/box.ts';
 import { drawnInk, tilesFrom, type DrawnInk, type Tile } from '../ink/reply.ts';
 import type { InkSummary } from '../ink/summary.ts';
@@ -37,13 +37,13 @@ export class Workers {
 
   /** Draws one reply's worth of tiles, from `firstTile` (1 for the first). Fails if the ink is wholly damaged. */
   async drawInk(inkml: string, firstTile: number): Promise<DrawnInk> {
-    const drawing = await this.#remember(
-      `drawing ${sha256(inkml)}`,
-      () => this.#pool.run('planDrawing', [inkml]),
-      ({ points, strokeCount }) => points.byteLength + 64 * strokeCount,
-    );
+    const drawing = await this.#drawing(inkml);
     const painted = await this.#pool.run('paintTiles', [tilesFrom(drawing, firstTile), drawing.points]);
     return drawnInk(drawing, firstTile, painted);
+  }
+
+  async countTiles(inkml: string): Promise<number> {
+    return (await this.#drawing(inkml)).tiles.length;
   }
 
   async summarizeInk(inkml: string | null): Promise<InkSummary | null> {
@@ -84,10 +84,9 @@ export class Workers {
     return this.#parse(html + otherHtml, 'sameContent', [html, otherHtml]);
   }
 
-  readDocument(file: DocumentFile): Promise<DocumentReading> {
-    const type = documentType(file.name, file.mimeType);
+  async readDocument(file: DocumentFile): Promise<DocumentReading> {
     // The image library has threads of its own, and must not be unloaded along with one of ours.
-    if (type === 'picture') return runTask('readDocument', [file]);
+    if ((await typeOfFile(file)) === 'picture') return runTask('readDocument', [file]);
     return this.#remember(
       JSON.stringify([file.name, file.mimeType, sha256(file.bytes)]),
       () => this.#pool.run('readDocument', [file]),
@@ -98,6 +97,14 @@ export class Workers {
   close(): Promise<void> {
     this.#cache.clear();
     return this.#pool.close();
+  }
+
+  #drawing(inkml: string): Promise<TaskOutput<'planDrawing'>> {
+    return this.#remember(
+      `drawing ${sha256(inkml)}`,
+      () => this.#pool.run('planDrawing', [inkml]),
+      ({ points, strokeCount }) => points.byteLength + 64 * strokeCount,
+    );
   }
 
   #parse<Name extends TaskName>(
