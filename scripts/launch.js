@@ -13,6 +13,7 @@ const shell = process.ppid;
 
 const cli = 'src/cli/main.ts';
 const oxfmt = 'node_modules/oxfmt/bin/oxfmt';
+const runTests = ['--test', '--test-global-setup=test/support/global-setup.ts'];
 
 /** Each task's arguments to Node 24. */
 const tasks = new Map(
@@ -20,15 +21,12 @@ const tasks = new Map(
     start: [cli, 'serve'],
     bootstrap: [cli, 'bootstrap'],
     demo: [cli, 'demo'],
-    test: [
-      '--test',
-      '--test-global-setup=test/support/global-setup.ts',
-      `--test-concurrency=${Math.min(availableParallelism(), 8)}`,
-    ],
+    test: [...runTests, `--test-concurrency=${Math.min(availableParallelism(), 8)}`],
     build: ['scripts/build.ts'],
     bench: ['scripts/bench/run.ts'],
     docs: ['scripts/generate-docs.ts'],
     record: ['scripts/record.ts'],
+    weather: [...runTests, 'test/weather/long.ts'],
     lint: ['node_modules/oxlint/bin/oxlint', '--type-aware', '--deny-warnings', 'src', 'test', 'scripts'],
     format: [oxfmt],
     'format:check': [oxfmt, '--check'],
