@@ -97,6 +97,7 @@ test('background work leaves a quarter of the minute and of the hour', async () 
   assert.equal((await failureOf(read(gate, allowance))).code, 'budget_spent');
   assert.equal(allowance.spent, 300);
   assert.deepEqual(await gate.quota(), {
+    perMinute: 120,
     perHour: 400,
     left: 100,
     backgroundLeft: 0,

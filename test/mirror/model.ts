@@ -74,7 +74,7 @@ export class Model {
   /** The same for one page's content, which no unconfirmed copy may stand in for. */
   judgeContent(id: string, { source, content }: { source: string; content: string }, askedAt: number) {
     if (source !== 'onenote') return;
-    const text = /v\d+|\w+word/.exec(content)?.[0];
+    const text = /\[ \] (\w+)/.exec(content)?.[1];
     this.#assertOnceTrue(id, askedAt, (truth) => truth?.endsWith(`: ${text}`) ?? false, text);
   }
 

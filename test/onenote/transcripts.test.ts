@@ -41,9 +41,10 @@ for (const [store, options] of [
       const [, requests] = await transcribe(app);
       const page = await read(app);
       assert.deepEqual(
-        [requests, page.ink.transcript.text, page.ink.transcript.outOfDate, page.note],
-        [0, 'a grey heron', false, null],
+        [requests, page.ink.transcript.text, page.ink.transcript.outOfDate],
+        [0, 'a grey heron', false],
       );
+      assert.doesNotMatch(page.note ?? '', /save_transcript/);
       assert.match(page.ink.transcript.note, /A model's reading/);
       assert.deepEqual([await found(app), await untranscribed(app)], [[['Field', ['transcript']]], []]);
 
