@@ -7,7 +7,7 @@ import { SignedTokens } from '../../src/oauth/tokens.ts';
 import { TestClock } from '../support/clock.ts';
 import { claudeCallback, startOAuth } from './flow.ts';
 
-const capped = (numRuns: number) => ({ numRuns, interruptAfterTimeLimit: 10_000 });
+const capped = (numRuns: number) => ({ numRuns, plugins: [fc.interruptAfterTimeLimit(10_000)] });
 
 const signer = new Signer('k'.repeat(32));
 const tokens = new SignedTokens(signer, new TestClock());
