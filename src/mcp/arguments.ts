@@ -1,7 +1,10 @@
 import type { z } from 'zod';
 import { Failure } from '../core/failure.ts';
+import type { Tool } from './tool.ts';
 
 export type Arguments = Record<string, unknown>;
+
+type Parsed = Pick<Tool<never>, 'name' | 'input' | 'position'>;
 
 const ISSUES_SHOWN = 8;
 
@@ -9,7 +12,7 @@ const ISSUES_SHOWN = 8;
  * Parses a call's arguments, or fails naming each bad one. Models write null for an argument that they mean to
  * leave out, so a null that the schema refuses is first removed from `args`.
  */
-export function parseArguments(tool: { name: string; input: z.ZodObject }, args: Arguments): Arguments {
+export function parseArguments(tool: Parsed, args: Arguments): Arguments {
   const first = tool.input.safeParse(args, { reportInput: true });
   if (first.success) return first.data;
 
@@ -17,7 +20,7 @@ export function parseArguments(tool: { name: string; input: z.ZodObject }, args:
   const second = tool.input.safeParse(args, { reportInput: true });
   if (second.success) return second.data;
 
-  const faults = second.error.issues.map((issue) => describe(issue, tool.input));
+  const faults = second.error.issues.map((issue) => describe(issue, tool));
   if (faults.length > ISSUES_SHOWN) faults.splice(ISSUES_SHOWN, Infinity, 'There are more');
   throw new Failure(
     'bad_input',
@@ -32,13 +35,13 @@ function removeField(holder: unknown, [key, ...rest]: PropertyKey[]): void {
   else if (!Array.isArray(holder)) Reflect.deleteProperty(holder, key);
 }
 
-function describe(issue: z.core.$ZodIssue, input: z.ZodObject): string {
+function describe(issue: z.core.$ZodIssue, { input, position }: Parsed): string {
   const name = issue.path.map(String).join('.');
   if (name) {
     const missing = issue.input === undefined && issue.code !== 'custom';
     return missing ? `${name} is required` : `${name}: ${issue.message}`;
   }
   if (issue.code !== 'unrecognized_keys') return issue.message;
-  const known = Object.keys(input.shape).join(', ') || 'none';
+  const known = [...Object.keys(input.shape), ...(position ? ['cursor'] : [])].join(', ') || 'none';
   return `There is no argument ${issue.keys.join(' or ').slice(0, 200)}; this tool takes ${known}`;
 }

@@ -44,6 +44,9 @@ export function listedTool({
 function dropNoise(schema: z.core.JSONSchema.BaseSchema): void {
   if (schema.minimum === Number.MIN_SAFE_INTEGER) delete schema.minimum;
   if (schema.maximum === Number.MAX_SAFE_INTEGER) delete schema.maximum;
+  // A model cannot count characters, and a refusal names the limit.
+  delete schema.minLength;
+  delete schema.maxLength;
   if (schema.format) delete schema.pattern;
   if (schema.additionalProperties === false) delete schema.additionalProperties;
 }

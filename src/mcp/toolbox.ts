@@ -1,6 +1,6 @@
 import { SECOND, type Clock } from '../core/clock.ts';
 import { withDeadline } from '../core/deadline.ts';
-import { limits } from '../core/limits.ts';
+import { limits, tooDeep } from '../core/limits.ts';
 import type { Log } from '../core/log.ts';
 import type { Picture } from '../core/picture.ts';
 import type { Signer } from '../core/signing.ts';
@@ -78,6 +78,8 @@ export class Toolbox {
   }
 
   async #run(tool: ReadyTool, args: Arguments): Promise<ToolResult> {
+    if (isDeeperThan(limits.nesting, args))
+      throw tooDeep('The request', 'Send the arguments as the tool describes them.');
     if (Buffer.byteLength(JSON.stringify(args)) > limits.requestBytes) return errorResult(requestTooLarge);
     const cursors = tool.position && new Cursors(this.#context.signer, tool.name, tool.position);
     const { cursor, ...others } = args;
@@ -89,6 +91,11 @@ export class Toolbox {
     });
     return tool.showsPictures ? pictureResult(result) : dataResult(result);
   }
+}
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner));
 }
 
 function overdue({ name, effect }: ReadyTool): string {

@@ -5,14 +5,13 @@ import type { ReaderServices } from '../../onenote/open.ts';
 import { SortKey } from '../../onenote/window.ts';
 import { FIELDS } from '../../search/page-index.ts';
 import { listOf, optionalText } from '../shapes.ts';
-import { cursor, rootOf, since, team, top } from './arguments.ts';
+import { rootOf, since, team, top } from './arguments.ts';
 import { acrossAccount, answered, PageRow } from './results.ts';
 
 const Scoped = z.strictObject({
   notebookId: optionalText.describe('Only this notebook or section group: an id, link or path.'),
   sectionId: optionalText.describe('Only this section: an id, link or path.'),
   since,
-  cursor,
   ...team,
 });
 
@@ -68,7 +67,6 @@ export const listRecentPages = defineTool({
       .default(false)
       .describe('Only pages whose handwriting has no current transcript.'),
     top: top(20),
-    cursor,
   }),
   output: listOf(PageRow).extend(acrossAccount),
   position: SortKey,

@@ -9,7 +9,6 @@ export const pageId = requiredText.describe(
 export const sectionId = requiredText.describe(
   'An id, a OneNote link, or a path like "Notebook/Group/Section".',
 );
-export const cursor = z.string().optional().describe('A nextCursor.');
 export const top = (usual: number): z.ZodDefault<z.ZodInt> => z.int().min(1).max(100).default(usual);
 
 /** For a team notebook that is neither mirrored nor given as a link. */

@@ -3,7 +3,7 @@ import { defineTool } from '../../mcp/tool.ts';
 import type { ReaderServices } from '../../onenote/open.ts';
 import { SortKey } from '../../onenote/window.ts';
 import { listOf, optionalText, requiredText } from '../shapes.ts';
-import { cursor, names, rootOf, sectionId, team, top } from './arguments.ts';
+import { names, rootOf, sectionId, team, top } from './arguments.ts';
 import { container, dates, freshness, listed, matchedBy, paged, PageList, PageRow, text } from './results.ts';
 
 const flag = z.boolean().nullable();
@@ -56,7 +56,9 @@ export const listRecentNotebooks = defineTool({
   description:
     "Lists the notebooks that the user opened lately, including teams' and colleagues'. Rows have no id: pass a webUrl wherever a notebook is asked for.",
   effect: 'read',
-  input: z.strictObject({ includePersonal: z.boolean().default(true) }),
+  input: z.strictObject({
+    includePersonal: z.boolean().default(true).describe("Whether to include the user's own."),
+  }),
   output: listOf(
     z.object({ displayName: text, lastAccessedTime: text, sourceService: text, webUrl: text }),
   ).extend(freshness),
@@ -73,7 +75,10 @@ export const listSections = defineTool({
   effect: 'read',
   input: z.strictObject({
     containerId: requiredText.describe('An id, a OneNote link, or a name or path.'),
-    containerType: z.enum(['notebook', 'sectionGroup']).optional(),
+    containerType: z
+      .enum(['notebook', 'sectionGroup'])
+      .optional()
+      .describe('Which of the two it is, if you know.'),
     recursive: z.boolean().default(false).describe('Also what the groups hold.'),
     ...team,
   }),
@@ -108,7 +113,6 @@ export const listPages = defineTool({
     sectionId,
     sort: z.enum(['modified', 'order']).default('modified').describe('Newest first, or as in OneNote.'),
     top: top(50),
-    cursor,
     ...team,
   }),
   output: PageList,
@@ -128,7 +132,7 @@ export const listPagesByName = defineTool({
   description:
     "Like list_pages, newest first, when you have the notebook's and section's names but not the path. Part of a name will do if it is unique.",
   effect: 'read',
-  input: z.strictObject({ ...names, top: top(50), cursor, ...team }),
+  input: z.strictObject({ ...names, top: top(50), ...team }),
   output: PageList.extend({ matchedBy }),
   position: SortKey,
   async run(input, { browse }: ReaderServices, paging) {

@@ -4,7 +4,7 @@ import { defineTool } from '../../mcp/tool.ts';
 import { RootSchema } from '../../mirror/records.ts';
 import type { MainServices } from '../../onenote/open.ts';
 import { nextCursor, note, requiredText } from '../shapes.ts';
-import { cursor, pageId, rootOf, team } from './arguments.ts';
+import { pageId, rootOf, team } from './arguments.ts';
 import { freshness, PageRow, text, Transcript } from './results.ts';
 
 const Format = z.enum(['markdown', 'text', 'html']);
@@ -24,7 +24,7 @@ export const getPageContent = defineTool({
     'Reads one page: its text, and its handwriting as images for you to read. A long page comes in parts; follow nextCursor until it is null. Pictures and files are listed in resources, for get_attachment.',
   effect: 'read',
   showsPictures: true,
-  input: z.strictObject({ pageId, format: Format.default('markdown'), cursor, ...team }),
+  input: z.strictObject({ pageId, format: Format.default('markdown'), ...team }),
   output: PageRow.extend({
     format: Format,
     content: z.string(),
@@ -67,7 +67,6 @@ export const getAttachment = defineTool({
   input: z.strictObject({
     pageId,
     resourceId: requiredText.describe("From get_page_content's resources."),
-    cursor,
     ...team,
   }),
   output: Resource.extend({

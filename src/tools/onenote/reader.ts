@@ -5,7 +5,7 @@ import type { ReaderServices } from '../../onenote/open.ts';
 import { SortKey } from '../../onenote/window.ts';
 import { listOf, optionalText } from '../shapes.ts';
 import { Hit } from './across.ts';
-import { cursor, pageId, rootOf, sectionId, since, team, top } from './arguments.ts';
+import { pageId, rootOf, sectionId, since, team, top } from './arguments.ts';
 import { listNotebooks, listRecentNotebooks } from './browse.ts';
 import {
   acrossAccount,
@@ -21,7 +21,7 @@ import {
   Transcript,
 } from './results.ts';
 
-const paging = { pageSize: top(20), cursor };
+const paging = { pageSize: top(20) };
 const notebookId = optionalText.describe('An id, a OneNote link or a name.');
 const Format = z.enum(['text', 'html']);
 const MOST_CHARACTERS = { text: 50_000, html: 100_000 };
