@@ -1,5 +1,6 @@
 import { unescape } from 'node:querystring';
 import { Failure } from '../core/failure.ts';
+import { unwrapLink } from '../core/pasted-link.ts';
 import { GUID } from '../graph/ids.ts';
 import type { Root } from '../graph/model.ts';
 
@@ -51,21 +52,9 @@ export function parseLink(text: string): Link | undefined {
 }
 
 function parseOne(pasted: string): Link | undefined {
-  const text = unwrap(pasted);
+  const text = unwrapLink(pasted);
   if (/^onenote:\S/i.test(text)) return parseClientLink(text.slice('onenote:'.length));
   return /^https?:\/\//i.test(text) ? parseWebLink(text) : undefined;
-}
-
-/** Takes off what mail, chat, Markdown and HTML put around a link. */
-function unwrap(pasted: string): string {
-  let text = pasted.trim().replace(/^\[.*\]\((.*)\)$/s, '$1');
-  if (/^[<"'`“]/.test(text)) text = text.replace(/^[<"'`“]\s*|[>"'`”][.,;]?$/g, '').trim();
-  // Encoded whole, as when it was a parameter of another link.
-  for (let round = 0; round < 2 && /^(?:onenote|https?)%(?:25)?3A/i.test(text); round++)
-    text = unescape(text);
-  const url = URL.parse(text);
-  const guarded = url?.hostname.endsWith('.safelinks.protection.outlook.com') && url.searchParams.get('url');
-  return (guarded || text).replace(/&amp;(?=[\w-]+=|end\b)/g, '&');
 }
 
 /** A link that was encoded twice gives itself away in its own punctuation; a "%20" in a title is no such sign. */

@@ -1,5 +1,6 @@
 import { unescape } from 'node:querystring';
 import { Failure } from '../core/failure.ts';
+import { unwrapLink } from '../core/pasted-link.ts';
 import { encodePath, itemAddress, MY_DRIVE, pathAddress, shareAddress, splitPath } from './addresses.ts';
 
 /** What a pasted link says about where it points. The link itself is never fetched, only described to Graph. */
@@ -14,11 +15,12 @@ export interface Link {
 }
 
 const schemeless = /^([\w-]+\.sharepoint\.[a-z]+|1drv\.ms|onedrive\.live\.com)\//i;
-const unbracketed = (text: string) => text.replace(/^[<"](.*)[>"]$/, '$1');
 
 /** Lets a link stand where an id or a path was asked for. */
-export const looksLikeLink = (text: string): boolean =>
-  /^(https?:\/\/|onenote:)/i.test(unbracketed(text)) || schemeless.test(unbracketed(text));
+export function looksLikeLink(pasted: string): boolean {
+  const text = unwrapLink(pasted);
+  return /^(https?:\/\/|onenote:)/i.test(text) || schemeless.test(text);
+}
 
 /** Hosts that carry the real link in a parameter: Outlook's link checker, Teams and the Office viewer. */
 const wrappers = [
@@ -27,7 +29,8 @@ const wrappers = [
   { host: /\.officeapps\.live\.com$/, parameter: 'src' },
 ];
 
-function parseUrl(text: string): URL {
+function parseUrl(pasted: string): URL {
+  const text = unwrapLink(pasted);
   const url = URL.parse(schemeless.test(text) ? `https://${text}` : text);
   if (url?.protocol === 'onenote:') {
     throw new Failure('bad_input', 'This is a link into OneNote.', 'Pass it to the OneNote tools instead.');
@@ -39,6 +42,8 @@ function parseUrl(text: string): URL {
       'Copy the whole link, starting with https://, from the address bar or from "Copy link".',
     );
   }
+  // Where Defender for Cloud Apps watches the session, the address bar shows its suffix on every host.
+  url.hostname = url.hostname.replace(/\.mcas\.ms$/, '');
   const wrapper = wrappers.find(({ host }) => host.test(url.hostname));
   const wrapped = wrapper && url.searchParams.get(wrapper.parameter);
   return wrapped ? parseUrl(wrapped) : url;
@@ -56,6 +61,10 @@ const sharingPrefixes = new Map([
   ['t', ['teams']],
   ['g', []],
 ]);
+
+/** The token in a sharing link's path names the item. Its query is whatever mail and chat have added on the way. */
+const sharingAddresses = (url: URL): string[] =>
+  [...new Set([url.href, url.origin + url.pathname])].map(shareAddress);
 
 function sharePointLink(url: URL): Link {
   const host = url.hostname;
@@ -75,7 +84,11 @@ function sharePointLink(url: URL): Link {
     if (form !== 'r') {
       const prefix = sharingPrefixes.get(form);
       const withoutToken = path.length > 1 ? path.slice(0, -1) : path;
-      return { host, place: prefix ? [...prefix, ...withoutToken] : null, itemAddresses: [asPasted] };
+      return {
+        host,
+        place: prefix ? [...prefix, ...withoutToken] : null,
+        itemAddresses: sharingAddresses(url),
+      };
     }
   }
 
@@ -104,6 +117,7 @@ function sharePointLink(url: URL): Link {
 /** A personal OneDrive's address bar shows ids or a path, which the sharing endpoint does not know. */
 function personalLink(url: URL): Link {
   const at = (...itemAddresses: string[]): Link => ({ host: url.hostname, place: null, itemAddresses });
+  if (url.hostname === '1drv.ms') return at(...sharingAddresses(url));
   const [, owner, , ...names] = viewedPath(url) ?? [];
   if (owner) return at(pathAddress(owner, names));
 
@@ -114,7 +128,7 @@ function personalLink(url: URL): Link {
 }
 
 export function parseLink(text: string): Link {
-  const url = parseUrl(unbracketed(text));
+  const url = parseUrl(text);
   return ['onedrive.live.com', '1drv.ms'].includes(url.hostname) ? personalLink(url) : sharePointLink(url);
 }
 

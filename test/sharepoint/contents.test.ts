@@ -44,7 +44,7 @@ for (const downloads of ['redirect', 'direct'] as const) {
     assert.match(await sp.fails('download_file', { path: 'big.pdf' }), refusal);
     assert.equal((await sp.call('download_file', { path: 'fits.bin' })).size, LIMIT);
 
-    big.claimedSize = 51 * 1024 * 1024;
+    big.claimedSize = 50 * 1024 * 1024 + 1;
     assert.match(await sp.fails('read_document', { path: 'big.pdf' }), /limit of 50 MB/);
   });
 }

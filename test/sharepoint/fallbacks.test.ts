@@ -80,3 +80,15 @@ test("an item's own address leads to it through its library where /shares takes 
     await sp.fails('get_drive_item', { url });
   }
 });
+
+test('a sharing link that /shares refuses with its tracking parameters is tried without them', async () => {
+  await using sp = await startSharePoint();
+  const brief = sp.library.find('Project brief.docx')!;
+  const link = 'https://contoso.sharepoint.com/:w:/s/Footbridge/EaBc';
+  brief.links.push(link);
+  const url = `${link}?e=4Xy&xsdata=MDV8&utm_source=mail`;
+  sp.microsoft.faults.fail(Buffer.from(url).toString('base64url'), ALWAYS_400);
+
+  assert.equal((await sp.call('get_drive_item', { url })).id, brief.id);
+  assert.equal(sp.requests().length, 2);
+});

@@ -129,6 +129,23 @@ test('what could not be an item is refused without a request', async () => {
   assert.equal(sp.requests().length, 0);
 });
 
+test('an argument just past its limit is refused by name, without a request', async () => {
+  await using sp = await startSharePoint();
+  const list = { siteId: 'root', listId: 'Risks' };
+
+  for (const [tool, args, message] of [
+    ['list_drive_items', { pageSize: 501 }, /pageSize.*500/],
+    ['list_drive_items', { pageSize: 0 }, /pageSize.*1/],
+    ['search_files', { query: 'q'.repeat(501) }, /query.*500/],
+    ['get_drive_item', { url: `${SITE_URL}/`.padEnd(8001, 'a') }, /url.*8000/],
+    ['list_list_items', { ...list, fields: Array(201).fill('Title') }, /fields.*200/],
+  ] as const) {
+    assert.match(await sp.fails(tool, args), message);
+  }
+  assert.equal(sp.requests().length, 0);
+  await sp.call('search_files', { query: 'q'.repeat(500), pageSize: 500 });
+});
+
 test('every kind of pasted link leads to its item', async () => {
   await using sp = await startSharePoint();
   const host = 'https://contoso.sharepoint.com';
@@ -144,6 +161,11 @@ test('every kind of pasted link leads to its item', async () => {
 
   for (const [url, item] of [
     [sharing, budget],
+    [`[The budget](${sharing})`, budget],
+    [`“${sharing}”.`, budget],
+    [encodeURIComponent(sharing), budget],
+    [sharing.replace('.com/', '.com.mcas.ms/'), budget],
+    [`${view}?viewid=1&amp;id=${inLibrary('Finance')}`, budget.parent!],
     [`${budget.directUrl}?web=1`, budget],
     [`${budget.directUrl}#Costs`, budget],
     [`${SITE_URL}/Shared Documents/Finance/${quote.name}`, quote],

@@ -50,7 +50,7 @@ const listListItems = defineTool({
       "OData, like fields/Status eq 'Open' and fields/Cost gt 100. Has eq, ne, lt, le, gt, ge and startswith. Double an apostrophe inside a value.",
     ),
     fields: z
-      .union([z.array(z.string()).max(200), z.string().max(4000)])
+      .union([z.array(z.string()).max(200), z.string().max(4000)], 'Give a list of at most 200 column names')
       .transform((names) =>
         [names]
           .flat()
