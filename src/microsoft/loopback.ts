@@ -31,9 +31,13 @@ export async function parametersOf(request: IncomingMessage): Promise<URLSearchP
   if (request.method !== 'POST') return new URLSearchParams(request.url?.replace(/^[^?]*/, ''));
   let body = '';
   try {
-    for await (const chunk of request) if (body.length <= MAX_REPLY_BYTES) body += chunk;
+    // Destroying the request would take the socket, and the answer, with it.
+    for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+      body += chunk;
+      if (body.length > MAX_REPLY_BYTES) return new URLSearchParams();
+    }
   } catch {
     return new URLSearchParams();
   }
-  return new URLSearchParams(body.length <= MAX_REPLY_BYTES ? body : '');
+  return new URLSearchParams(body);
 }

@@ -85,6 +85,17 @@ test('a request may have 6 MB and no more', async () => {
   assert.match((await response.json()).error.message, /limit of 6 MB/);
 });
 
+test('arguments may be nested 200 levels deep and no more', async () => {
+  const answerAt = async (levels: number) => {
+    const args = `{"url":${'['.repeat(levels - 1)}${']'.repeat(levels - 1)}}`;
+    const params = `{"name":"list_notebooks","arguments":${args}}`;
+    const response = await post(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":${params}}`);
+    return (await response.json()).result.content[0].text;
+  };
+  assert.match(await answerAt(200), /^Bad arguments\. url/);
+  for (const levels of [201, 100_000]) assert.match(await answerAt(levels), /limit of 200 levels/);
+});
+
 test('the token is checked before the body is looked at, and opens one endpoint', async () => {
   const authorization = `Bearer ${app.token('onenote')}`;
   for (const body of [ping, '{"jsonrpc"', ping.padEnd(limits.requestBytes + 1)]) {

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { request } from 'node:http';
 import { after, before, describe, test } from 'node:test';
 import type { Browser } from 'playwright-core';
 import { readConfig } from '../../src/config.ts';
@@ -121,6 +123,19 @@ test('the callback takes only its own state, in time, with the code of the same 
   app.clock.advance({ minutes: 10 });
   assert.match(await comeBack(one.fields.get('state')!), /expired/);
   assert.equal(await stored(app), undefined);
+});
+
+test('a callback past 64 KB is refused before its end arrives, and spends nothing', async () => {
+  await using app = await startApp({ signedIn: false });
+  const { action, fields } = await chooseAccount(await linkFrom(app));
+  const padded = (length: number) => `${fields}&padding=`.padEnd(length, 'x');
+
+  const unfinished = request(action, { method: 'POST' });
+  unfinished.write(padded(65_537));
+  const [refusal] = await once(unfinished, 'response');
+  unfinished.destroy();
+  assert.equal(refusal.statusCode, 400);
+  assert.equal((await fetch(action, { method: 'POST', body: padded(65_536) })).status, 200);
 });
 
 test("Microsoft's error text stays text on the page", async () => {
