@@ -1,13 +1,12 @@
 import { once } from 'node:events';
 import { z } from 'zod';
 import type { App } from '../app.ts';
-import { isoTime, MINUTE, systemClock } from '../core/clock.ts';
+import { isoTime, MINUTE } from '../core/clock.ts';
 import { Failure } from '../core/failure.ts';
 import type { Arguments } from '../mcp/arguments.ts';
 import { LINK_MINUTES } from '../microsoft/connect.ts';
 import { openApp } from './open-app.ts';
 import { savePicture } from './save-picture.ts';
-import { stopSignal } from './shutdown.ts';
 
 /** Only the result's JSON goes to standard output, so it can be piped. */
 export async function call(name: string, json = '{}'): Promise<void> {
@@ -24,14 +23,24 @@ export async function call(name: string, json = '{}'): Promise<void> {
     else console.log(JSON.stringify(JSON.parse(block.text), null, 2));
   }
   if (isError) process.exitCode = 1;
-  else if (name === 'connect_account') await keepLinkAlive();
+  else if (name === 'connect_account') await keepLinkAlive(app);
 }
 
 /** This process serves the link, so it must outlast the sign-in. */
-async function keepLinkAlive(): Promise<void> {
-  const stopped = stopSignal();
-  console.error('Open connect_url in a browser, and press Ctrl-C once the page says that you are connected.');
-  await Promise.race([stopped, once(systemClock.timeout(LINK_MINUTES * MINUTE), 'abort')]);
+async function keepLinkAlive({ connector, clock }: App): Promise<void> {
+  console.error('Open connect_url in a browser. This waits for the sign-in; Ctrl-C gives up.');
+  const connected = await Promise.race([
+    connector.connected.then(() => true),
+    once(clock.timeout(LINK_MINUTES * MINUTE), 'abort').then(() => false),
+  ]);
+  if (!connected) {
+    throw new Failure(
+      'timeout',
+      `Nobody signed in within ${LINK_MINUTES} minutes.`,
+      'Run the command again.',
+    );
+  }
+  console.error('The account is connected.');
 }
 
 function parseJson(json: string): Arguments {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { finished } from 'node:stream';
 import { z } from 'zod';
 import { MINUTE, type Clock } from '../core/clock.ts';
 import { Failure, isFailure } from '../core/failure.ts';
@@ -43,10 +44,16 @@ interface ConnectorOptions {
 /** The trip behind `connect_account`: a link, Microsoft's sign-in, a result page. */
 export class Connector {
   readonly #options: ConnectorOptions;
+  readonly #connected = Promise.withResolvers<void>();
   #loopback: Promise<Loopback> | undefined;
 
   constructor(options: ConnectorOptions) {
     this.#options = options;
+  }
+
+  /** Resolves once a trip has stored a sign-in and its result page has left. */
+  get connected(): Promise<void> {
+    return this.#connected.promise;
   }
 
   /** A link to a sign-in for `access` and whatever is granted already, and the redirect that it relies on. */
@@ -80,8 +87,10 @@ export class Connector {
       const state = this.#verify('connect-state', reply.get('state'));
       await this.#spend(state);
       const outcome = await this.#options.signIn.interactive.finish(await this.#visit(state), reply);
-      if (outcome.kind === 'stored') sendConnectedPage(response, outcome.signIn);
-      else redirect(response, await this.#authorizeUrl({ ...state, authority: outcome.authority }));
+      if (outcome.kind === 'again')
+        return redirect(response, await this.#authorizeUrl({ ...state, authority: outcome.authority }));
+      sendConnectedPage(response, outcome.signIn);
+      finished(response, () => this.#connected.resolve());
     });
   }
 

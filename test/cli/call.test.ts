@@ -56,14 +56,12 @@ test('a failure exits 1 and goes to standard error', async () => {
   }
 });
 
-test('connect_account stays up to serve its link', async () => {
+test('connect_account stays up to serve its link, and ends with the sign-in', async () => {
   await using home = await installation({ signedIn: false });
   await using call = spawnCli(['call', 'connect_account'], home);
   await call.printed('stderr', /Ctrl-C/);
   const [, link = ''] = await call.printed('stdout', /"connect_url": "(.*)"/);
 
-  assert.equal((await playBrowser(link)).status, 200);
-
-  call.child.kill('SIGINT');
+  assert.match(await (await playBrowser(link)).text(), /account is connected/);
   assert.equal((await call.exited).code, 0);
 });
