@@ -1,9 +1,10 @@
 #!/usr/bin/env node
 
 // Old versions of Node must get as far as this check, so nothing is imported before it.
-if (Number.parseInt(process.versions.node) < 24) {
+const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+if (major < 24 || (major === 24 && minor < 5)) {
   console.error(
-    `onenote-mcp needs Node 24 or newer, but this is ${process.version}: get it from https://nodejs.org.`,
+    `onenote-mcp needs Node 24.5 or newer, but this is ${process.version}: get it from https://nodejs.org.`,
   );
   process.exit(1);
 }

@@ -36,10 +36,12 @@ test('wrong settings are listed together, with no stack trace', async () => {
 });
 
 test('an old Node is told so in one line', async () => {
-  const pretend = `Object.defineProperty(process.versions, 'node', { value: '22.20.0' })`;
-  const { code, stderr } = await runCli(['--help'], {
-    nodeArgs: ['--import', `data:text/javascript,${pretend}`],
-  });
-  assert.equal(code, 1);
-  assert.match(stderr, /^onenote-mcp needs Node 24 or newer.*\n$/);
+  for (const old of ['22.20.0', '24.4.1']) {
+    const pretend = `Object.defineProperty(process.versions, 'node', { value: '${old}' })`;
+    const { code, stderr } = await runCli(['--help'], {
+      nodeArgs: ['--import', `data:text/javascript,${pretend}`],
+    });
+    assert.equal(code, 1);
+    assert.match(stderr, /^onenote-mcp needs Node 24\.5 or newer.*\n$/);
+  }
 });
