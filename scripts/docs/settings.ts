@@ -5,7 +5,7 @@ const PREFACE = `# Settings
 Settings are environment variables. A command checks those that it needs as it starts, and one error names every
 wrong one. \`onenote-mcp doctor\` checks them without starting anything. On a laptop only \`ONENOTE_CLIENT_ID\` is required.
 
-- An empty value counts as unset.
+- Spaces and quotation marks around a value are dropped. An empty value counts as unset.
 - A boolean is \`true\` or \`false\`, in any case.
 - A secret or key has at least 32 characters; \`openssl rand -hex 32\` makes one.
 - The store is Firestore if \`K_SERVICE\` or \`FIRESTORE_CACHE_DOC\` is set. Otherwise it is local: SQLite and files in

@@ -19,7 +19,9 @@ type Secrets = z.infer<typeof Secrets>;
 export async function keptSecret(file: string, name: keyof Secrets): Promise<string> {
   try {
     if (!existsSync(file)) await generate(file);
-    return readStored(Secrets, { ...JSON.parse(await readFile(file, 'utf8')) }, `secrets file ${file}`)[name];
+    // The decoder drops the byte-order mark that an editor on Windows may add.
+    const text = new TextDecoder().decode(await readFile(file));
+    return readStored(Secrets, { ...JSON.parse(text) }, `secrets file ${file}`)[name];
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw diskFailure(dirname(file), error);
     throw new Failure(

@@ -201,7 +201,13 @@ export class SettingsReader {
     this.#faults.set(name, fault);
   }
 
+  /** Docker's --env-file and Windows' `set` keep the quotation marks that a shell would take off. */
   #text(name: SettingName): string | undefined {
-    return this.#env[name]?.trim() || undefined;
+    return (
+      this.#env[name]
+        ?.trim()
+        .replace(/^(["'])(.*)\1$/s, '$2')
+        .trim() || undefined
+    );
   }
 }

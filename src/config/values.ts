@@ -70,7 +70,8 @@ export function authorityUrl(text: string): string {
   if (URL.parse(text)?.protocol !== 'https:') {
     throw new BadValue('must be an https:// URL, like https://login.microsoftonline.com/TENANT_ID');
   }
-  return baseUrl(text);
+  // The portal's "Endpoints" page shows the authority with these endings.
+  return baseUrl(text).replace(/(\/oauth2)?\/v2\.0(\/authorize|\/token)?$/, '');
 }
 
 export function origin(text: string): string {

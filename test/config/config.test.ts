@@ -75,13 +75,14 @@ test('values are taken as people type them', () => {
   const config = readConfig(
     {
       ONENOTE_CLIENT_ID: ' app\r',
-      ONENOTE_AUTHORITY: 'https://login.microsoftonline.com/contoso.com/',
+      ONENOTE_AUTHORITY: 'https://login.microsoftonline.com/contoso.com/oauth2/v2.0/authorize',
       GRAPH_BASE_URL: 'http://127.0.0.1:9000/v1.0/',
-      ONENOTE_DATA_DIR: '~/notes',
+      ONENOTE_DATA_DIR: '"~/notes"',
       MCP_READ_ONLY: 'TRUE',
       MCP_PUBLIC_URL: 'https://Notes.Example.com:443',
       MCP_OAUTH_REDIRECT_URIS: 'https://vscode.dev/redirect, cursor://anysphere.cursor-mcp/oauth/callback,',
       MIRROR_SYNC_SECRET: `${'s'.repeat(32)}\n`,
+      MCP_KEEPALIVE_SECRET: `'${'k'.repeat(32)}'`,
       MIRROR_REFRESH_SECONDS: '0',
       PORT: '',
       K_SERVICE: '',
@@ -100,6 +101,7 @@ test('values are taken as people type them', () => {
     'cursor://anysphere.cursor-mcp/oauth/callback',
   ]);
   assert.equal(config.http.syncSecret, 's'.repeat(32));
+  assert.equal(config.http.keepaliveSecret, 'k'.repeat(32));
   assert.equal(config.http.port, 8080);
 });
 
@@ -120,7 +122,7 @@ test('every wrong setting is named at once, and no value is echoed', () => {
 });
 
 for (const [name, values] of Object.entries({
-  ONENOTE_CLIENT_ID: ['"app"', ' '],
+  ONENOTE_CLIENT_ID: ['"app', 'my app', ' ', '""'],
   ONENOTE_AUTHORITY: ['http://localhost/common', 'consumers'],
   GRAPH_BASE_URL: ['http://graph.example.com/v1.0', 'http://localhost.example.com', 'https://example.com/?a'],
   GRAPH_REQUESTS_PER_MINUTE: ['0', '1.5', '1e2', '-1'],

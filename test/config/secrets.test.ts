@@ -20,6 +20,16 @@ test('callers that all find no file agree on one secret, which only the owner ca
   assert.equal((await stat(dirname(file))).mode & 0o777, 0o700);
 });
 
+test('a file that an editor saved with a byte-order mark and CRLF is read', async () => {
+  await using folder = await temporaryFolder();
+  const file = join(folder.path, 'secrets.json');
+  const key = await keptSecret(file, 'MCP_TOKEN_SIGNING_KEY');
+
+  await writeFile(file, `\uFEFF${(await readFile(file, 'utf8')).replaceAll('\n', '\r\n')}`);
+
+  assert.equal(await keptSecret(file, 'MCP_TOKEN_SIGNING_KEY'), key);
+});
+
 test('a damaged file is named, and neither quoted nor replaced', async () => {
   await using folder = await temporaryFolder();
   const file = join(folder.path, 'secrets.json');
