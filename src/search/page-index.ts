@@ -1,6 +1,7 @@
-import type { DatabaseSync, SQLInputValue, SQLTagStore } from 'node:sqlite';
+import type { DatabaseSync, SQLInputValue } from 'node:sqlite';
 import type { InkSummary } from '../ink/summary.ts';
 import type { PageDigest, Todo } from '../page/digest.ts';
+import { sqlOn, type Sql } from './sql.ts';
 import { wordsOf } from './words.ts';
 
 /** What is searched, with each field's weight in the ranking. */
@@ -43,7 +44,7 @@ const SCHEMA = `
   );
   CREATE INDEX IF NOT EXISTS transcriptsByInk ON transcripts (inkVersion);
   CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
-    ${FIELDS.join(', ')}, content = '', contentless_delete = 1, tokenize = 'ascii'
+    ${FIELDS.join(', ')}, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '+#'"
   );
   CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (words, 'row');
 `;
@@ -53,14 +54,14 @@ type PageTexts = Record<Field, string>;
 /** The full-text index. A page's title comes from its section's listing and the rest from its content, in either order. */
 export class PageIndex {
   readonly #database: DatabaseSync;
-  readonly #sql: SQLTagStore;
+  readonly #sql: Sql;
   readonly #putWords;
   readonly #rank;
 
   constructor(database: DatabaseSync) {
     database.exec(SCHEMA);
     this.#database = database;
-    this.#sql = database.createTagStore();
+    this.#sql = sqlOn(database);
     this.#putWords = database.prepare(
       `INSERT OR REPLACE INTO words (rowid, ${FIELDS.join(', ')}) VALUES (?${', ?'.repeat(FIELDS.length)})`,
     );

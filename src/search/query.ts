@@ -7,11 +7,12 @@ export interface Term {
   quoted: boolean;
   /** The last word may be the start of a longer one. */
   prefix: boolean;
-  /** Indexed words one typo away, any of which will do instead. */
+  /** What may have been meant: words, or pairs of them with a space between. Any will do instead. */
   respellings: string[];
 }
 
-const TERM = /["“„«「]([^"“”»」]*)["“”»」]?|([^\s"“„«「]+)/g;
+/** A quoted phrase, or a run that ends at a space or at what parts a list. The comma of 1,000 parts nothing. */
+const TERM = /["“„«「]([^"“”»」]*)["“”»」]?|((?:[^\s"“„«「,;，；、。]|(?<=\d),(?=\d))+)/g;
 
 /** Nothing in a query is syntax but quotes and a closing `*`, so every text is a valid query. */
 export function parseQuery(query: string): Term[] {
@@ -39,7 +40,10 @@ export function matchExpression(terms: Term[]): string {
 /** Whether `term` occurs at the end of `words`. */
 export function endsWithTerm(words: string[], term: Term): boolean {
   const start = words.length - term.words.length;
-  if (term.respellings.includes(words.at(-1) ?? '')) return true;
+  if (
+    term.respellings.some((spelling) => spelling === words.at(-1) || spelling === words.slice(-2).join(' '))
+  )
+    return true;
   return term.words.every((word, index) => {
     const found = words[start + index];
     return term.prefix && index === term.words.length - 1 ? found?.startsWith(word) : found === word;

@@ -1,7 +1,8 @@
 import { FIELDS, type Field, type PageIndex } from './page-index.ts';
 import { matchExpression, parseQuery, type Term } from './query.ts';
 import { bestPassage, snippetAt } from './snippet.ts';
-import { oneTypoAway } from './typos.ts';
+import { oneGapAway, oneTypoAway } from './typos.ts';
+import { dictionaryWordsOf } from './words.ts';
 
 /** How much of a page a search may look at. */
 export type Reach = (pageId: string) => 'all' | 'title' | 'none';
@@ -9,34 +10,51 @@ export type Reach = (pageId: string) => 'all' | 'title' | 'none';
 export interface Hits {
   pageIds: string[];
   terms: Term[];
-  /** The words that had to be read as a prefix or a typo to find anything. */
+  /** The words that had to be read loosely to find anything. */
   loosened: string[];
+  /** If nothing was found, the terms that are on no page even by themselves. */
+  absent: string[];
 }
 
-/** Finds the words as typed; failing that as prefixes; failing that with one typo each. Quoted phrases stay exact. */
+/**
+ * Finds the words as typed; failing that as prefixes, then with one typo each, then with a run that has no spaces
+ * cut into its words. Quoted phrases stay exact.
+ */
 export function search(index: PageIndex, query: string, reach: Reach): Hits {
   const typed = parseQuery(query);
   const find = (terms: Term[]): string[] => rank(index, terms, reach);
   const exact = typed.length > 0 ? find(typed) : [];
-  const bare = typed.filter((term) => !term.quoted);
-  if (exact.length > 0 || bare.length === 0) return { pageIds: exact, terms: typed, loosened: [] };
+  if (exact.length > 0 || typed.length === 0)
+    return { pageIds: exact, terms: typed, loosened: [], absent: [] };
 
   const asPrefix = (term: Term): Term => ({ ...term, prefix: true });
-  const asTypo = (term: Term): Term => ({
-    ...asPrefix(term),
-    respellings: term.words.length === 1 ? index.knownWords(term.words.flatMap(oneTypoAway)) : [],
-  });
+  const asTypo = (term: Term): Term => ({ ...asPrefix(term), respellings: respellingsOf(index, term) });
+
+  const inParts = (term: Term): Term[] => dictionaryWordsOf(term.typed).flatMap(parseQuery);
 
   // A word that is on no page is the likelier mistake, so the others stay exact for as long as possible.
-  const unknown = bare.filter((term) => find([term]).length === 0);
+  const bare = typed.filter((term) => !term.quoted);
+  const absent = typed.filter((term) => find([term]).length === 0);
+  const unknown = absent.filter((term) => !term.quoted);
   for (const suspects of unknown.length > 0 && unknown.length < bare.length ? [unknown, bare] : [bare]) {
-    for (const loosen of [asPrefix, asTypo]) {
-      const terms = typed.map((term) => (suspects.includes(term) ? loosen(term) : term));
+    for (const loosen of [asPrefix, asTypo, inParts]) {
+      const terms = typed.flatMap((term) => (suspects.includes(term) ? loosen(term) : term));
       const pageIds = find(terms);
-      if (pageIds.length > 0) return { pageIds, terms, loosened: suspects.map((term) => term.typed) };
+      if (pageIds.length > 0)
+        return { pageIds, terms, loosened: suspects.map((term) => term.typed), absent: [] };
     }
   }
-  return { pageIds: [], terms: typed, loosened: [] };
+  return { pageIds: [], terms: typed, loosened: [], absent: absent.map((term) => term.typed) };
+}
+
+/** A hyphen too many or too few is one typo too ("wi-fi", "wifi"), and so is a possessive. */
+function respellingsOf(index: PageIndex, { words }: Term): string[] {
+  const [first = '', second] = words;
+  if (words.length > 2) return [];
+  if (second === undefined) return [...index.knownWords(oneTypoAway(first)), ...oneGapAway(first)];
+  return /\d/.test(first + second)
+    ? []
+    : index.knownWords([first + second, ...(second === 's' ? [first] : [])]);
 }
 
 /** A page with every term in its title comes before any other, however often that one repeats them. */

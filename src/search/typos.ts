@@ -3,11 +3,21 @@ const SHORTEST = 4;
 const LONGEST = 30;
 const BLOCK = 128;
 
+/** A number one digit off is another number. */
+const canBeTypo = (letters: string[]): boolean =>
+  letters.length >= SHORTEST && letters.length <= LONGEST && letters.some((letter) => /\p{L}/u.test(letter));
+
+/** Every way to part `word` in two with a space. */
+export function oneGapAway(word: string): string[] {
+  const letters = Array.from(word);
+  if (!canBeTypo(letters)) return [];
+  return letters.slice(1).map((_, index) => letters.toSpliced(index + 1, 0, ' ').join(''));
+}
+
 /** Every spelling with one letter dropped, added, changed or swapped with its neighbour. */
 export function oneTypoAway(word: string): string[] {
   const letters = Array.from(word);
-  // A number one digit off is another number.
-  if (letters.length < SHORTEST || letters.length > LONGEST || !/\p{L}/u.test(word)) return [];
+  if (!canBeTypo(letters)) return [];
 
   const alphabet = alphabetOf(word);
   const spellings = new Set<string>();

@@ -19,6 +19,8 @@ export async function openDatabase(file: string): Promise<DatabaseSync> {
   }
 }
 
+export const databaseInMemory = (): DatabaseSync => new (loadQuietly().DatabaseSync)(':memory:');
+
 /** Two processes that switch a new file at once do not wait for each other: one is refused. */
 async function switchToWal(database: DatabaseSync): Promise<void> {
   const giveUpAt = systemClock.now() + LOCK_WAIT;

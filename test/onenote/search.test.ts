@@ -93,6 +93,14 @@ test('a near match says that it is one', async () => {
   }
 });
 
+test('a search that finds nothing names the word to drop', async () => {
+  const note = async (query: string) => (await search(query)).note;
+  assert.match(await note('walrus quokka "noon feed"'), /no page searched has: quokka, noon feed\./);
+  assert.match(await note('walrus marimba'), /no page searched has them all/);
+  for (const query of ['walrus OR marimba', 'walrus -budget'])
+    assert.match(await note(query), /no operators/);
+});
+
 test('a search narrows by notebook, group, section, date and tag', async () => {
   assert.deepEqual(titles(await search('walrus', { notebookId: 'Home' })), []);
   assert.deepEqual(titles(await search('walrus', { notebookId: 'Work/Group' })), ['Errands']);

@@ -74,6 +74,42 @@ test('a prefix or one typo counts only when the exact word finds nothing', () =>
   assert.deepEqual(find(['cart harbour', 'card harbour'], 'cart harbor'), ['cart harbour', '~']);
 });
 
+test('punctuation binds an address or a number, parts a list, and tells C++ from C#', () => {
+  const texts = [
+    'C++17 in Notepad++',
+    'C# guide',
+    'vitamin C',
+    'to ana.lu@example.org',
+    'example lu ana org',
+    '1,250 kg',
+  ];
+  assert.deepEqual(find(texts, 'c++'), [texts[0]]);
+  assert.deepEqual(find(texts, 'C#'), [texts[1]]);
+  assert.deepEqual(find(texts, 'notepad'), [texts[0]]);
+  assert.deepEqual(find(texts, '<Ana.Lu@example.org>?'), [texts[3]]);
+  assert.deepEqual(find(texts, 'kg,1,250'), [texts[5]]);
+  assert.deepEqual(find(texts, '250,1'), []);
+  assert.deepEqual(find(['会議は東京で'], '東京、会議'), ['会議は東京で']);
+});
+
+test('a missing or stray hyphen, a possessive and words run together are near matches, and show where', () => {
+  for (const [text, query] of [
+    ['the wifi key', 'wi-fi'],
+    ['the Wi-Fi key', 'wifi'],
+    ['on Node.js', 'nodejs'],
+    ['ask Anna', "Anna's"],
+    ['会議は東京で', '東京会議'],
+  ]) {
+    const index = indexOf([text, 'other']);
+    const { pageIds, terms, loosened } = search(index, query, all);
+    assert.deepEqual(
+      [pageIds, loosened, evidenceFor(index, '0', terms, all).matchedIn],
+      [['0'], [query], ['text']],
+    );
+  }
+  assert.deepEqual(find(['会議は東京で'], '"東京会議"'), []);
+});
+
 test('a snippet shows where the words meet, cut between words', () => {
   const filler = 'lorem ipsum '.repeat(40);
   const index = indexOf([`otter ${filler}the Otter met a héron today ${filler}`]);
@@ -91,6 +127,9 @@ const syntax = fc.constantFrom(
   '^',
   '-',
   '+',
+  '++',
+  '#',
+  '1',
   ',',
   '\\',
   "'",
@@ -113,7 +152,7 @@ test('no query is a syntax error', () => {
   const index = indexOf(['a AND b']);
   fc.assert(
     fc.property(anyText, (query) => search(index, query, all).pageIds.every((id) => id === '0')),
-    { numRuns: 1000, interruptAfterTimeLimit: 10_000 },
+    { numRuns: 500 },
   );
 });
 
@@ -126,6 +165,6 @@ test('any text is found exactly by itself, and shows where', () => {
       assert.deepEqual([pageIds, loosened], [['0'], []]);
       assert.deepEqual(evidenceFor(index, '0', terms, all).matchedIn, ['text']);
     }),
-    { numRuns: 500, interruptAfterTimeLimit: 10_000 },
+    { numRuns: 500 },
   );
 });

@@ -11,6 +11,8 @@ export type Answer<Row> = Fresh<Windowed<Row> & { total: number; coverage: Cover
 export type TodoState = 'open' | 'done' | 'all';
 export type TodoRow = Todo & { pageId: string; pageTitle: string; path: string };
 
+const SEEMING_OPERATOR = /\s(AND|OR|NOT)\s|\s-\p{L}/u;
+
 /** "To Do", "todo" and "to-do:completed" are one tag. */
 const plainTag = (tag: string): string => tag.toLowerCase().replace(/:completed$|[^a-z\d]/g, '');
 
@@ -50,6 +52,7 @@ export class Questions {
             ),
             terms: [],
             loosened: [],
+            absent: [],
           };
 
       const { items, next } = windowOf(hits.pageIds, (_, rank) => [rank], window);
@@ -59,7 +62,10 @@ export class Questions {
         !hasWords && !tagged && 'The query holds no word to look for.',
         tagged?.size === 0 && `No page has that tag. In use: ${tagsInUse(corpus).join(', ') || 'none'}.`,
         hits.loosened.length > 0 &&
-          `Nothing matches exactly, so these are near matches (a prefix or one typo) for: ${hits.loosened.join(', ')}.`,
+          `Nothing matches exactly, so these are near matches (a prefix, one typo or the parts) for: ${hits.loosened.join(', ')}.`,
+        hits.pageIds.length === 0 && hits.terms.length > 1 && whyNothing(hits),
+        SEEMING_OPERATOR.test(query) &&
+          'There are no operators: what follows a minus, and AND, OR and NOT themselves, were searched as words.',
         hits.pageIds.length === 0 &&
           untranscribedInkPages > 0 &&
           `Handwriting on ${counted(untranscribedInkPages, 'page')} has no transcript to search; list_recent_pages with untranscribed finds them.`,
@@ -134,6 +140,13 @@ export class Questions {
       };
     });
   }
+}
+
+/** A long query usually fails on one word. */
+function whyNothing({ absent }: Hits): string {
+  return absent.length > 0
+    ? `Every word must occur, and no page searched has: ${absent.join(', ')}.`
+    : 'Each word occurs, but no page searched has them all; try fewer.';
 }
 
 function pagesTagged({ index, pages }: Corpus, tag: string): Set<string> {

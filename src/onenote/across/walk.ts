@@ -1,4 +1,3 @@
-import { DatabaseSync } from 'node:sqlite';
 import pLimit from 'p-limit';
 import { SECOND, type Clock } from '../../core/clock.ts';
 import { timeLeft, withDeadline } from '../../core/deadline.ts';
@@ -9,6 +8,7 @@ import { isGeneral } from '../../mirror/run.ts';
 import { stampOf } from '../../mirror/timing.ts';
 import type { Transcripts } from '../../mirror/transcripts.ts';
 import { PageIndex } from '../../search/page-index.ts';
+import { databaseInMemory } from '../../store/sqlite.ts';
 import type { Workers } from '../../workers/workers.ts';
 import { counted, current } from '../freshness.ts';
 import { placeIn, type LocatedPage } from '../places.ts';
@@ -46,7 +46,7 @@ export class Walk {
   readonly #visit: Visit;
   readonly #route: Route;
   readonly #tools: WalkTools;
-  readonly #index = new PageIndex(new DatabaseSync(':memory:'));
+  readonly #index = new PageIndex(databaseInMemory());
   readonly #pages = new Map<string, LocatedPage & { searchable: boolean }>();
   readonly #listed: Container[] = [];
   #failure: Failure | undefined;

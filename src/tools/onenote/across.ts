@@ -36,7 +36,9 @@ export const searchPages = defineTool({
       .trim()
       .min(1)
       .max(500)
-      .describe('A few words, all of which must occur, in any case. "Quote" a phrase.'),
+      .describe(
+        'A few words, all of which must occur, in any case. "Quote" a phrase; plan* allows any ending.',
+      ),
     tag: optionalText.describe(
       'Only pages with this tag, such as important or question. With the query *, all of them.',
     ),

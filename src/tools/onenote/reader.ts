@@ -132,7 +132,9 @@ const searchPages = defineTool({
       .string()
       .min(1)
       .max(200)
-      .describe('A few words, all of which must occur, in any case. "Quote" a phrase.'),
+      .describe(
+        'A few words, all of which must occur, in any case. "Quote" a phrase; plan* allows any ending.',
+      ),
     ...paging,
   }),
   output: listOf(Hit).extend({ query: z.string(), ...acrossAccount }),

@@ -1,0 +1,24 @@
+import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite';
+
+/**
+ * SQL as tagged templates, each prepared once. Node's `createTagStore` does the same, but its statements keep the
+ * file open after `close`, so that a -wal file stays behind.
+ */
+export function sqlOn(database: DatabaseSync) {
+  const statements = new WeakMap<TemplateStringsArray, StatementSync>();
+  const tag =
+    <T>(use: (statement: StatementSync, values: SQLInputValue[]) => T) =>
+    (parts: TemplateStringsArray, ...values: SQLInputValue[]): T => {
+      const statement = statements.get(parts) ?? database.prepare(parts.join('?'));
+      statements.set(parts, statement);
+      return use(statement, values);
+    };
+  return {
+    run: tag((statement, values) => statement.run(...values)),
+    get: tag((statement, values) => statement.get(...values)),
+    all: tag((statement, values) => statement.all(...values)),
+    iterate: tag((statement, values) => statement.iterate(...values)),
+  };
+}
+
+export type Sql = ReturnType<typeof sqlOn>;
