@@ -37,7 +37,7 @@ export class Gate {
   constructor(options: GateOptions) {
     this.base = new BaseUrl(options.baseUrl);
     this.files = new SharePointClient(options);
-    this.forms = new Forms(options.log);
+    this.forms = new Forms(options);
     this.#options = options;
     this.#quota = new Quota(options);
     this.#slots = new Slots(options.clock, () => this.#quota.slots);

@@ -30,8 +30,9 @@ import {
   toNotebook,
   toPage,
   toPageWithParents,
+  type Place,
 } from './rows.ts';
-import { readNotebooks, readNotebookTree, readTree } from './tree.ts';
+import { readLevel, readNotebooks, readNotebookTree, readTree } from './tree.ts';
 
 const Pages = batchOf(PageRow);
 const RecentNotebooks = batchOf(
@@ -71,6 +72,10 @@ export class OneNoteReader {
   /** One notebook by plain lists, for when `tree` fails. */
   notebookTree(notebook: Notebook): Promise<Tree> {
     return readNotebookTree(this.#reads, notebook);
+  }
+
+  level(place: Place): Promise<Tree> {
+    return readLevel(this.#reads, place);
   }
 
   async recentNotebooks(includePersonal: boolean): Promise<RecentNotebook[]> {

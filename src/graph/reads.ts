@@ -27,6 +27,10 @@ export class Reads {
     this.#allowance = allowance;
   }
 
+  get isBackground(): boolean {
+    return this.#allowance !== undefined;
+  }
+
   send(request: Omit<GateRequest, 'kind'>, kind: 'read' | 'download' = 'read'): Promise<Reply> {
     return this.#gate.send({ ...request, kind }, this.#allowance);
   }

@@ -30,7 +30,7 @@ export class SharePointClient {
   #pausedUntil = 0;
 
   constructor(options: Options) {
-    this.forms = new Forms(options.log);
+    this.forms = new Forms(options);
     this.#options = options;
     this.#base = new BaseUrl(options.baseUrl);
     this.#slots = new Slots(options.clock, () => AT_ONCE);

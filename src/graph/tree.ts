@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { unless } from '../core/failure.ts';
+import type { Forms } from './forms.ts';
 import { pathOf, rootPath } from './ids.ts';
 import type { Notebook, Root, Tree } from './model.ts';
 import { BATCH, batchOf, TOP, type Reads } from './reads.ts';
@@ -47,9 +48,8 @@ export async function readNotebooks(reads: Reads, root: Root): Promise<Notebook[
 
 /** One request, and one more for each group that holds groups. */
 export async function readTree(reads: Reads, root: Root): Promise<Tree> {
-  const rows = await reads.forms.read('tree', TREE_QUERIES, (query) =>
-    reads.all(`${rootPath(root)}/notebooks`, query, Notebooks),
-  );
+  const list = (query: string) => reads.all(`${rootPath(root)}/notebooks`, query, Notebooks);
+  const rows = await reads.forms.read('tree', TREE_QUERIES, list, { persistent: reads.isBackground });
   const walk = new Walk(reads, 'expanding');
   const branches = rows.map((row) =>
     walk.below(
@@ -58,6 +58,25 @@ export async function readTree(reads: Reads, root: Root): Promise<Tree> {
     ),
   );
   return join([{ notebooks: rows.map((row) => toNotebook(row, root)) }, ...(await Promise.all(branches))]);
+}
+
+/** The requests that reading `tree` again would take, as far as it is known. */
+export function costOfTree(forms: Forms, { groups, unreadIds }: Tree): number {
+  const asksEveryGroup = forms.inUse('tree') === TREE_QUERIES.length - 1;
+  const asked = groups.flatMap(({ id, parentGroupId }) => (asksEveryGroup ? id : (parentGroupId ?? [])));
+  return 1 + new Set([...asked, ...unreadIds]).size;
+}
+
+/** What lies directly in a notebook or group, by two plain lists. Its groups are left unread. */
+export async function readLevel(reads: Reads, place: Place): Promise<Tree> {
+  const sections = await reads.all(`${pathTo(place)}/sections`, TOP, Containers);
+  const groups = await reads.all(`${pathTo(place)}/sectionGroups`, TOP, Containers);
+  return {
+    notebooks: [],
+    groups: groups.map((row) => toGroup(row, place)),
+    sections: sections.map((row) => toSection(row, place)),
+    unreadIds: groups.map(({ id }) => id),
+  };
 }
 
 /** Two requests for the notebook and for each group, none with `$expand`, which can fail for minutes on end. */

@@ -67,6 +67,13 @@ export class SignIn implements Tokens {
     });
   }
 
+  awaitsFirstSignIn(): Promise<boolean> {
+    return this.#recent().then(
+      () => false,
+      (error: unknown) => error instanceof AuthFailure && error.reason === 'no-account',
+    );
+  }
+
   /** Restarts the refresh token's 90 days. Fails unless Entra issued a new one and the store took the write. */
   keepAlive(): Promise<void> {
     return this.#logged(async () => {

@@ -14,4 +14,6 @@ export interface Tokens {
   /** A Graph access token. `rejected` is one that Graph just answered 401 to, which forces a refresh. */
   accessToken(service: Service, rejected?: string): Promise<string>;
   account(): Promise<AccountFacts>;
+  /** Whether nobody has signed in yet. It logs no failure, so it can be asked again and again. */
+  awaitsFirstSignIn(): Promise<boolean>;
 }

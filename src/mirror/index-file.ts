@@ -1,18 +1,20 @@
-import { closeSync, openSync, rmSync } from 'node:fs';
-import { DatabaseSync, type SQLTagStore } from 'node:sqlite';
+import { rmSync } from 'node:fs';
+import type { DatabaseSync } from 'node:sqlite';
 import { PageIndex, type IndexedContent } from '../search/page-index.ts';
+import { sqlOn, type Sql } from '../search/sql.ts';
+import { openDatabase } from '../store/sqlite.ts';
 import { EMPTY, type Position } from './ledger.ts';
 import type { Change, Kind } from './records.ts';
 import { MirrorState } from './state.ts';
-import type { Transcript } from './transcripts.ts';
+import type { TranscriptBatch } from './transcripts.ts';
 
 /** Raise it when the file's tables or what is indexed change. The file is then rebuilt, with no Graph request. */
 export const INDEX_VERSION = 1;
 
 const SCHEMA = `
-  PRAGMA journal_mode = WAL;
   PRAGMA synchronous = NORMAL;
   CREATE TABLE IF NOT EXISTS position (one INTEGER PRIMARY KEY, epoch TEXT, revision INTEGER);
+  CREATE TABLE IF NOT EXISTS transcriptPosition (one INTEGER PRIMARY KEY, revision INTEGER);
   CREATE TABLE IF NOT EXISTS records (
     kind TEXT, id TEXT, revision INTEGER, value TEXT, blob TEXT, PRIMARY KEY (kind, id)
   );
@@ -39,19 +41,23 @@ export function removeIndexFile(path: string): void {
 export class IndexFile {
   readonly index: PageIndex;
   readonly #database: DatabaseSync;
-  readonly #sql: SQLTagStore;
+  readonly #sql: Sql;
 
-  constructor(path: string) {
-    closeSync(openSync(path, 'a', 0o600));
-    this.#database = new DatabaseSync(path, { timeout: 10_000 });
+  static async open(path: string): Promise<IndexFile> {
+    const database = await openDatabase(path);
     try {
-      this.#database.exec(SCHEMA);
-      this.index = new PageIndex(this.#database);
-      this.#sql = this.#database.createTagStore();
+      return new IndexFile(database);
     } catch (error) {
-      this.#database.close();
+      database.close();
       throw error;
     }
+  }
+
+  private constructor(database: DatabaseSync) {
+    database.exec(SCHEMA);
+    this.index = new PageIndex(database);
+    this.#database = database;
+    this.#sql = sqlOn(database);
   }
 
   get position(): Position {
@@ -59,7 +65,7 @@ export class IndexFile {
   }
 
   get transcriptRevision(): number {
-    return Number(this.#sql.get`SELECT max(revision) AS revision FROM transcripts`?.revision);
+    return Number(this.#sql.get`SELECT revision FROM transcriptPosition`?.revision ?? 0);
   }
 
   get usedBlobs(): Set<string> {
@@ -72,7 +78,7 @@ export class IndexFile {
   restart(seen: Position, epoch: string): void {
     this.#transact('IMMEDIATE', () => {
       if (this.position.epoch !== seen.epoch) return;
-      this.#database.exec('DELETE FROM records');
+      this.#database.exec('DELETE FROM records; DELETE FROM transcriptPosition');
       this.index.clear();
       this.#moveTo({ epoch, revision: 0 });
     });
@@ -88,10 +94,11 @@ export class IndexFile {
     });
   }
 
-  applyTranscripts(afterRevision: number, transcripts: Transcript[]): void {
+  applyTranscripts(afterRevision: number, { transcripts, reached }: TranscriptBatch): void {
     this.#transact('IMMEDIATE', () => {
       if (this.transcriptRevision !== afterRevision) return;
       for (const transcript of transcripts) this.index.setTranscript(transcript);
+      this.#sql.run`INSERT OR REPLACE INTO transcriptPosition VALUES (1, ${reached})`;
     });
   }
 

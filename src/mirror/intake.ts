@@ -23,7 +23,7 @@ import {
 } from './records.ts';
 import type { MirrorState } from './state.ts';
 import { marksAfterRead, nextSetback, REFRESH_PAUSE, stampOf, type Moment } from './timing.ts';
-import { mergeTree } from './trees.ts';
+import { mergeTree, withLevel } from './trees.ts';
 
 /*
  * How what Graph answers enters the mirror, whether a sync or a tool call asked. An intake is opened before
@@ -45,21 +45,44 @@ export class TreeIntake {
     this.#version = keeper.replica.state.versionOf('check', root);
   }
 
-  take(tree: Tree): Promise<void> {
+  /** `pendingIds` are the unread containers that will be taken level by level. */
+  take(tree: Tree, pendingIds: string[] = []): Promise<void> {
     return this.#commit((state) => {
       const former = state.get('tree', this.#root);
       const merged = mergeTree(former, tree, this.#startedAt);
-      const check: Change = { kind: 'check', id: this.#root, value: { at: this.#startedAt, retryAt: null } };
+      const check: Change = {
+        kind: 'check',
+        id: this.#root,
+        value: { at: this.#startedAt, retryAt: null, pendingIds, piecemeal: false },
+      };
       return isDeepStrictEqual(merged, former)
         ? [check]
         : [{ kind: 'tree', id: this.#root, value: merged }, check];
     });
   }
 
+  /** A container whose `level` could not be had stays unread. The tree keeps the time at which its top was read. */
+  takeLevel(parentId: string, level: Tree | undefined): Promise<void> {
+    return this.#commit((state) => {
+      const [tree, check] = [state.get('tree', this.#root), state.get('check', this.#root)];
+      if (!check?.pendingIds.includes(parentId)) return [];
+      const pendingIds = [...check.pendingIds.filter((id) => id !== parentId), ...(level?.unreadIds ?? [])];
+      const piecemeal = check.piecemeal || level !== undefined;
+      const rest: Change = { kind: 'check', id: this.#root, value: { ...check, pendingIds, piecemeal } };
+      if (!tree || !level) return [rest];
+      return [
+        { kind: 'tree', id: this.#root, value: withLevel(tree, parentId, level, this.#startedAt) },
+        rest,
+      ];
+    });
+  }
+
   fail(): Promise<void> {
     return this.#commit((state) => {
-      const at = state.get('check', this.#root)?.at ?? null;
-      return [{ kind: 'check', id: this.#root, value: { at, retryAt: this.#startedAt + REFRESH_PAUSE } }];
+      const check = state.get('check', this.#root) ?? { at: null, pendingIds: [], piecemeal: false };
+      return [
+        { kind: 'check', id: this.#root, value: { ...check, retryAt: this.#startedAt + REFRESH_PAUSE } },
+      ];
     });
   }
 

@@ -1,7 +1,8 @@
 import type { Clock } from '../core/clock.ts';
 import { isFailure, unless } from '../core/failure.ts';
 import type { Gate } from '../graph/gate.ts';
-import type { Page, PageContent } from '../graph/model.ts';
+import type { Page, PageContent, Root } from '../graph/model.ts';
+import { costOfTree } from '../graph/tree.ts';
 import type { IndexedContent } from '../search/page-index.ts';
 import type { Blobs, Store } from '../store/store.ts';
 import type { Workers } from '../workers/workers.ts';
@@ -68,6 +69,14 @@ export class Keeper {
 
   due(survey: Survey, now = this.clock.now()): Task[] {
     return dueTasks(survey, { now, writing: this.writing });
+  }
+
+  /** The requests that reading the trees of `roots` should take. */
+  costOfTrees(roots: Root[]): number {
+    return roots.reduce((sum, root) => {
+      const tree = this.replica.state.get('tree', root);
+      return sum + (tree ? costOfTree(this.gate.forms, tree) : 1);
+    }, 0);
   }
 
   moment(): Moment {

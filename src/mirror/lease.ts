@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { isoTime, SECOND, type Clock } from '../core/clock.ts';
 import { Failure, unless } from '../core/failure.ts';
 import { errorCode } from '../store/disk-failure.ts';
-import { readStored, versioned } from '../store/format.ts';
+import { versioned } from '../store/format.ts';
 import type { Store, Transaction } from '../store/store.ts';
 import { isWaiting } from './timing.ts';
 
@@ -56,9 +56,9 @@ export class Lease implements AsyncDisposable {
     await unless(release, 'store_unavailable');
   }
 
+  /** A damaged lease is a free one. */
   async #holder(transaction: Transaction): Promise<Holder | undefined> {
-    const fields = await transaction.get(this.#path);
-    return fields && readStored(Holder, fields, 'sync lease');
+    return Holder.safeParse(await transaction.get(this.#path)).data;
   }
 }
 

@@ -1,5 +1,6 @@
 import { tolerating, type Log } from '../core/log.ts';
 import type { Page, Root, Section } from '../graph/model.ts';
+import type { Tokens } from '../microsoft/tokens.ts';
 import { BackgroundSync } from './background.ts';
 import { Keeper, type KeeperOptions } from './keeper.ts';
 import { beginWrite, type PendingWrite } from './marks.ts';
@@ -8,6 +9,7 @@ import { Sync } from './sync.ts';
 import { withCreated, type CreatedContainer } from './trees.ts';
 
 export interface MirrorOptions extends KeeperOptions {
+  tokens: Tokens;
   log: Log;
   syncRequestBudget: number;
   refreshSeconds: number;
@@ -22,11 +24,11 @@ export class Mirror {
   readonly #log: Log;
 
   constructor(options: MirrorOptions) {
-    const { store, log } = options;
+    const { store, tokens, log } = options;
     this.keeper = new Keeper(options);
     this.refresher = new Refresher(this.keeper, options.refreshSeconds, log, () => this.#background.wake());
     this.sync = new Sync(this.keeper, store, options.syncRequestBudget, log);
-    this.#background = new BackgroundSync(this.keeper, this.sync, log);
+    this.#background = new BackgroundSync(this.keeper, this.sync, tokens, log);
     this.#log = log;
   }
 

@@ -40,7 +40,14 @@ const TreeRecord = z.object({
 });
 
 /** When a root's tree was last read, and when to try again if the latest attempt failed. */
-const Check = z.object({ at: time.nullable(), retryAt: time.nullable() });
+const Check = z.object({
+  at: time.nullable(),
+  retryAt: time.nullable(),
+  /** Unread notebooks and groups that a sync has yet to list one by one, so that a tree can span several runs. */
+  pendingIds: z.array(z.string()).default([]),
+  /** Some of it was read that way, which is too dear to repeat often. */
+  piecemeal: z.boolean().default(false),
+});
 
 /** A write of ours whose outcome is not stored yet. A read that starts after `settlesAt` clears it. */
 const Mark = z.object({ id: z.string(), settlesAt: time, readSince: z.boolean() });

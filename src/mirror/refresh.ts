@@ -12,6 +12,10 @@ import type { Survey } from './survey.ts';
 import { isWaiting, REFRESH_PAUSE } from './timing.ts';
 
 const REQUESTS = 12;
+/** Where the trees alone take nearly all of those, a refresh gets this many beyond them, or it could never finish. */
+const REQUESTS_AFTER_TREES = 4;
+/** Trees that take more than this are left to syncs. */
+const MOST_TREE_REQUESTS = 36;
 const TIME = 15 * SECOND;
 /** Below this part of the hourly limit, what is left for background work is spread out. */
 const LOW_SHARE = 1 / 6;
@@ -71,9 +75,10 @@ export class Refresher {
     const { survey, checkedRoots, finished } = view;
     const isPaused = (until?: number | null): boolean =>
       isWaiting(until, REFRESH_PAUSE, this.#keeper.clock.now());
-    const roots = survey.roots.filter(
+    const unchecked = survey.roots.filter(
       (root) => !checkedRoots.has(root) && !isPaused(survey.state.get('check', root)?.retryAt),
     );
+    const roots = this.#keeper.costOfTrees(unchecked) > MOST_TREE_REQUESTS ? [] : unchecked;
     if (isPaused(survey.state.progress.refreshPausedUntil) || (roots.length === 0 && finished)) return view;
 
     this.#running ??= this.#attempt(survey, roots).finally(() => (this.#running = undefined));
@@ -83,7 +88,8 @@ export class Refresher {
 
   /** Resolves to the roots that it checked. */
   async #attempt(survey: Survey, roots: Root[]): Promise<ReadonlySet<Root>> {
-    const run = new Run(this.#keeper, survey.selection, new Allowance(REQUESTS));
+    const requests = Math.max(REQUESTS, this.#keeper.costOfTrees(roots) + REQUESTS_AFTER_TREES);
+    const run = new Run(this.#keeper, survey.selection, new Allowance(requests));
     this.#trouble = undefined;
     try {
       if (!(await this.#isTooSoon(survey))) await this.#complete(run, roots);

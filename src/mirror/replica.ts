@@ -148,8 +148,8 @@ export class Replica {
     for (;;) {
       const revision = file.transcriptRevision;
       const batch = await this.#options.transcripts.since(revision, BATCH);
-      if (batch.length > 0) file.applyTranscripts(revision, batch);
-      if (batch.length < BATCH) return;
+      if (batch.reached > revision) file.applyTranscripts(revision, batch);
+      if (!batch.isFull) return;
     }
   }
 
@@ -182,7 +182,7 @@ export class Replica {
   async #open(): Promise<IndexFile> {
     if (this.#file) return this.#file;
     await this.#snapshots?.restore((await this.#ledger.head()).epoch, this.#path);
-    this.#file = new IndexFile(this.#path);
+    this.#file = await IndexFile.open(this.#path);
     return this.#file;
   }
 

@@ -31,6 +31,10 @@ export interface SyncReport extends UnknownIds {
   durationMs: number;
 }
 
+export const reachedNothing = (report: SyncReport): boolean =>
+  report.sectionsVisited + report.sectionsFailed === 0 &&
+  report.pagesUpdated + report.pagesFailed + report.pagesDeleted === 0;
+
 export interface Backlog {
   sectionsPending: number;
   pagesPending: number;

@@ -4,7 +4,8 @@ import { SECOND } from '../core/clock.ts';
 import { timeLeft } from '../core/deadline.ts';
 import { Failure, isFailure } from '../core/failure.ts';
 import type { Allowance } from '../graph/allowance.ts';
-import type { Root } from '../graph/model.ts';
+import { isUnexplained } from '../graph/forms.ts';
+import type { Root, Tree } from '../graph/model.ts';
 import { OneNoteReader } from '../graph/onenote-reader.ts';
 import { canWait } from '../graph/retry.ts';
 import { AuthFailure } from '../microsoft/failures.ts';
@@ -14,6 +15,7 @@ import { nextBatch, type Task } from './plan.ts';
 import type { Selection } from './selection.ts';
 import type { PageStanding, SectionStanding, Survey } from './survey.ts';
 import { stampOf, timeToSettle } from './timing.ts';
+import { timeBetweenPlainReads } from './trees.ts';
 
 /** One fewer than the gate allows, so that a tool call never queues behind a sync. */
 const CONCURRENCY = 3;
@@ -62,7 +64,28 @@ export class Run {
   }
 
   async readTrees(roots: Root[]): Promise<void> {
-    for (const root of roots) await this.#unlessStopped(() => this.#readTree(root));
+    for (const root of roots)
+      await this.#unlessStopped(() => this.#takeTree(root, () => this.#reader.tree(root)));
+  }
+
+  /** As `readTrees`, but what is left unread is listed level by level, in this run or the next. */
+  async readTreesWhole(roots: Root[]): Promise<void> {
+    const readAt = (root: Root): number => this.#keeper.replica.state.get('check', root)?.at ?? 0;
+    // Longest unread first, so that a tree that takes a whole run does not keep the others from ever being read.
+    for (const root of roots.toSorted((a, b) => readAt(a) - readAt(b))) {
+      await this.#unlessStopped(() =>
+        this.#takeTree(root, () => this.#treeOrItsTop(root), { resumable: true }),
+      );
+      await this.resumeTree(root);
+    }
+  }
+
+  async resumeTree(root: Root): Promise<void> {
+    while (!this.stoppedBy) {
+      const [id] = this.#keeper.replica.state.get('check', root)?.pendingIds ?? [];
+      if (id === undefined) return;
+      await this.#unlessStopped(() => this.#readLevel(root, id));
+    }
   }
 
   /** Does what `plan` finds, planning again after each batch, until nothing is left or something stops it. */
@@ -110,16 +133,37 @@ export class Run {
     await abandoning(Promise.allSettled(reading.values()), ended);
   }
 
-  async #readTree(root: Root): Promise<void> {
+  async #takeTree(root: Root, read: () => Promise<Tree>, { resumable = false } = {}): Promise<void> {
     const intake = new TreeIntake(this.#keeper, root);
-    const tree = await this.#ask(this.#reader.tree(root)).catch(itemFailure);
+    const tree = await this.#ask(read()).catch(itemFailure);
     if (isFailure(tree)) {
       this.treeFailures.set(root, tree);
       return intake.fail();
     }
-    await intake.take(tree);
+    await intake.take(tree, resumable ? tree.unreadIds : []);
     if (tree.unreadIds.length > 0 && this.#allowance.left === 0) this.stoppedBy ??= usedUp('requests');
     this.checkedRoots.add(root);
+  }
+
+  /** While every `$expand` fails, plain lists still work. They cost two requests a container, so they are rationed. */
+  async #treeOrItsTop(root: Root): Promise<Tree> {
+    try {
+      return await this.#reader.tree(root);
+    } catch (error) {
+      const { replica, clock } = this.#keeper;
+      const age = clock.now() - (replica.state.get('check', root)?.at ?? 0);
+      if (!isUnexplained(error) || age < timeBetweenPlainReads(replica.state.get('tree', root))) throw error;
+    }
+    const notebooks = await this.#reader.notebooks(root);
+    return { notebooks, groups: [], sections: [], unreadIds: notebooks.map(({ id }) => id) };
+  }
+
+  async #readLevel(root: Root, id: string): Promise<void> {
+    const intake = new TreeIntake(this.#keeper, root);
+    const group = this.#keeper.replica.state.get('tree', root)?.groups.find((each) => each.id === id);
+    const place = { root, notebookId: group?.notebookId ?? id, parentGroupId: group ? id : null };
+    const level = await this.#ask(this.#reader.level(place)).catch(itemFailure);
+    await intake.takeLevel(id, isFailure(level) ? undefined : level);
   }
 
   async #perform(task: Task): Promise<void> {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Address, Root } from '../graph/model.ts';
 import { readStored, versioned } from '../store/format.ts';
-import type { Store } from '../store/store.ts';
+import type { Fields, Store } from '../store/store.ts';
 import { RootSchema } from './records.ts';
 
 const ids = z.array(z.string().trim()).nullable().default(null);
@@ -21,9 +21,28 @@ export async function readSelection(store: Store): Promise<Selection> {
   return readStored(Selection, (await store.documents.get(store.mirrorRoot)) ?? {}, 'mirror selection');
 }
 
+/** For whoever is about to change it: a damaged field has its default, and is named. */
+export async function salvageSelection(store: Store): Promise<{ selection: Selection; damaged: string[] }> {
+  const fields = (await store.documents.get(store.mirrorRoot)) ?? {};
+  return {
+    selection: readStored(Selection, undamaged(fields), 'mirror selection'),
+    damaged: damagedIn(fields),
+  };
+}
+
+const damagedIn = (fields: Fields): string[] =>
+  Object.entries(Selection.shape).flatMap(([name, schema]) =>
+    schema.safeParse(fields[name]).success ? [] : [name],
+  );
+
+function undamaged(fields: Fields): Fields {
+  const damaged = damagedIn(fields);
+  return Object.fromEntries(Object.entries(fields).filter(([name]) => !damaged.includes(name)));
+}
+
 export function updateSelection(store: Store, update: Partial<Selection>): Promise<Selection> {
   return store.documents.transact(async (transaction) => {
-    const fields = { ...(await transaction.get(store.mirrorRoot)), ...update };
+    const fields = { ...undamaged((await transaction.get(store.mirrorRoot)) ?? {}), ...update };
     const selection = readStored(Selection, fields, 'mirror selection');
     transaction.set(store.mirrorRoot, versioned(fields));
     return selection;

@@ -13,6 +13,7 @@ import { backlogOf, reportOf, type Backlog, type SyncMode, type SyncReport } fro
 import { Run } from './run.ts';
 import type { Survey } from './survey.ts';
 import { askingForSweep } from './sweeps.ts';
+import { timeBetweenPlainReads } from './trees.ts';
 
 /** Leaves time to collect orphans and store a snapshot within the route's 240 s. */
 const WORKING_TIME = 190 * SECOND;
@@ -104,7 +105,9 @@ export class Sync {
     const survey = await this.#keeper.look();
     const run = new Run(this.#keeper, survey.selection, allowance);
 
-    if (this.#needsTrees(survey)) await run.readTrees(survey.roots);
+    const unfinished = survey.roots.filter((root) => survey.state.get('check', root)?.pendingIds.length);
+    for (const root of unfinished) await run.resumeTree(root);
+    if (unfinished.length === 0 && this.#needsTrees(survey)) await run.readTreesWhole(survey.roots);
     if (mode !== 'due') await replica.commit(() => askingForSweep(run.survey, mode, clock.now()));
 
     await run.work(
@@ -118,12 +121,23 @@ export class Sync {
     return run;
   }
 
-  /** A first fill takes many runs, and a tree for each would cost more than all its other overhead. */
+  /**
+   * A first fill takes many runs, and a tree for each would cost more than all its other overhead. Nor must
+   * trees that take most of a run starve the work that they have shown to be due.
+   */
   #needsTrees(survey: Survey): boolean {
     const now = this.#keeper.clock.now();
-    const isFilling =
-      !backlogOf(survey, now).backfillComplete && this.#keeper.due(survey).length > this.#budget;
-    return !isFilling || survey.roots.some((root) => now - (survey.state.get('check', root)?.at ?? 0) > HOUR);
+    const due = this.#keeper.due(survey).length;
+    const isFilling = !backlogOf(survey, now).backfillComplete && due > this.#budget;
+    const isDear = this.#keeper.costOfTrees(survey.roots) > this.#budget / 2;
+    const checks = survey.roots.map((root) => ({ root, ...survey.state.get('check', root) }));
+    const piecemeal = checks.find((check) => check.piecemeal);
+    const canWait = isFilling || (due > 0 && (isDear || piecemeal));
+    const patience = Math.max(
+      HOUR,
+      piecemeal ? timeBetweenPlainReads(survey.state.get('tree', piecemeal.root)) : 0,
+    );
+    return !canWait || checks.some(({ at }) => now - (at ?? 0) > patience);
   }
 
   async #plan(survey: Survey): Promise<Task[]> {

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { isoTime, type Clock } from '../core/clock.ts';
+import { unless } from '../core/failure.ts';
+import type { Log } from '../core/log.ts';
 import { sha256 } from '../core/signing.ts';
 import { readStored, versioned } from '../store/format.ts';
 import type { Documents, Fields, Store } from '../store/store.ts';
@@ -21,6 +23,12 @@ export interface Transcript {
   revision: number;
 }
 
+export interface TranscriptBatch {
+  transcripts: Transcript[];
+  reached: number;
+  isFull: boolean;
+}
+
 /**
  * What a model read in a page's handwriting. It is the user's data, so it lies outside the copy. Each is kept
  * twice: under its ink, to follow a moved page, and under its page, to outlive a change to the ink.
@@ -30,12 +38,14 @@ export class Transcripts {
   readonly #collection: string;
   readonly #counterPath: string;
   readonly #clock: Clock;
+  readonly #log: Log;
 
-  constructor(store: Store, clock: Clock) {
+  constructor(store: Store, clock: Clock, log: Log) {
     this.#documents = store.documents;
     this.#collection = `${store.accountRoot}/transcripts`;
     this.#counterPath = `${store.accountRoot}/state/transcripts`;
     this.#clock = clock;
+    this.#log = log;
   }
 
   async save(pageId: string, inkVersion: string, text: string): Promise<void> {
@@ -53,7 +63,7 @@ export class Transcripts {
 
   /** Gives `toPageId` the transcript that `fromPageId` shows for this ink, so that it keeps it when its ink changes. */
   async carryOver(fromPageId: string, inkVersion: string, toPageId: string): Promise<void> {
-    const found = await this.find(fromPageId, inkVersion);
+    const found = await unless(this.find(fromPageId, inkVersion), 'unreadable');
     if (!found || found.pageId === toPageId) return;
     const transcript = {
       pageId: toPageId,
@@ -64,9 +74,16 @@ export class Transcripts {
     await this.#put(transcript, [this.#pagePath(toPageId)]);
   }
 
-  async since(revision: number, limit: number): Promise<Transcript[]> {
+  /** The next batch after `revision`. A damaged transcript is passed over and left in the store for its owner. */
+  async since(revision: number, limit: number): Promise<TranscriptBatch> {
     const documents = await this.#documents.listSince(this.#collection, revision, limit);
-    return documents.map(({ fields }) => readTranscript(fields));
+    const transcripts = documents.flatMap(({ id, fields }) => {
+      if (Stored.safeParse(fields).success) return [readTranscript(fields)];
+      this.#log.warn({ event: 'transcript-damaged', document: id });
+      return [];
+    });
+    const reached = Number(documents.at(-1)?.fields.revision ?? revision);
+    return { transcripts, reached, isFull: documents.length === limit };
   }
 
   async #put(transcript: Omit<z.infer<typeof Stored>, 'revision'>, paths: string[]): Promise<void> {

@@ -1,4 +1,4 @@
-import { DAY } from '../core/clock.ts';
+import { DAY, MINUTE } from '../core/clock.ts';
 import { Directory } from '../graph/directory.ts';
 import type { Notebook, Section, SectionGroup, Tree } from '../graph/model.ts';
 import type { TreeRecord } from './records.ts';
@@ -31,6 +31,28 @@ export function mergeTree(former: TreeRecord | undefined, tree: Tree, now: numbe
     createdUntil,
     vanishedUntil,
   };
+}
+
+/** `tree` with `level` as what lies directly in one unread container. */
+export function withLevel(tree: TreeRecord, parentId: string, level: Tree, now: number): TreeRecord {
+  const levelIds = new Set([...level.groups, ...level.sections].map(({ id }) => id));
+  const directory = new Directory([tree]);
+  const parent = directory.get(parentId);
+  const formerIds = new Set(parent && directory.descendantsOf(parent).map(({ id }) => id));
+  const stays = ({ id }: { id: string }): boolean => !levelIds.has(id) && !formerIds.has(id);
+  const grafted = {
+    notebooks: tree.notebooks,
+    groups: [...tree.groups.filter(stays), ...level.groups],
+    sections: [...tree.sections.filter(stays), ...level.sections],
+    unreadIds: [...tree.unreadIds.filter((id) => id !== parentId && stays({ id })), ...level.unreadIds],
+  };
+  return mergeTree(tree, grafted, now);
+}
+
+/** The time between two reads of a tree by plain lists: a minute a request, and longer than `$expand`'s known outages. */
+export function timeBetweenPlainReads(tree: Tree | undefined): number {
+  const requests = tree ? 2 * (tree.notebooks.length + tree.groups.length) : 0;
+  return Math.max(15, requests) * MINUTE;
 }
 
 export type CreatedContainer =

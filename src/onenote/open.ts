@@ -57,9 +57,10 @@ interface Options {
 
 export function openOneNote({ mirror: settings, tokens, ...parts }: Options): OneNote {
   const { gate, store, workers, clock, log } = parts;
-  const transcripts = new Transcripts(store, clock);
+  const transcripts = new Transcripts(store, clock, log);
   // With reads switched off the mirror still hears of writes, so that it is sound when they are switched on again.
-  const mirror = store.blobs && new Mirror({ ...parts, ...settings, blobs: store.blobs, transcripts });
+  const mirror =
+    store.blobs && new Mirror({ ...parts, ...settings, blobs: store.blobs, transcripts, tokens });
   const sources = new Sources({
     reader: new OneNoteReader(gate),
     mirror: settings.readEnabled ? mirror : undefined,

@@ -3,6 +3,7 @@ import type { Notebook, Root } from '../graph/model.ts';
 import {
   isSelected,
   readSelection,
+  salvageSelection,
   unknownIds,
   updateSelection,
   type Selection,
@@ -44,7 +45,7 @@ export class Select {
       );
     }
     const visit = await this.#sources.visit();
-    const former = await readSelection(this.#store);
+    const { selection: former, damaged } = await salvageSelection(this.#store);
     const notebooks = new Map<string, Notebook>();
     const idsOf = async (references: string[] | null): Promise<string[] | null> => {
       const ids = new Set<string>();
@@ -77,8 +78,13 @@ export class Select {
         notebooks.set(notebook.id, notebook);
     }
 
-    const selection = Object.keys(update).length > 0 ? await updateSelection(this.#store, update) : former;
-    return describe(selection, [...notebooks.values()], visit.withoutMirror);
+    const isChanged = Object.keys(update).length > 0;
+    const selection = await (isChanged ? updateSelection(this.#store, update) : readSelection(this.#store));
+    const remark =
+      damaged.length > 0
+        ? `The stored selection was damaged at ${damaged.join(' and ')}; it is now as shown here.`
+        : visit.withoutMirror;
+    return describe(selection, [...notebooks.values()], remark);
   }
 }
 
@@ -95,7 +101,7 @@ async function findNotebook(
   return found?.container ?? (root && findNotebook(visit, reference, undefined));
 }
 
-function describe(selection: Selection, notebooks: Notebook[], withoutMirror: string | undefined): Chosen {
+function describe(selection: Selection, notebooks: Notebook[], remark: string | undefined): Chosen {
   const { notebookIds, activeNotebookIds } = selection;
   const unknown = unknownIds(selection, notebooks);
   return {
@@ -114,7 +120,7 @@ function describe(selection: Selection, notebooks: Notebook[], withoutMirror: st
       unknown.unknownNotebookIds.length > 0 &&
         'The unknown ids match no notebook and select nothing. For a team notebook, pass its siteId or groupId.',
       unknown.unknownActiveNotebookIds.length > 0 && 'Only a selected notebook can be active.',
-      withoutMirror,
+      remark,
     ),
   };
 }

@@ -91,8 +91,8 @@ test('it ends by saying what could not be read', async () => {
   assert.match(printed, /password-protected: 1 section \("Work\/Diary"\).*1 page could not be read/);
 });
 
-test('a budget that the tree alone uses up is refused rather than spent for ever', async () => {
-  const nested = Array.from({ length: 12 }, (_, index) => [`Work/Group ${index}/Inner/Notes`, ['Page']]);
+test('a budget that the tree alone uses up many times is refused rather than spent for ever', async () => {
+  const nested = Array.from({ length: 30 }, (_, index) => [`Work/Group ${index}/Inner/Notes`, ['Page']]);
   await using app = await startApp({
     account: Object.fromEntries(nested),
     env: { MIRROR_SYNC_REQUEST_BUDGET: '10' },

@@ -3,9 +3,21 @@ import { once } from 'node:events';
 import { test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import { MINUTE } from '../../src/core/clock.ts';
+import { signInAsSimulatedUser } from '../../src/demo/sign-in.ts';
+import { startApp } from '../support/app.ts';
 import { spawnCli } from '../support/cli.ts';
 import { TestClock } from '../support/clock.ts';
-import { assertCurrent, fill, postSync, saying, search, sections, startFilled, startWorld } from './world.ts';
+import {
+  assertCurrent,
+  fill,
+  NOTES,
+  postSync,
+  saying,
+  search,
+  sections,
+  startFilled,
+  startWorld,
+} from './world.ts';
 
 const BACKGROUND = { MIRROR_BACKGROUND_SYNC: 'true' };
 
@@ -56,6 +68,62 @@ void test('a refresh that cannot finish wakes the background', async () => {
   await search(app, 'everywhere');
   await clock.rest();
   await assertCurrent(world, app);
+});
+
+/** Every pause between runs of a minute or more lasts until the test ends it. */
+class SteppingClock extends TestClock {
+  #pause = Promise.withResolvers<number>();
+  #ended = Promise.withResolvers<void>();
+
+  override async sleep(ms: number, signal?: AbortSignal) {
+    if (ms >= MINUTE) {
+      this.#pause.resolve(ms / MINUTE);
+      await Promise.race([this.#ended.promise, once(signal!, 'abort')]);
+    }
+    return super.sleep(ms, signal);
+  }
+
+  /** The minutes of the next `count` pauses. The last is still on. */
+  async pauses(count: number) {
+    const minutes = [await this.#pause.promise];
+    while (minutes.length < count) minutes.push(await this.next());
+    return minutes;
+  }
+
+  next() {
+    this.#ended.resolve();
+    [this.#pause, this.#ended] = [Promise.withResolvers(), Promise.withResolvers()];
+    return this.#pause.promise;
+  }
+}
+
+void test('the background is silent until the first sign-in, and then fills the mirror', async () => {
+  const clock = new SteppingClock();
+  await using app = await startApp({ account: NOTES, clock, signedIn: false, env: BACKGROUND });
+  assert.deepEqual(await clock.pauses(3), [1, 1, 1]);
+  assert.deepEqual(
+    app.logs.filter(({ severity }) => severity !== 'INFO'),
+    [],
+  );
+
+  await signInAsSimulatedUser(app.app.signIn);
+  assert.equal(await clock.next(), 20);
+  assert.deepEqual((await search(app, 'retroword')).titles, ['Retro']);
+});
+
+void test('the background backs off from runs that reach nothing, and from runs that fail', async () => {
+  const clock = new SteppingClock();
+  const account = { 'Big/Long': Array.from({ length: 1001 }, (_, index) => `P${index}`) };
+  await using world = await startWorld({ account, clock, env: { MIRROR_SYNC_REQUEST_BUDGET: '10' } });
+  await using app = await world.start(BACKGROUND);
+  assert.deepEqual(await clock.pauses(3), [1, 2, 4], 'the listing takes more than a run may spend');
+
+  world.faults.fail('/onenote/', { status: 504, times: Infinity });
+  assert.deepEqual(
+    [await clock.next(), await clock.next(), await clock.next(), await clock.next()],
+    [8, 16, 32, 32],
+  );
+  assert.equal(app.logs.findLast(({ event }) => event === 'sync-failed')?.reason, 'timeout');
 });
 
 void test('closing waits for no reply, frees the lease and blames no page', async () => {

@@ -135,6 +135,7 @@ async function play(seed: number, trail: string[]) {
         const failure = { status: random.pick([429, 500, 503, 504]), times: random.between(1, 4) };
         faults.fail(random.pick(['/content', '/pages?', '/notebooks', '/sectionGroups']), failure);
       }
+      if (upset === 1) faults.failExpand(random.pick([0, 3, 9, 40]));
       if (upset === 2) app().tap.operationsLeft = random.between(0, 12);
       if (upset === 3) {
         logs.push(other.logs);

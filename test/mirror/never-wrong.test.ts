@@ -12,6 +12,7 @@ import {
   saying,
   search,
   startFilled,
+  startWorld,
   told,
   truth,
 } from './world.ts';
@@ -216,6 +217,35 @@ void test('a failing tree changes nothing, is admitted to, and is not asked agai
 
   faults.clear();
   await fill(app);
+  await assertCurrent(world);
+});
+
+void test('a form of the tree query that always gives 500 is passed over, and tried again each hour', async () => {
+  await using world = await startFilled();
+  world.faults.fail(/\/notebooks\?\$select=.*\$expand/, { status: 500, code: '19999', times: Infinity });
+  const refreshAfter = async (minutes: number) => {
+    world.clock.advance({ minutes });
+    return (await world.cost(() => assertCurrent(world))).requests;
+  };
+  assert.deepEqual([await refreshAfter(0), await refreshAfter(1), await refreshAfter(60)], [4, 1, 4]);
+});
+
+void test('while every $expand fails, syncs fill and update the mirror by plain lists', async () => {
+  const account = { ...NOTES, 'Work/A/B/C/Deep': [page('Trench')] };
+  await using world = await startWorld({ account, env: { MIRROR_SYNC_REQUEST_BUDGET: '30' } });
+  const { app, clock } = world;
+  world.faults.failExpand();
+  await fill(app);
+  await assertCurrent(world);
+
+  world.account.editPage('Work/A/B/C/Deep/Trench', { body: saying('deeper') });
+  world.account.moveSection('Work/Projects/Launch', 'Work/A');
+  world.account.deleteSection('Home/Recipes');
+  clock.advance({ minutes: 5 });
+  assert.equal((await postSync(app)).status, 503, 'plain lists are too dear for every run');
+  assert.equal((await told(app)).source, 'mirror');
+  clock.advance({ minutes: 15 });
+  assert.equal((await fill(app)).pagesUpdated, 1, 'nothing else is fetched again');
   await assertCurrent(world);
 });
 

@@ -37,6 +37,38 @@ void test('a refresh spends at most 12 requests, and if that is too few it rests
   await assertCurrent(world);
 });
 
+const nestedGroups = (count: number) =>
+  Object.fromEntries(
+    Array.from({ length: count }, (_, index) => [`Big/G${index}/In/Notes`, [page(`P${index}`)]]),
+  );
+
+void test('a refresh finishes although the tree alone takes more than 12 requests', async () => {
+  await using world = await startFilled({ account: nestedGroups(15) });
+  world.account.editPage('Big/G14/In/Notes/P14', { body: saying('deep') });
+  assert.equal((await world.cost(() => assertCurrent(world))).requests, 1 + 15 + 2);
+});
+
+void test('a tree of more than 36 requests is left to syncs, and answers say that they may be behind', async () => {
+  await using world = await startFilled({ account: nestedGroups(36) });
+  world.account.editPage('Big/G35/In/Notes/P35', { body: saying('deep') });
+  const { result, requests } = await world.cost(() => search(world.app, 'deep'));
+  assert.deepEqual([result.titles, result.source, requests], [[], 'mirror', 0]);
+  await world.app.sync();
+  await assertCurrent(world);
+});
+
+void test('a tree that takes more than one run is resumed, and starves no work', async () => {
+  await using world = await startFilled({
+    account: nestedGroups(14),
+    env: { MIRROR_SYNC_REQUEST_BUDGET: '10' },
+  });
+  for (const each of world.account.pages()) world.account.editPage(each, { body: saying('everywhere') });
+  world.account.deleteSection('Big/G13/In/Notes');
+  await fill(world.app);
+  assert.equal((await world.app.call('get_status')).mirror.coverage.pagesKnown, 13);
+  assert.equal((await world.cost(() => assertCurrent(world))).requests, 0);
+});
+
 void test('a refresh that hangs is given up after 15 seconds, and the read is answered', async () => {
   await using world = await startFilled();
   const hanging = world.faults.hang('/notebooks');
@@ -114,7 +146,7 @@ void test('a clock that is set back does not stretch a hold or a pause', async (
   await assertCurrent(world);
 
   world.clock.advance({ minutes: 1 });
-  world.faults.failExpand(3);
+  world.faults.failExpand(9);
   assert.equal((await search(world.app, 'retro')).source, 'mirror');
   world.clock.advance({ hours: -3 });
   await assertCurrent(world);

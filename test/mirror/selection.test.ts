@@ -122,3 +122,19 @@ void test('a selection that cannot be read is named, and costs the mirror nothin
   await documents.delete(mirrorRoot);
   assert.equal((await world.cost(() => assertCurrent(world))).requests, 1);
 });
+
+void test('configure_mirror replaces what is damaged in a selection, but not one of a newer format', async () => {
+  await using world = await startFilled();
+  const { documents, mirrorRoot } = world.store.store;
+  const activeNotebookIds = [world.account.notebook('Work').id];
+  await documents.set(mirrorRoot, { notebookIds: 'Work', activeNotebookIds });
+  assert.match(await world.app.fails('configure_mirror'), /damaged at "notebookIds"/);
+
+  const chosen = await world.app.call('configure_mirror', { notebookIds: ['Work'] });
+  assert.deepEqual([chosen.notebookIds, chosen.activeNotebookIds], [activeNotebookIds, activeNotebookIds]);
+  assert.match(chosen.note, /was damaged at notebookIds/);
+  assert.deepEqual((await search(world.app, 'retroword')).titles, ['Retro']);
+
+  await documents.set(mirrorRoot, { notebookIds: {}, format: 99 });
+  assert.match(await world.app.fails('configure_mirror', { notebookIds: null }), /newer onenote-mcp/);
+});

@@ -61,6 +61,36 @@ for (const { name, options, open } of eachStore) {
       await assertCurrent(world);
     });
 
+    void test('a damaged transcript is logged once and passed over, and can be saved anew', async () => {
+      const inked = (title: string) => ({ ...page(title), inkml: handwrite(title) });
+      await using world = await startFilled({ open, account: { 'Work/Ink': [inked('One'), inked('Two')] } });
+      const transcribe = async (title: string) => {
+        const { id, ink } = await world.app.call('get_page_content', { pageId: `Work/Ink/${title}` });
+        await world.app.call('save_transcript', { pageId: id, inkVersion: ink.version, text: 'scribble' });
+      };
+      await transcribe('One');
+      await transcribe('Two');
+      const { documents, accountRoot } = world.store.store;
+      const damaged = await documents.listSince(`${accountRoot}/transcripts`, 2, 9);
+      for (const { id, fields } of damaged)
+        await documents.set(`${accountRoot}/transcripts/${id}`, { ...fields, body: 7 });
+      await world.app.app.onenote.sync!.dropCopy();
+      await fill(world.app);
+
+      const logged = () =>
+        world.app.logs.flatMap(({ event, document }) => (event === 'transcript-damaged' ? [document] : []));
+      assert.deepEqual(new Set(logged()), new Set(damaged.map(({ id }) => id)));
+      const lines = logged().length;
+      const { titles, coverage } = await search(world.app, 'scribble');
+      assert.deepEqual([titles, coverage.untranscribedInkPages, logged().length], [['One'], 1, lines]);
+
+      world.account.editPage('Work/Ink/Two', { inkml: handwrite('more') });
+      world.clock.advance({ minutes: 1 });
+      await assertCurrent(world);
+      await transcribe('Two');
+      assert.equal((await search(world.app, 'scribble')).count, 2);
+    });
+
     void test('a rebuild drops the copy, and keeps the sign-in, selection and transcripts', async () => {
       const account = { ...NOTES, 'Work/Ink': [{ ...page('Sketch'), inkml: handwrite('ink') }, LONG] };
       await using world = await startFilled({ open, account });
@@ -71,6 +101,8 @@ for (const { name, options, open } of eachStore) {
       await app.call('configure_mirror', { notebookIds: ['Work'] });
 
       await using other = await world.start();
+      const { documents, mirrorRoot } = world.store.store;
+      await documents.set(`${mirrorRoot}/state/lease`, { owner: 'nobody', expiresAt: 'damaged' });
       await other.app.onenote.sync!.dropCopy();
       assert.deepEqual([await storedRecords(world), await blobsIn(world, 'values')], [[], []]);
       assert.equal((await app.call('get_status')).mirror.coverage.pagesKnown, 0);
@@ -93,7 +125,8 @@ for (const [damage, inflict] of Object.entries(damages)) {
     await assertCurrent(world);
     await world.app[Symbol.asyncDispose]();
     const dataDir = world.store.env.ONENOTE_DATA_DIR!;
-    const [index] = (await readdir(dataDir)).filter((file) => /^index.*sqlite$/.test(file));
+    const [index, ...leftovers] = (await readdir(dataDir)).filter((file) => file.startsWith('index'));
+    assert.deepEqual(leftovers, []);
     await inflict(join(dataDir, index!));
 
     await using app = await world.start();

@@ -2,7 +2,7 @@ import { MINUTE, SECOND, type Clock } from '../../core/clock.ts';
 import { Failure, isFailure } from '../../core/failure.ts';
 import type { Gate } from '../../graph/gate.ts';
 import type { QuotaStatus } from '../../graph/quota.ts';
-import { timeToSpend, type Backlog, type SyncReport } from '../../mirror/report.ts';
+import { reachedNothing, timeToSpend, type Backlog, type SyncReport } from '../../mirror/report.ts';
 import type { Sync } from '../../mirror/sync.ts';
 import { duration, type Display } from './display.ts';
 
@@ -136,10 +136,9 @@ export class Fill {
   }
 }
 
-/** As happens for ever when the tree alone takes more requests than a run may spend. */
+/** As happens when the tree alone takes many times the requests that a run may spend. */
 const isFruitless = (report: SyncReport): boolean =>
   report.outcome === 'budget-exhausted' &&
   !report.backfillComplete &&
   report.graphRequests > 0 &&
-  report.sectionsVisited + report.sectionsFailed === 0 &&
-  report.pagesUpdated + report.pagesFailed + report.pagesDeleted === 0;
+  reachedNothing(report);
