@@ -1,79 +1,83 @@
 import { isTag, isText, type ChildNode, type Element } from 'domhandler';
 import { textContent } from 'domutils';
 import { parseDocument } from 'htmlparser2';
-import type { BlockContent, DefinitionContent, Heading, PhrasingContent } from 'mdast';
-import { markdownTable, pictureMarker, text, verbatim, writeMarkdown } from './markdown.ts';
+import { lookInside, PLAIN, type Look } from '../page/look.ts';
+import type { Inline } from '../page/model.ts';
+import { hanging } from '../page/text.ts';
+import { heading, joinBlocks, linesFrom, markdownTable, paragraph, pictureMarker, run } from './markdown.ts';
 import { children } from './xml.ts';
-
-type Block = BlockContent | DefinitionContent;
 
 /** Word's own limit is 63. */
 const MAX_COLUMN_SPAN = 64;
 const NOTE_ID = /^#?(footnote|endnote|comment)-(-?\d+)$/;
 
 /** Reads the few elements that mammoth writes. */
-export const htmlToBlocks = (html: string): Block[] => blocks(parseDocument(html).children);
+export const htmlToMarkdown = (html: string): string => joinBlocks(blocks(parseDocument(html).children));
 
-function blocks(nodes: ChildNode[]): Block[] {
-  const result: Block[][] = [];
+const linesOf = (nodes: ChildNode[]) => linesFrom(nodes.flatMap((node) => inline(node, PLAIN)));
+
+function blocks(nodes: ChildNode[]): string[] {
+  const written: string[] = [];
   let loose: ChildNode[] = [];
   const endParagraph = () => {
-    const content = phrasing(loose);
-    if (content.length > 0) result.push([{ type: 'paragraph', children: content }]);
+    if (loose.length > 0) written.push(paragraph(linesOf(loose)));
     loose = [];
   };
   for (const node of nodes) {
-    const converted = isTag(node) ? block(node) : undefined;
-    if (converted) {
+    const markdown = isTag(node) ? block(node) : undefined;
+    if (markdown === undefined) loose.push(node);
+    else {
       endParagraph();
-      result.push(converted);
-    } else loose.push(node);
+      written.push(markdown);
+    }
   }
   endParagraph();
-  return result.flat();
+  return written.filter(Boolean);
 }
 
 /** Undefined for what belongs inside a paragraph. */
-function block(element: Element): Block[] | undefined {
+function block(element: Element): string | undefined {
   const { name } = element;
-  if (/^h[1-6]$/.test(name)) {
-    return [
-      { type: 'heading', depth: Number(name[1]) as Heading['depth'], children: phrasing(element.children) },
-    ];
-  }
-  if (name === 'p') return blocks(element.children);
-  if (name === 'blockquote') return [{ type: 'blockquote', children: blocks(element.children) }];
-  if (name === 'table') return [verbatim(markdownTable(grid(element)))];
-  if (name === 'dl') return children(element, 'dt').flatMap((term) => noteDefinition(term, term.next));
+  if (/^h[1-6]$/.test(name)) return heading(Number(name[1]), linesOf(element.children));
+  if (name === 'p') return joinBlocks(blocks(element.children));
+  if (name === 'blockquote') return joinBlocks(blocks(element.children)).replace(/^/gm, '> ');
+  if (name === 'table') return table(element);
+  if (name === 'dl') return joinBlocks(children(element, 'dt').map((term) => note(term, term.next)));
   if (name !== 'ul' && name !== 'ol') return undefined;
 
   const items = children(element, 'li');
-  if (NOTE_ID.test(items[0]?.attribs.id ?? '')) return items.flatMap((item) => noteDefinition(item, item));
-  return [
-    {
-      type: 'list',
-      ordered: name === 'ol',
-      spread: false,
-      children: items.map((item) => ({ type: 'listItem', spread: false, children: blocks(item.children) })),
-    },
-  ];
+  if (NOTE_ID.test(items[0]?.attribs.id ?? '')) return joinBlocks(items.map((item) => note(item, item)));
+  return items.map(listItem).join('\n');
+}
+
+/** A label that Markdown has no list for, such as "(b)" or "2.1", follows a bullet. */
+function listItem({ children: content }: Element): string {
+  const [label, ...rest] = content;
+  const number = label && isTag(label) && label.name === 'data' && /^\d{1,9}[.)] $/.exec(textContent(label));
+  return hanging(number ? number[0] : '- ', blocks(number ? rest : content).join('\n'));
 }
 
 /** Footnotes, endnotes and comments all become Markdown footnotes. */
 function noteLabel(reference = ''): string | undefined {
   const [, kind, number] = NOTE_ID.exec(reference) ?? [];
-  return kind === 'footnote' ? number : kind && `${kind}-${number}`;
+  return kind && `[^${kind === 'footnote' ? number : `${kind}-${number}`}]`;
 }
 
-function noteDefinition(anchor: Element, body: ChildNode | null): Block[] {
-  const identifier = noteLabel(anchor.attribs.id);
-  if (!identifier || !body || !isTag(body)) return [];
-  return [{ type: 'footnoteDefinition', identifier, children: blocks(body.children) }];
+function note(anchor: Element, body: ChildNode | null): string {
+  const label = noteLabel(anchor.attribs.id);
+  return label && body && isTag(body) ? `${label}: ${blocks(body.children).join('\n\n    ')}` : '';
+}
+
+/** A table within a cell has a line a row. */
+function table(element: Element): string {
+  const rows = grid(element);
+  const isInner = element.parent && isTag(element.parent) && /^t[dh]$/.test(element.parent.name);
+  return isInner ? rows.map((row) => row.join(' | ')).join('\n') : markdownTable(rows);
 }
 
 /** A merged cell leaves the places that it covers empty, so that the other cells stay under their headings. */
-function grid(table: Element): string[][] {
-  const rows = children(table).flatMap((child) => (child.name === 'tr' ? child : children(child, 'tr')));
+function grid(source: Element): string[][] {
+  const rows = children(source).flatMap((child) => (child.name === 'tr' ? child : children(child, 'tr')));
   const cells = rows.map((): string[] => []);
   for (const [top, row] of rows.entries()) {
     let left = 0;
@@ -83,70 +87,35 @@ function grid(table: Element): string[][] {
       for (const covered of cells.slice(top, top + (Number(cell.attribs.rowspan) || 1))) {
         for (let column = left; column < left + columns; column++) covered[column] = '';
       }
-      cells[top]![left] = writeMarkdown(blocks(cell.children));
+      cells[top]![left] = blocks(cell.children).join('\n');
     }
   }
   return cells;
 }
 
-const phrasing = (nodes: ChildNode[]): PhrasingContent[] => trimmed(nodes.flatMap(inline));
-
-/** Spaces at either end would be written as character references. */
-function trimmed(nodes: PhrasingContent[]): PhrasingContent[] {
-  const content = [...nodes];
-  const isBlank = (node?: PhrasingContent) =>
-    node?.type === 'break' || (node?.type === 'text' && !node.value.trim());
-  while (isBlank(content.at(-1))) content.pop();
-  while (isBlank(content[0])) content.shift();
-  const [head, tail] = [content[0], content.at(-1)];
-  if (head?.type === 'text') head.value = head.value.trimStart();
-  if (tail?.type === 'text') tail.value = tail.value.trimEnd();
-  return content;
-}
-
-const emphases = { strong: 'strong', em: 'emphasis', s: 'delete' } as const;
-
-function inline(node: ChildNode): PhrasingContent[] {
-  if (isText(node)) return [text(node.data)];
+function inline(node: ChildNode, look: Look): (Inline | null)[] {
+  if (isText(node)) return [run(node.data, look.marks, look.href)];
   if (!isTag(node)) return [];
   const { name, attribs } = node;
-  const content = node.children.flatMap(inline);
+  const reference = noteLabel(attribs.href);
+  if (reference) return [run(reference)];
+  if (/^#(footnote|endnote|comment)-ref-/.test(attribs.href ?? '')) return [];
   switch (name) {
     case 'br':
-      return [{ type: 'break' }];
+      return [null];
     case 'img':
-      return [pictureMarker(attribs.alt)];
-    case 'math':
-      return [verbatim(textContent(node))];
+      return [run(pictureMarker(attribs.alt), [], look.href)];
     case 'input':
-      return [text(attribs.checked === undefined ? '☐' : '☑')];
-    case 'a':
-      return link(attribs.href, content);
-    case 'sup':
-    case 'sub':
-      if (content.every(({ type }) => type === 'footnoteReference')) return content;
-      return [verbatim(`<${name}>`), ...content, verbatim(`</${name}>`)];
-    case 'strong':
-    case 'em':
-    case 's':
-      return emphasised(emphases[name], content);
-    default:
-      return content;
+      return [run(attribs.checked === undefined ? '☐' : '☑')];
+    case 'math':
+      return children(parseDocument(textContent(node), { xmlMode: true })).map((element) => ({
+        kind: 'maths',
+        element,
+      }));
+    default: {
+      // A link to a bookmark leads nowhere in Markdown.
+      const inner = attribs.href?.startsWith('#') ? look : lookInside(node, look);
+      return node.children.flatMap((child) => inline(child, inner));
+    }
   }
-}
-
-function link(target: string | undefined, content: PhrasingContent[]): PhrasingContent[] {
-  const identifier = noteLabel(target);
-  if (identifier) return [{ type: 'footnoteReference', identifier }];
-  if (/^#(footnote|endnote|comment)-ref-/.test(target ?? '')) return [];
-  return !target || target.startsWith('#') ? content : [{ type: 'link', url: target, children: content }];
-}
-
-/** Word often makes the space after a word bold as well; in Markdown it must stay outside. */
-function emphasised(type: 'strong' | 'emphasis' | 'delete', content: PhrasingContent[]): PhrasingContent[] {
-  const [head, tail] = [content[0], content.at(-1)];
-  const before = head?.type === 'text' && /^\s/.test(head.value) ? [text(' ')] : [];
-  const after = tail?.type === 'text' && /\s$/.test(tail.value) ? [text(' ')] : [];
-  const words = trimmed(content);
-  return words.length === 0 ? before : [...before, { type, children: words }, ...after];
 }

@@ -1,35 +1,33 @@
-import type { ParentNode } from 'domhandler';
+import { isTag, type Element, type ParentNode } from 'domhandler';
 import { textContent } from 'domutils';
-import { escapeUTF8 } from 'entities';
 import { parseDocument } from 'htmlparser2';
 import mammoth from 'mammoth';
-import type { RootContent } from 'mdast';
-import { htmlToBlocks } from './docx-html.ts';
+import { htmlToMarkdown } from './docx-html.ts';
+import { Numbering } from './docx-numbering.ts';
+import { ADDED_STYLES, rewriteForMammoth } from './docx-rewrite.ts';
 import { frameBlocks } from './drawingml.ts';
-import { equationMarkdown } from './equations.ts';
-import { paragraph, section, writeMarkdown } from './markdown.ts';
+import { joinBlocks, plainParagraph, section } from './markdown.ts';
 import { repack, unpack, type Parts } from './office-package.ts';
 import { Part } from './part.ts';
 import { decodeText } from './text.ts';
 import type { DocumentReading } from './types.ts';
-import { descendants, first, parsePart, refuseDeepNesting } from './xml.ts';
+import { descendants, first, nameOf, parsePart, refuseDeepNesting } from './xml.ts';
 
 export async function readDocx(bytes: Buffer): Promise<DocumentReading> {
   const parts = await unpack(bytes);
-  for (const [path, part] of parts) {
-    const xml = decodeText(part);
-    refuseDeepNesting(xml);
-    if (xml.includes('<m:oMath')) parts.set(path, Buffer.from(withEquationsAsRuns(xml)));
-  }
   const { value: html } = await mammoth.convertToHtml(
-    { buffer: repack(parts) },
+    { buffer: repack(rewritten(parts)) },
     {
       styleMap: [
         "p[style-name='Title'] => h1:fresh",
         "p[style-name='Quote'] => blockquote > p:fresh",
+        "p[style-name='Intense Quote'] => blockquote > p:fresh",
         "p[style-name='List Bullet'] => ul > li:fresh",
-        'r.EquationAsMarkdown => math:fresh',
+        "p[style-name='List Bullet 2'] => ul|ol > li > ul > li:fresh",
         'comment-reference => sup',
+        'highlight => mark',
+        'u => u',
+        ...ADDED_STYLES,
       ],
       includeEmbeddedStyleMap: false,
       convertImage: mammoth.images.imgElement(async () => ({ src: '' })),
@@ -38,8 +36,8 @@ export async function readDocx(bytes: Buffer): Promise<DocumentReading> {
   // Word for the web numbers its main part.
   const bodyPath = parts.keys().find((path) => /^word\/document\d*\.xml$/.test(path)) ?? '';
   const bodyHas = (...tags: string[]) => tags.some((tag) => parts.get(bodyPath)?.includes(tag));
-  const markdown = writeMarkdown([
-    ...htmlToBlocks(html),
+  const markdown = joinBlocks([
+    htmlToMarkdown(html),
     ...(bodyHas('txbxContent', ':chart ', ':relIds ') ? drawings(new Part(parts, bodyPath), html) : []),
     ...headersAndFooters(parts),
   ]);
@@ -53,39 +51,50 @@ export async function readDocx(bytes: Buffer): Promise<DocumentReading> {
   return { kind: 'text', markdown, note: notes.filter(Boolean).join(' ') || null };
 }
 
-/** Mammoth drops equations without a trace. */
-function withEquationsAsRuns(xml: string): string {
-  return xml.replace(/<\/?m:oMathPara\b[^<>]*>|<m:oMath\b[^<>]*(?<!\/)>[^]*?(?:<\/m:oMath>|$)/g, (found) => {
-    const equation = first(parseDocument(found, { xmlMode: true }), 'oMath');
-    if (!equation) return '';
-    const style = '<w:rPr><w:rStyle w:val="EquationAsMarkdown"/></w:rPr>';
-    return `<w:r>${style}<w:t>${escapeUTF8(equationMarkdown(equation))}</w:t></w:r>`;
-  });
+function rewritten(parts: Parts): Parts {
+  const [numbering, styles] = ['word/numbering.xml', 'word/styles.xml'].map((path) =>
+    parts.has(path) ? new Part(parts, path).root : undefined,
+  );
+  const copy = new Map(parts);
+  for (const [path, part] of parts) {
+    if (/^word\/(?:document\d*|footnotes|endnotes|comments)\.xml$/.test(path)) {
+      copy.set(path, Buffer.from(rewriteForMammoth(parsePart(part), new Numbering(numbering, styles))));
+    } else refuseDeepNesting(decodeText(part));
+  }
+  return copy;
 }
 
 /** Mammoth reads no chart or SmartArt, and a text box only if it is a rectangle that old versions of Word can show. */
-function drawings(body: Part, html: string): RootContent[] {
-  const alreadyRead = textContent(parseDocument(html)).replaceAll('\t', '');
+function drawings(body: Part, html: string): string[] {
+  const alreadyRead = textContent(parseDocument(html)).replaceAll('\t', ' ');
   const boxed = linesOf(descendants(body.root, 'txbxContent')).filter((line) => !alreadyRead.includes(line));
   const frames = descendants(body.root, 'graphicData')
     .filter((frame) => first(frame, 'chart') ?? first(frame, 'relIds'))
     .flatMap((frame) => frameBlocks(frame, body));
-  return [...section('## Text boxes', boxed.map(paragraph)), ...section('## Charts and SmartArt', frames)];
+  return [
+    ...section('## Text boxes', boxed.map(plainParagraph)),
+    ...section('## Charts and SmartArt', frames),
+  ];
 }
 
 /** Mammoth reads the body alone, and a letter's sender or a draft's status is often only here. */
-function headersAndFooters(parts: Parts): RootContent[] {
+function headersAndFooters(parts: Parts): string[] {
   const roots = [...parts]
     .filter(([path]) => /^word\/(header|footer)\d*\.xml$/.test(path))
     .map(([, part]) => parsePart(part));
   const lines = linesOf(roots).filter((line) => !/^\d{1,3}$/.test(line));
-  return section('## Headers and footers', lines.map(paragraph));
+  return section('## Headers and footers', lines.map(plainParagraph));
+}
+
+function wordsOf(element: Element): string {
+  const name = nameOf(element);
+  if (name === 't') return textContent(element);
+  if (/^(?:p?tab|br|cr|p)$/.test(name) && element.children.length === 0) return ' ';
+  return name === 'Fallback' ? '' : element.children.filter(isTag).map(wordsOf).join('');
 }
 
 /** Each different paragraph once. */
 function linesOf(parents: ParentNode[]): string[] {
-  const lines = parents
-    .flatMap((parent) => descendants(parent, 'p'))
-    .map((line) => textContent(descendants(line, 't')).trim());
+  const lines = parents.flatMap((parent) => descendants(parent, 'p')).map((line) => wordsOf(line).trim());
   return [...new Set(lines)].filter(Boolean);
 }

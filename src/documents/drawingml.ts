@@ -1,29 +1,36 @@
 import type { Element, ParentNode } from 'domhandler';
 import { textContent } from 'domutils';
-import type { List, PhrasingContent, RootContent } from 'mdast';
-import { equationMarkdown } from './equations.ts';
-import { markdownTable, paragraph, text, verbatim } from './markdown.ts';
+import type { Inline } from '../page/model.ts';
+import { hanging } from '../page/text.ts';
+import { mathmlOf } from './equations.ts';
+import { escaped, linesFrom, markdownTable, paragraph, plainParagraph, run } from './markdown.ts';
+import { NumberFormat } from './number-format.ts';
 import type { Part } from './part.ts';
 import { children, descendants, first, nameOf } from './xml.ts';
 
 /** A table, chart or SmartArt. */
-export function frameBlocks(frame: Element, part: Part): RootContent[] {
+export function frameBlocks(frame: Element, part: Part): string[] {
   const table = first(frame, 'tbl');
   if (table) {
-    return [verbatim(markdownTable(children(table, 'tr').map((row) => children(row, 'tc').map(plainText))))];
+    const cellText = (cell: Element) => textBlocks(cell, part, false).join('\n');
+    return [markdownTable(children(table, 'tr').map((row) => children(row, 'tc').map(cellText)))];
   }
   const chart = part.partNamedBy(first(frame, 'chart'));
   if (chart) return chartBlocks(chart.root);
   const smartArt = part.partNamedBy(first(frame, 'relIds'), 'dm');
-  return smartArt ? textBlocks(smartArt.root, smartArt, true) : [verbatim('[Embedded object]')];
+  return smartArt ? textBlocks(smartArt.root, smartArt, true) : ['[Embedded object]'];
 }
 
 /** A chart keeps a copy of the values that it shows: a table of them has a row a category and a column a series. */
-function chartBlocks(chart: ParentNode): RootContent[] {
+function chartBlocks(chart: ParentNode): string[] {
   const valuesOf = (series: Element, ...names: string[]) => {
     const holder = children(series).find((child) => names.includes(nameOf(child)));
     const points = descendants(first(holder, 'lvl') ?? holder, 'pt');
-    return new Map(points.map((point) => [Number(point.attribs.idx), textContent(point).trim()]));
+    const pattern = first(holder, 'formatCode');
+    const format = pattern && new NumberFormat(textContent(pattern));
+    const shown = (value: string) =>
+      format && value && Number.isFinite(Number(value)) ? format.show(Number(value)).text : escaped(value);
+    return new Map(points.map((point) => [Number(point.attribs.idx), shown(textContent(point).trim())]));
   };
   const series = descendants(chart, 'ser');
   const rows = new Map<string, string[]>();
@@ -37,62 +44,62 @@ function chartBlocks(chart: ParentNode): RootContent[] {
     }
   }
   const names = series.map(
-    (one, at) => textContent(descendants(children(one, 'tx')[0], 'v')) || `Series ${at + 1}`,
+    (one, at) => escaped(textContent(descendants(children(one, 'tx')[0], 'v'))) || `Series ${at + 1}`,
   );
   const title = plainText(children(first(chart, 'chart'), 'title')[0]);
   return [
-    paragraph(title ? `Chart: ${title}` : 'Chart'),
-    verbatim(
-      rows.size > 0 ? markdownTable([['', ...names], ...rows.values()]) : '(its data is not in the file)',
-    ),
+    plainParagraph(title ? `Chart: ${title}` : 'Chart'),
+    rows.size > 0 ? markdownTable([['', ...names], ...rows.values()]) : '(its data is not in the file)',
   ];
 }
 
+const DEEPEST_LEVEL = 8;
+
 /** Paragraphs, with those that have a bullet or a number nested into lists by their level. */
-export function textBlocks(shape: ParentNode, part: Part, bulletedByDefault: boolean): RootContent[] {
-  const blocks: RootContent[] = [];
-  const openLists: List[] = [];
+export function textBlocks(shape: ParentNode, part: Part, bulletedByDefault: boolean): string[] {
+  const blocks: string[][] = [];
+  /** The latest item at each level of the list that is being written. */
+  const open: { number: number | null; indent: string }[] = [];
   for (const source of descendants(shape, 'p')) {
-    if (paragraphText(source) === '') continue;
-    const line = { type: 'paragraph', children: runs(source, part) } as const;
+    const text = paragraph(linesFrom(children(source).flatMap((piece) => inlines(piece, part))));
+    if (text === '') continue;
     const [properties] = children(source, 'pPr');
     const has = (name: string) => children(properties, name).length > 0;
-    const ordered = has('buAutoNum');
-    if (!ordered && !has('buChar') && (has('buNone') || !bulletedByDefault)) {
-      blocks.push(line);
-      openLists.length = 0;
+    const [numbering] = children(properties, 'buAutoNum');
+    if (!numbering && !has('buChar') && (has('buNone') || !bulletedByDefault)) {
+      blocks.push([text]);
+      open.length = 0;
       continue;
     }
-    const level = Math.min(Math.max(0, Number(properties?.attribs.lvl) || 0), openLists.length, 8);
-    let list = openLists[level];
-    if (list?.ordered !== ordered) {
-      list = { type: 'list', ordered, spread: false, children: [] };
-      (openLists[level - 1]?.children.at(-1)?.children ?? blocks).push(list);
-    }
-    openLists.splice(level, Infinity, list);
-    list.children.push({ type: 'listItem', spread: false, children: [line] });
+    if (open.length === 0) blocks.push([]);
+    const level = Math.min(Math.max(0, Number(properties?.attribs.lvl) || 0), open.length, DEEPEST_LEVEL);
+    const previous = open[level]?.number;
+    const number = numbering ? (previous ? previous + 1 : Number(numbering.attribs.startAt) || 1) : null;
+    const prefix = (open[level - 1]?.indent ?? '') + (number ? `${number}. ` : '- ');
+    open.splice(level, Infinity, { number, indent: ' '.repeat(prefix.length) });
+    blocks.at(-1)!.push(hanging(prefix, text));
   }
-  return blocks;
+  return blocks.map((lines) => lines.join('\n'));
 }
 
-function runs(line: Element, part: Part): PhrasingContent[] {
-  const pieces = children(line).filter((run) => nameOf(run) === 'br' || runText(run) !== '');
-  return pieces.map((run, at): PhrasingContent => {
-    if (nameOf(run) === 'br') return { type: 'break' };
-    let words = runText(run);
-    if (first(run, 'oMath')) return verbatim(words);
-    if (at === 0) words = words.trimStart();
-    if (at === pieces.length - 1) words = words.trimEnd();
-    const url = part.addressNamedBy(first(run, 'hlinkClick'));
-    return url ? { type: 'link', url, children: [text(words)] } : text(words);
-  });
+function inlines(piece: Element, part: Part): (Inline | null)[] {
+  if (nameOf(piece) === 'br') return [null];
+  const equations = descendants(piece, 'oMath');
+  if (equations.length > 0)
+    return equations.map((equation) => ({ kind: 'maths', element: mathmlOf(equation) }));
+  const { strike = '', baseline = 0 } = children(piece, 'rPr')[0]?.attribs ?? {};
+  const marks = [
+    ...(/^(?:sng|dbl)Strike$/.test(strike) ? (['strike'] as const) : []),
+    ...(Number(baseline) ? ([Number(baseline) > 0 ? 'sup' : 'sub'] as const) : []),
+  ];
+  return [run(wordsOf(piece), marks, part.addressNamedBy(first(piece, 'hlinkClick')))];
 }
 
-function runText(run: Element): string {
-  if (nameOf(run) === 'br') return '\n';
-  return descendants(run, 'oMath').map(equationMarkdown).join(' ') || textContent(descendants(run, 't'));
-}
+const wordsOf = (piece: Element): string =>
+  nameOf(piece) === 'br' ? '\n' : textContent(descendants(piece, 't'));
 
-const paragraphText = (line: Element): string => children(line).map(runText).join('').trim();
 export const plainText = (parent: Element | undefined): string =>
-  descendants(parent, 'p').map(paragraphText).filter(Boolean).join('\n');
+  descendants(parent, 'p')
+    .map((line) => children(line).map(wordsOf).join('').trim())
+    .filter(Boolean)
+    .join('\n');

@@ -1,13 +1,9 @@
 import { Element, Text } from 'domhandler';
 import { textContent } from 'domutils';
-import { toLatex } from '../page/maths.ts';
 import { children, descendants, nameOf } from './xml.ts';
 
-/** An `oMath` element of Word or PowerPoint as LaTeX between dollars, by way of MathML. */
-export function equationMarkdown(equation: Element): string {
-  const latex = toLatex(row(equation));
-  return latex && `$${latex}$`;
-}
+/** An `oMath` element of Word or PowerPoint as MathML, the form in which pages have their equations. */
+export const mathmlOf = (equation: Element): Element => element('math', children(equation).flatMap(toMathml));
 
 const element = (name: string, content: Element[], attributes = {}) => new Element(name, attributes, content);
 const token = (name: string, text: string) => new Element(name, {}, [new Text(text)]);
@@ -47,8 +43,13 @@ function toMathml(source: Element): Element[] {
       const degree = part('deg');
       return [textContent(degree) ? element('mroot', [part('e'), degree]) : element('msqrt', [part('e')])];
     }
-    case 'nary':
-      return [element('msubsup', [token('mo', setting('chr', '∫')), part('sub'), part('sup')]), part('e')];
+    case 'nary': {
+      const sign = token('mo', setting('chr', '∫'));
+      const limits = [part('sub'), part('sup')];
+      return [textContent(limits) ? element('msubsup', [sign, ...limits]) : sign, part('e')];
+    }
+    case 'func':
+      return [part('fName'), part('e')];
     case 'sPre':
       return [element('mmultiscripts', [part('e'), element('mprescripts', []), part('sub'), part('sup')])];
     case 'd': {

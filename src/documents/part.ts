@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Element, ParentNode } from 'domhandler';
 import type { Parts } from './office-package.ts';
-import { descendants, parsePart } from './xml.ts';
+import { descendants, nameOf, parsePart } from './xml.ts';
 
 /** An XML part, and the parts and addresses that it refers to. */
 export class Part {
@@ -9,7 +9,7 @@ export class Part {
   #root: ParentNode | undefined;
   readonly #parts: Parts;
   readonly #folder: string;
-  readonly #relationships: Element['attribs'][];
+  readonly #relationships: Map<string | undefined, Element['attribs']>;
 
   constructor(parts: Parts, path: string) {
     const bytes = parts.get(path);
@@ -18,13 +18,26 @@ export class Part {
     this.#parts = parts;
     this.#folder = posix.dirname(path);
     const relationships = parts.get(`${this.#folder}/_rels/${posix.basename(path)}.rels`);
-    this.#relationships = descendants(relationships && parsePart(relationships), 'Relationship').map(
-      ({ attribs }) => attribs,
+    this.#relationships = new Map(
+      descendants(relationships && parsePart(relationships), 'Relationship').map(({ attribs }) => [
+        attribs.Id,
+        attribs,
+      ]),
     );
   }
 
   get root(): ParentNode {
     return (this.#root ??= parsePart(this.#bytes));
+  }
+
+  /** Visits the elements of this name without keeping them, for a part too long to hold whole. Returns the rest. */
+  each(name: string, visit: (element: Element) => void): ParentNode {
+    return parsePart(this.#bytes, (element) => {
+      if (nameOf(element) !== name) return;
+      visit(element);
+      element.parent!.children.length = 0;
+      element.prev = null;
+    });
   }
 
   addressNamedBy(element: Element | undefined): string | undefined {
@@ -41,12 +54,12 @@ export class Part {
   }
 
   partOfType(type: string): Part | undefined {
-    return this.#open(this.#relationships.find(({ Type }) => Type?.endsWith(`/${type}`))?.Target);
+    return this.#open(this.#relationships.values().find(({ Type }) => Type?.endsWith(`/${type}`))?.Target);
   }
 
   #relationshipOf(element: Element | undefined, attribute: string) {
     const id = element?.attributes.find(({ name }) => name.endsWith(`:${attribute}`))?.value;
-    return this.#relationships.find(({ Id }) => Id === id);
+    return this.#relationships.get(id);
   }
 
   #open(target: string | undefined): Part | undefined {

@@ -10,7 +10,10 @@ type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 /** A page with no more characters than this may be a scan that carries a page number or a scanner's stamp. */
 const STAMP_LENGTH = 60;
 const SCAN_COVERAGE = 0.5;
-/** Without these, Chinese, Japanese and Korean text in a standard encoding vanishes. */
+const COLUMN_GAP_EMS = 1.5;
+/** The library keeps every font until it is told not to, and a merged file has new ones on each page. */
+const PAGES_PER_CLEANUP = 25;
+/** Without these, Chinese, Japanese and Korean text in a standard encoding vanishes. They are all that pdfjs-dist is for. */
 const CHARACTER_MAPS = `${dirname(require.resolve('pdfjs-dist/package.json'))}/cmaps/`;
 /** What comes of a font that does not say which letters its shapes are. A lone one is a bullet or a sign. */
 const GARBLED = /(?:(?![\t\r\n])[\p{Cc}\p{Co}\uFFFD]){3}/u;
@@ -19,7 +22,12 @@ export async function readPdf(bytes: Buffer): Promise<DocumentReading> {
   let pdf: Pdf;
   try {
     // The library takes ownership of the bytes that it is given.
-    pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, cMapUrl: CHARACTER_MAPS });
+    pdf = await getDocumentProxy(new Uint8Array(bytes), {
+      verbosity: 0,
+      cMapUrl: CHARACTER_MAPS,
+      // Nothing is drawn, so no stand-in fonts need loading.
+      useSystemFonts: true,
+    });
   } catch (error) {
     if (!(error instanceof Error && error.name === 'PasswordException')) throw error;
     return {
@@ -40,12 +48,16 @@ async function readPages(pdf: Pdf): Promise<DocumentReading> {
   const textless: number[] = [];
   const garbled: number[] = [];
   let hasComments = false;
-  const stamps = new Set<string>();
+  /** By their words without digits. Telling a scan means decoding it, so a stamp that was seen on one is believed. */
+  const stamps = new Map<string, string>();
   for (let number = 1; number <= pdf.numPages; number++) {
     const { words, comments } = await readPage(pdf, number);
-    const scanned = words === '' || (words.length <= STAMP_LENGTH && (await isMostlyPicture(pdf, number)));
+    const stamp = words.length <= STAMP_LENGTH ? words.replace(/\d+/g, '0') : null;
+    const scanned =
+      stamp !== null && (stamp === '' || stamps.has(stamp) || (await isMostlyPicture(pdf, number)));
     if (scanned) textless.push(number);
-    if (scanned && words) stamps.add(words);
+    if (scanned && stamp && !stamps.has(stamp)) stamps.set(stamp, words);
+    if (number % PAGES_PER_CLEANUP === 0) await pdf.cleanup();
     if (GARBLED.test(words)) garbled.push(number);
     hasComments ||= comments !== '';
     sections.push(
@@ -59,7 +71,7 @@ async function readPages(pdf: Pdf): Promise<DocumentReading> {
     sections.push('## Form fields', fields.map(({ name, value }) => `- ${name}: ${value}`).join('\n'));
   } else if (textless.length === pdf.numPages && !hasComments) {
     const pages = pdf.numPages === 1 ? 'its one page is a picture' : `its ${pdf.numPages} pages are pictures`;
-    const found = [...stamps].join(' ').replace(/\s+/g, ' ').slice(0, 1000);
+    const found = [...stamps.values()].join(' ').replace(/\s+/g, ' ').slice(0, 1000);
     const note = `This PDF has next to no text: ${pages} (scanned) or blank. Run text recognition (OCR) on it to read it.`;
     return { kind: 'unreadable', note: found ? `${note} The text that it has begins "${found}".` : note };
   }
@@ -82,7 +94,7 @@ async function readPage(pdf: Pdf, number: number): Promise<{ words: string; comm
   const { items } = await page.getTextContent();
   const annotations: { subtype: string; contentsObj?: { str: string } }[] = await page.getAnnotations();
   page.cleanup();
-  const words = items.map((item) => ('str' in item ? item.str + (item.hasEOL ? '\n' : '') : '')).join('');
+  const words = items.map((item) => ('str' in item ? textOf(item) : '')).join('');
   const comments = annotations
     .filter(({ subtype, contentsObj }) => contentsObj?.str && !['Link', 'Popup', 'Widget'].includes(subtype))
     .map(({ contentsObj }) => `[Comment: ${contentsObj!.str.replace(/\s+/g, ' ').trim()}]`);
@@ -90,8 +102,25 @@ async function readPage(pdf: Pdf, number: number): Promise<{ words: string; comm
   return { words: words.trim().replace(/^(?=#+ )/gm, '\\'), comments: comments.join('\n') };
 }
 
+/** A gap far wider than a space parts the cells of a table. */
+function textOf({
+  str,
+  width,
+  transform,
+  hasEOL,
+}: {
+  str: string;
+  width: number;
+  transform: number[];
+  hasEOL: boolean;
+}): string {
+  const isColumnGap = str === ' ' && width > COLUMN_GAP_EMS * Math.hypot(transform[0]!, transform[1]!);
+  return (isColumnGap ? '\t' : str) + (hasEOL ? '\n' : '');
+}
+
 async function isMostlyPicture(pdf: Pdf, number: number): Promise<boolean> {
   const { pages } = await inspectPages(pdf, { pages: [number] });
+  (await pdf.getPage(number)).cleanup();
   return pages.some(({ imageCoverage }) => imageCoverage >= SCAN_COVERAGE);
 }
 

@@ -1,8 +1,7 @@
 import type { Element } from 'domhandler';
 import { textContent } from 'domutils';
-import type { RootContent } from 'mdast';
 import { frameBlocks, plainText, textBlocks } from './drawingml.ts';
-import { paragraph, pictureMarker, section, text, verbatim, writeMarkdown } from './markdown.ts';
+import { heading, joinBlocks, pictureMarker, plainParagraph, run, section } from './markdown.ts';
 import { unpack } from './office-package.ts';
 import { Part } from './part.ts';
 import type { DocumentReading } from './types.ts';
@@ -12,11 +11,9 @@ export async function readPptx(bytes: Buffer): Promise<DocumentReading> {
   const presentation = new Part(await unpack(bytes), 'ppt/presentation.xml');
   const slides = children(first(presentation.root, 'sldIdLst'), 'sldId').map((entry, at) => {
     const slide = presentation.partNamedBy(entry);
-    return writeMarkdown(
-      slide ? slideBlocks(slide, at + 1) : [verbatim(`## Slide ${at + 1} (missing from the file)`)],
-    );
+    return slide ? joinBlocks(slideBlocks(slide, at + 1)) : `## Slide ${at + 1} (missing from the file)`;
   });
-  const markdown = slides.join('\n\n');
+  const markdown = joinBlocks(slides);
   let note: string | null = null;
   if (slides.length === 0) note = 'The presentation has no slides.';
   else if (/^\[Picture/m.test(markdown)) note = 'Pictures on the slides are marked, not shown.';
@@ -31,7 +28,7 @@ function roleOf(shape: Element): string | undefined {
 
 const isTitle = (shape: Element) => ['title', 'ctrTitle'].includes(roleOf(shape) ?? '');
 
-function slideBlocks(slide: Part, number: number): RootContent[] {
+function slideBlocks(slide: Part, number: number): string[] {
   const shapes = children(first(slide.root, 'spTree'));
   const titleShape = shapes.find(isTitle);
   const title = plainText(titleShape).replaceAll('\n', ' ');
@@ -41,10 +38,10 @@ function slideBlocks(slide: Part, number: number): RootContent[] {
     .filter((shape) => roleOf(shape) === 'body')
     .flatMap((shape) => textBlocks(shape, notesPart ?? slide, false));
   return [
-    { type: 'heading', depth: 2, children: [text(`Slide ${number}${hidden}${title && `: ${title}`}`)] },
+    heading(2, [[run(`Slide ${number}${hidden}${title && `: ${title}`}`)]]),
     ...shapes.filter((shape) => shape !== titleShape).flatMap((shape) => shapeBlocks(shape, slide)),
     ...section('### Notes', notes),
-    ...section('### Comments', comments(slide).map(paragraph)),
+    ...section('### Comments', comments(slide).map(plainParagraph)),
   ];
 }
 
@@ -54,7 +51,7 @@ const comments = (slide: Part): string[] =>
     (comment) => plainText(comment) || textContent(children(comment, 'text')),
   );
 
-function shapeBlocks(shape: Element, slide: Part): RootContent[] {
+function shapeBlocks(shape: Element, slide: Part): string[] {
   switch (nameOf(shape)) {
     case 'sp':
       return roleOf(shape) === 'sldNum' ? [] : textBlocks(shape, slide, roleOf(shape) === 'body');
@@ -63,9 +60,9 @@ function shapeBlocks(shape: Element, slide: Part): RootContent[] {
     case 'AlternateContent':
       return children(children(shape)[0]).flatMap((child) => shapeBlocks(child, slide));
     case 'pic':
-      return [pictureMarker(first(shape, 'cNvPr')?.attribs.descr)];
+      return [plainParagraph(pictureMarker(first(shape, 'cNvPr')?.attribs.descr))];
     case 'contentPart':
-      return [verbatim('[Handwriting]')];
+      return ['[Handwriting]'];
     case 'graphicFrame':
       return frameBlocks(shape, slide);
     default:

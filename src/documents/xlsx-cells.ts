@@ -1,64 +1,63 @@
-import type { ParentNode } from 'domhandler';
-import { encodeXML } from 'entities';
-import { format, getFormatFromId, getFormatInfo } from 'numfmt';
-import type { Parts } from './office-package.ts';
-import { children, first } from './xml.ts';
+import type { Element, ParentNode } from 'domhandler';
+import { textContent } from 'domutils';
+import { NumberFormat } from './number-format.ts';
+import type { Part } from './part.ts';
+import { children, descendants, first, nameOf } from './xml.ts';
 
-const ERROR_CELL = /(<c [^<>]*?)\bt="e"/g;
-const UNCALCULATED_CELL = /<c (r="\w+")[^<>]*><f(?: [^<>]*)?>([^<]+)<\/f>(?:<v ?\/>|<v><\/v>)?<\/c>/g;
-const NUMBER_CELL =
-  /<c (r="\w+") (?:t="n" )?s="(\d+)"(?: t="n")?(?: [cv]m="\d+")?>(?:<f\b[^<>]*>(?:[^<]*<\/f>)?)?<v>([^<]+)<\/v><\/c>/g;
+/** Without the phonetic guide, and with the control characters that Excel spells as `_x000D_`. */
+export const richText = (parent: Element | undefined): string =>
+  unescaped(
+    textContent(
+      children(parent)
+        .flatMap((child) => (nameOf(child) === 'r' ? children(child) : child))
+        .filter((child) => nameOf(child) === 't'),
+    ),
+  );
 
-const textCell = (address: string, xml: string) => `<c ${address} t="str"><v>${xml}</v></c>`;
+const unescaped = (text: string) =>
+  text.replace(/_x([\dA-F]{4})_/g, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)));
 
-/**
- * Turns into text the cells that the workbook library would misread. It ignores number formats, so that 25% is 0.25,
- * and it takes two kinds of cell for empty: an error such as #DIV/0!, and a formula that a script wrote and Excel
- * never calculated. A calculated formula whose result is empty text has the type "str".
- */
-export function rewriteCells(parts: Parts, styles: ParentNode | undefined): { rounded: boolean } {
-  const formats = numberFormats(styles);
-  let rounded = false;
-  for (const [path, part] of parts) {
-    if (!path.includes('worksheets/')) continue;
-    const xml = part
-      .toString('latin1')
-      .replace(ERROR_CELL, '$1t="str"')
-      .replace(UNCALCULATED_CELL, (cell, address: string, formula: string) =>
-        cell.includes(' t="str"') ? cell : textCell(address, `=${formula}`),
-      )
-      .replace(NUMBER_CELL, (cell, address: string, style: string, value: string) => {
-        const pattern = formats[Number(style)];
-        const shown = pattern && format(pattern, Number(value), { nbsp: false }).replace(/ +/g, ' ').trim();
-        // A format can hide its number altogether.
-        if (!shown || !/\d/.test(shown)) return cell;
-        rounded ||= !digitsOf(shown).includes(digitsOf(Number(value).toPrecision(15)));
-        return textCell(address, encodeXML(shown));
-      });
-    parts.set(path, Buffer.from(xml, 'latin1'));
+/** Gives the cells of one workbook as Excel shows them. */
+export class Cells {
+  /** Whether any number so far has shown fewer digits than it has. */
+  rounded = false;
+  readonly #strings: string[] = [];
+  readonly #formats: NumberFormat[];
+
+  constructor(workbook: Part) {
+    workbook.partOfType('sharedStrings')?.each('si', (item) => this.#strings.push(richText(item)));
+    const from1904 = /^(?:1|true)$/.test(first(workbook.root, 'workbookPr')?.attribs.date1904 ?? '');
+    this.#formats = formatsByStyle(workbook.partOfType('styles')?.root, from1904);
   }
-  return { rounded };
+
+  textOf(cell: Element): string {
+    const { t: type = 'n', s: style = 0 } = cell.attribs;
+    if (type === 'inlineStr') return richText(children(cell, 'is')[0]);
+    const value = textContent(children(cell, 'v'));
+    if (value === '') {
+      // A script wrote this formula and Excel never calculated it. One whose result is empty has the type "str".
+      const formula = type === 'str' ? '' : textContent(children(cell, 'f'));
+      return formula && `=${formula}`;
+    }
+    if (type === 's') return this.#strings[Number(value)] ?? '[missing from the file]';
+    if (type === 'b') return /^(?:1|true)$/.test(value) ? 'TRUE' : 'FALSE';
+    if (type !== 'n' || !Number.isFinite(Number(value))) return unescaped(value);
+    const { text, rounded } = (this.#formats[Number(style)] ?? GENERAL).show(Number(value));
+    this.rounded ||= rounded;
+    return text;
+  }
 }
 
-const digitsOf = (number: string): string => number.replace(/e.\d+$|\D/g, '').replace(/^0+|0+$/g, '');
+const GENERAL = new NumberFormat('General');
 
-/** These built-in formats take their currency from the reader's computer, so the file does not say which it is. */
-const LOCAL_CURRENCY = new Set([5, 6, 7, 8, 42, 44]);
-
-/** By cell style. Dates have none, since they are clearer in ISO form than in anyone's local order. */
-function numberFormats(styles: ParentNode | undefined): (string | undefined)[] {
+function formatsByStyle(styles: ParentNode | undefined, from1904: boolean): NumberFormat[] {
   const custom = new Map(
-    children(first(styles, 'numFmts')).map(({ attribs }) => [Number(attribs.numFmtId), attribs.formatCode]),
+    descendants(first(styles, 'numFmts'), 'numFmt').map(({ attribs }) => [
+      attribs.numFmtId,
+      attribs.formatCode,
+    ]),
   );
-  return children(first(styles, 'cellXfs')).map(({ attribs }) => {
-    const id = Number(attribs.numFmtId ?? 0);
-    try {
-      const pattern = custom.get(id) ?? (LOCAL_CURRENCY.has(id) ? '#,##0.00' : getFormatFromId(id));
-      if (/^(?:general|text|date|time|error)/.test(getFormatInfo(pattern).type)) return undefined;
-      // The country in [$€-407] would swap the point and the comma in these cells alone.
-      return pattern.replace(/(?<=\[\$[^\]-]{1,8})-[\w-]+/g, '');
-    } catch {
-      return undefined;
-    }
-  });
+  return children(first(styles, 'cellXfs')).map(
+    ({ attribs: { numFmtId = '0' } }) => new NumberFormat(custom.get(numFmtId) ?? Number(numFmtId), from1904),
+  );
 }

@@ -1,5 +1,5 @@
-import { isTag, type Element, type ParentNode } from 'domhandler';
-import { parseDocument } from 'htmlparser2';
+import { DomHandler, isTag, type Element, type ParentNode } from 'domhandler';
+import { Parser } from 'htmlparser2';
 import { limits, tooDeep } from '../core/limits.ts';
 import { decodeText } from './text.ts';
 
@@ -14,17 +14,21 @@ export function refuseDeepNesting(xml: string): void {
   }
 }
 
-export function parsePart(bytes: Uint8Array): ParentNode {
+/** `onClose` sees each element as soon as it is whole. */
+export function parsePart(bytes: Uint8Array, onClose?: (element: Element) => void): ParentNode {
   const xml = decodeText(bytes);
   refuseDeepNesting(xml);
-  return parseDocument(xml, { xmlMode: true });
+  const handler = new DomHandler(null, { xmlMode: true }, onClose);
+  new Parser(handler, { xmlMode: true }).end(xml);
+  return handler.root;
 }
 
 /** Without its namespace prefix, which each program chooses for itself. */
 export const nameOf = (element: Element): string => element.name.slice(element.name.indexOf(':') + 1);
 
 export const children = (parent: ParentNode | undefined, name?: string): Element[] =>
-  parent?.children.filter(isTag).filter((child) => name === undefined || nameOf(child) === name) ?? [];
+  parent?.children.filter((child): child is Element => isTag(child) && (!name || nameOf(child) === name)) ??
+  [];
 
 /** The outermost elements of this name below `parent`, in document order. */
 export const descendants = (parent: ParentNode | undefined, name: string): Element[] =>

@@ -64,7 +64,7 @@ function tidy(line: Inline[]): Inline[] {
       );
       addRun({ ...inline, marks, text: endsInSpace ? text.trimStart() : text });
     } else {
-      if (inline.kind !== 'maths') addSpace();
+      if (inline.kind !== 'maths' || previous?.kind === 'maths') addSpace();
       tidied.push(inline);
       endsInSpace = false;
     }

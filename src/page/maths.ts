@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { isTag, isText, type AnyNode, type Element } from 'domhandler';
-import { textContent } from 'domutils';
+import { findAll, textContent } from 'domutils';
 import { escapeUTF8 } from 'entities';
 import { isNamed } from './html.ts';
 import { oneLine } from './paragraph.ts';
@@ -27,9 +27,10 @@ export function mathsWords(node: AnyNode): string {
   return isRow ? text : ` ${text} `;
 }
 
-/** OneNote can spell a function's name with one element for each letter. */
-const FUNCTION_NAME =
-  /(?<![\w\\])(?:(?:a ?r ?c ?)?(?:s ?i ?n|c ?o ?s|t ?a ?n)(?: ?h)?|c ?o ?t|l ?o ?g|l ?n|e ?x ?p|l ?i ?m|m ?i ?n|m ?a ?x)(?![a-z])/g;
+const FUNCTION_NAME = /^(?:(?:arc)?(?:sin|cos|tan)|(?:sin|cos|tan)h|cot|sec|csc|log|ln|exp|lim|min|max|det)$/;
+const ROW_ELEMENT = /^m(?:row|sqrt|td|style|enclose)$/;
+/** The converter's time grows faster than its input, and no equation that a person wrote is this long. */
+const MAX_ELEMENTS = 3000;
 
 /** Combining marks. */
 const ACCENTS = new Map([
@@ -53,11 +54,11 @@ const BRACKETS = new Map([
 
 export function toLatex(math: Element): string {
   try {
-    return oneLine(convert(math.children));
+    if (findAll(() => true, math.children).length <= MAX_ELEMENTS) return oneLine(convert([math]));
   } catch {
     // The converter refuses an element with too few or too many parts.
-    return asText(oneLine(mathsWords(math)));
   }
+  return asText(oneLine(mathsWords(math)));
 }
 
 const asText = (words: string) =>
@@ -68,18 +69,37 @@ const FIRST_STAND_IN = 0xe000;
 
 function convert(nodes: AnyNode[]): string {
   const pieces: string[] = [];
+  const standIn = (latex: string) =>
+    `<mi>${String.fromCodePoint(FIRST_STAND_IN + pieces.push(latex) - 1)}</mi>`;
   const write = (node: AnyNode): string => {
     if (isText(node)) return escapeUTF8(plainSymbols(node.data));
     if (!isTag(node)) return '';
-    const name = node.name.replace('mml:', '');
+    const name = node.name.replace('mml:', '').replace(/^math$/, 'mrow');
     const own = ownLatex(name, node);
-    if (own) return `<mi>${String.fromCodePoint(FIRST_STAND_IN + pieces.push(own) - 1)}</mi>`;
-    return `<${name}${attributesOf(node)}>${node.children.map(write).join('')}</${name}>`;
+    if (own) return standIn(own);
+    const groups = ROW_ELEMENT.test(name)
+      ? spelledWords(node.children)
+      : node.children.map((child) => [child]);
+    const content = groups.map((group) => {
+      const word = group.length > 1 ? plainSymbols(textContent(group)).trim() : '';
+      return FUNCTION_NAME.test(word) ? standIn(`\\${word}`) : group.map(write).join('');
+    });
+    return `<${name}${attributesOf(node)}>${content.join('')}</${name}>`;
   };
   return library(nodes.map(write).join(''))
-    .replace(FUNCTION_NAME, (name) => `\\${name.replaceAll(' ', '')}`)
     .replace(/(?<=\\left|\\right)[⟨⟩⌊⌋⌈⌉]/g, (bracket) => `\\${BRACKETS.get(bracket)} `)
-    .replace(/\p{Co}/gu, (standIn) => pieces[standIn.codePointAt(0)! - FIRST_STAND_IN] ?? standIn);
+    .replace(/\p{Co}/gu, (found) => pieces[found.codePointAt(0)! - FIRST_STAND_IN] ?? found);
+}
+
+/** Groups letters that follow each other, since OneNote can spell a function's name with an element for each. */
+function spelledWords(nodes: AnyNode[]): AnyNode[][] {
+  const groups: AnyNode[][] = [];
+  for (const node of nodes.filter((child) => isTag(child) || textContent(child).trim())) {
+    const last = groups.at(-1);
+    if (last && [last[0], node].every((letter) => isNamed(letter, /(?:^|:)mi$/))) last.push(node);
+    else groups.push([node]);
+  }
+  return groups;
 }
 
 /** The converter reads an underscore in text as a subscript, knows no combining accent and drops rare signs. */
@@ -93,6 +113,7 @@ function ownLatex(name: string, element: Element): string | undefined {
   const text = plainSymbols(textContent(element));
   const sign = text.trim();
   if (name === 'mtext') return sign && asText(text);
+  if (FUNCTION_NAME.test(sign)) return `\\${sign}`;
   if (sign === '°') return '^{\\circ}';
   return /^[\u2190-\u2AFF]$/.test(sign) && !library(`<mo>${sign}</mo>`) ? sign : undefined;
 }

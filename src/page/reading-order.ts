@@ -30,6 +30,7 @@ function bandsOf(boxes: PlacedOutline[]): PlacedOutline[][] {
   );
   const heads = (band: PlacedOutline[] = [], next: PlacedOutline[] = []) =>
     band.length > 1 &&
+    next.length >= band.length &&
     band.every(isOneLine) &&
     !next.some(isOneLine) &&
     [next, [...band, ...next]].every((part) => columnsOf(part).length === band.length);

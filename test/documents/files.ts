@@ -46,8 +46,8 @@ export const wordPart = (root: string, content: string) =>
 export const docx = (body: string, parts: Record<string, string | Uint8Array> = {}) =>
   zip({ 'word/document.xml': wordPart('document', `<w:body>${body}</w:body>`), ...parts });
 
-/** Cell style 1 is a date, 2 a date with a time, 3 a time. */
-export function xlsx(sheets: Record<string, string>) {
+/** Cell style 1 is a date, 2 a date with a time, 3 a time, 4 a percentage. */
+export function xlsx(sheets: Record<string, string>, parts: Record<string, string> = {}) {
   const names = Object.keys(sheets);
   return zip({
     'xl/workbook.xml': `<workbook xmlns:r="${OFFICE}"><sheets>${names.map((name, at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="s${at}"/>`).join('')}</sheets></workbook>`,
@@ -55,32 +55,52 @@ export function xlsx(sheets: Record<string, string>) {
       styles: 'styles styles.xml',
       ...Object.fromEntries(names.map((_, at) => [`s${at}`, `worksheet worksheets/sheet${at}.xml`])),
     }),
-    'xl/styles.xml': `<styleSheet><cellXfs>${[0, 14, 22, 20].map((id) => `<xf numFmtId="${id}"/>`).join('')}</cellXfs></styleSheet>`,
+    'xl/styles.xml': `<styleSheet><cellXfs>${[0, 14, 22, 20, 9].map((id) => `<xf numFmtId="${id}"/>`).join('')}</cellXfs></styleSheet>`,
     ...Object.fromEntries(
       Object.values(sheets).map((rows, at) => [
         `xl/worksheets/sheet${at}.xml`,
         `<worksheet><sheetData>${rows}</sheetData></worksheet>`,
       ]),
     ),
+    ...parts,
   });
 }
+
+/** A slide for each list of shapes. */
+export const pptx = (slides: string[], parts: Record<string, string> = {}) =>
+  zip({
+    'ppt/presentation.xml': `<p:presentation><p:sldIdLst>${slides.map((_, at) => `<p:sldId r:id="s${at}"/>`).join('')}</p:sldIdLst></p:presentation>`,
+    'ppt/_rels/presentation.xml.rels': relationships(
+      Object.fromEntries(slides.map((_, at) => [`s${at}`, `slide slides/slide${at}.xml`])),
+    ),
+    ...Object.fromEntries(
+      slides.map((shapes, at) => [
+        `ppt/slides/slide${at}.xml`,
+        `<p:sld><p:cSld><p:spTree>${shapes}</p:spTree></p:cSld></p:sld>`,
+      ]),
+    ),
+    ...parts,
+  });
 
 export const pdfText = (words: string) => `BT /F 12 Tf 20 700 Td (${words}) Tj ET`;
 export const pdfScan = 'q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI Q';
 
 /** A page for each content stream. It has no cross-reference table, which readers rebuild with a warning. */
-export function pdf(pages: string[], { trailer = '', catalog = '', page = '', objects = '' } = {}) {
+export function pdf(
+  pages: string[],
+  { trailer = '', catalog = '', page = '', objects = '', font = '/Subtype/Type1/BaseFont/Helvetica' } = {},
+) {
   const bodies = pages.map(
     (
       content,
       at,
-    ) => `${10 + at} 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents ${100 + at} 0 R${page}
-/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj
-${100 + at} 0 obj <</Length ${content.length}>> stream\n${content}\nendstream endobj`,
+    ) => `${10 + 2 * at} 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents ${11 + 2 * at} 0 R${page}
+/Resources<</Font<</F<</Type/Font${font}>>>>>>>> endobj
+${11 + 2 * at} 0 obj <</Length ${content.length}>> stream\n${content}\nendstream endobj`,
   );
   return Buffer.from(`%PDF-1.4
 1 0 obj <</Type/Catalog/Pages 2 0 R${catalog}>> endobj
-2 0 obj <</Type/Pages/Count ${pages.length}/Kids[${pages.map((_, at) => `${10 + at} 0 R`).join(' ')}]>> endobj
+2 0 obj <</Type/Pages/Count ${pages.length}/Kids[${pages.map((_, at) => `${10 + 2 * at} 0 R`).join(' ')}]>> endobj
 ${bodies.join('\n')}
 ${objects}
 trailer <</Root 1 0 R${trailer}>>

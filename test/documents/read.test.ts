@@ -71,6 +71,39 @@ test("a PDF form's answers are read", async () => {
   assert.match(await markdownOf('a.pdf', file), /## Form fields\n\n- name: Ada$/);
 });
 
+test('Japanese in a PDF that embeds no font is read', async () => {
+  const font = `/Subtype/Type0/BaseFont/HeiseiMin-W3/Encoding/90ms-RKSJ-H/DescendantFonts[<</Type/Font/Subtype/CIDFontType0
+    /BaseFont/HeiseiMin-W3/CIDSystemInfo<</Registry(Adobe)/Ordering(Japan1)/Supplement 2>>/FontDescriptor<</FontName/HeiseiMin-W3/Flags 6>>>>]`;
+  assert.equal(
+    await markdownOf('a.pdf', pdf(['BT /F 12 Tf 20 700 Td <938C8B9E> Tj ET'], { font })),
+    '## Page 1\n\n東京',
+  );
+});
+
+test("a PDF's table cells are parted by tabs, and its comments are read", async () => {
+  const file = pdf(['BT /F 12 Tf 20 700 Td (Brass nuts) Tj 200 0 Td (3.50) Tj ET'], {
+    page: '/Annots[<</Type/Annot/Subtype/FreeText/Contents(Too dear)/Rect[0 0 9 9]>>]',
+  });
+  assert.equal(await markdownOf('a.pdf', file), '## Page 1\n\nBrass nuts\t3.50\n\n[Comment: Too dear]');
+});
+
+test('a PDF whose font does not name its letters says that it is garbled', async () => {
+  const font = '/Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[97/uniE001/uniE002/uniE003]>>';
+  assert.match((await read('a.pdf', pdf([pdfText('abc')], { font }))).note ?? '', /page 1 is garbled/);
+});
+
+test('what a file holds counts for more than its name', async () => {
+  for (const name of [null, 'a.docx', 'a.png']) {
+    assert.deepEqual(await read(name, pdf([pdfText('Hello')])), {
+      kind: 'text',
+      markdown: '## Page 1\n\nHello',
+      note: null,
+    });
+  }
+  assert.equal(await markdownOf('cars.csv', Buffer.from('BMW,3')), 'BMW,3');
+  assert.match((await read('build.gradle', Buffer.from('plugins {}'))).note ?? '', /read as plain text/);
+});
+
 test('protected, old, unknown, empty and damaged files say what they are', async () => {
   const compound = (stream: string) =>
     Buffer.concat([Buffer.from('d0cf11e0a1b11ae1', 'hex'), Buffer.from(`${stream}\0`, 'utf16le')]);

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { test } from 'node:test';
+import { Worker } from 'node:worker_threads';
 import * as fc from 'fast-check';
 import { formatFrom } from '../../src/ink/format.ts';
 import { readInk } from '../../src/ink/strokes.ts';
@@ -62,6 +64,18 @@ test('any text scans to finite points, in no more room than was reserved', () =>
     ),
     { numRuns: 20_000, plugins: [fc.interruptAfterTimeLimit(5000)] },
   );
+});
+
+test('long runs of any characters scan within a cap on time and memory', async () => {
+  // In a thread, since only from outside can a scan that never ends be stopped.
+  const fuzzer = new Worker(new URL('fuzz-values.ts', import.meta.url), {
+    resourceLimits: { maxOldGenerationSizeMb: 64 },
+  });
+  try {
+    assert.deepEqual(await once(fuzzer, 'exit', { signal: AbortSignal.timeout(60_000) }), [0]);
+  } finally {
+    await fuzzer.terminate();
+  }
 });
 
 const coordinate = fc.integer({ min: -50_000, max: 50_000 });

@@ -68,6 +68,28 @@ const readings: Record<string, [html: string, markdown: string]> = {
     maths('<mfenced open="{" close=""><mi>a</mi></mfenced>'),
     '$$\\left\\{a\\right.$$',
   ],
+  'letters that only begin like a function stay letters': [
+    maths('<mi>c</mi><mi>o</mi><mi>s</mi><mi>t</mi><mo>=</mo><msub><mi>l</mi><mi>n</mi></msub><mi>log</mi>'),
+    '$$c o s t = l_{n} \\log$$',
+  ],
+  'accents, degrees, text and angle brackets': [
+    maths(
+      '<mover><mi>v</mi><mo>&#x20D7;</mo></mover><mn>9</mn><mo>°</mo><mtext>a_b</mtext><mfenced open="⟨" close="⟩"><mi>x</mi></mfenced>',
+    ),
+    '$$\\vec{v} 9 ^{\\circ} \\text{a\\_b} \\left\\langle x\\right\\rangle$$',
+  ],
+  'equations side by side stay apart, and an empty one is nothing': [
+    `<p>${maths('<mi>a</mi>')}${maths('<mrow />')}${maths('<mi>b</mi>')}</p>`,
+    '$a$ $b$',
+  ],
+  'an endless equation keeps its letters': [
+    maths('<mi>a</mi>'.repeat(3001)),
+    `$$\\text{${'a'.repeat(3001)}}$$`,
+  ],
+  'pasted code keeps its own font and the addresses in it': [
+    `<p style="font-family:'Courier New'">curl <a href="https://example.org/">https://example.org/</a></p>`,
+    '```\ncurl https://example.org/\n```',
+  ],
   'a malformed equation keeps its letters': [maths('<mfrac><mi>q</mi></mfrac>'), '$$\\text{q}$$'],
 };
 
@@ -83,6 +105,45 @@ test('a column is read to its end when its neighbour runs alongside', () => {
   );
   assert.deepEqual([...new Set(digestPage(html).text.split('\n'))], ['left one', 'left two', 'right']);
 });
+
+const lines = (word: string, count: number) => `<p>${word}</p>`.repeat(count);
+
+const layouts: Record<string, string[]> = {
+  'columns under their own headings': [
+    outline(48, 120, 300, lines('1', 1)),
+    outline(48, 170, 300, lines('2', 5)),
+    outline(400, 122, 300, lines('3', 1)),
+    outline(400, 170, 300, lines('4', 5)),
+  ],
+  'labels beside their values, row by row': [
+    outline(48, 124, 90, lines('1', 1)),
+    outline(200, 120, 90, lines('2', 1)),
+    outline(48, 180, 90, lines('3', 1)),
+    outline(200, 176, 90, lines('4', 1)),
+  ],
+  'a heading that touches the columns it spans': [
+    outline(48, 120, 700, lines('1'.repeat(80), 1)),
+    outline(48, 140, 300, lines('2', 4)),
+    outline(48, 230, 300, lines('3', 4)),
+    outline(400, 136, 300, lines('4', 12)),
+  ],
+  'short lines in an outline that reaches under its neighbour': [
+    outline(48, 150, 624, lines('1', 8)),
+    outline(400, 120, 200, lines('2', 8)),
+  ],
+};
+
+for (const [name, outlines] of Object.entries(layouts)) {
+  test(`reading order: ${name}`, () => {
+    for (const sent of [outlines, outlines.toReversed()]) {
+      const read = new Set(digestPage(pageOfOutlines(...sent)).text.match(/\d/g));
+      assert.deepEqual(
+        [...read],
+        outlines.map((_, at) => String(at + 1)),
+      );
+    }
+  });
+}
 
 test('every form of resource URL gives the id, and is never shown', () => {
   const urls = [
@@ -112,15 +173,19 @@ const mixed = page(
 );
 
 test('text has a table row a line, and short markers', () => {
-  assert.deepEqual(renderPage(mixed, 'text'), {
-    title: 'Notes',
-    content:
-      'Trip\n1. [ ] Pack light [tag: important]\n\nDay\tPlan\nMon\tWalk; Swim\n[image: Map]\n[attachment: a.pdf]\n[handwriting]',
-    resources: [
-      { id: 'full', kind: 'image', name: null, mimeType: null },
-      { id: 'pdf', kind: 'file', name: 'a.pdf', mimeType: 'application/pdf' },
-    ],
-  });
+  const { title, content, resources } = renderPage(mixed, 'text');
+  assert.deepEqual(
+    { title, content, resources },
+    {
+      title: 'Notes',
+      content:
+        'Trip\n1. [ ] Pack light [tag: important]\n\nDay\tPlan\nMon\tWalk; Swim\n[image: Map]\n[attachment: a.pdf]\n[handwriting]',
+      resources: [
+        { id: 'full', kind: 'image', name: null, mimeType: null },
+        { id: 'pdf', kind: 'file', name: 'a.pdf', mimeType: 'application/pdf' },
+      ],
+    },
+  );
 });
 
 test('the digest has the words of the author and nothing else', () => {
