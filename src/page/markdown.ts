@@ -73,6 +73,9 @@ function isTight(previous: Chunk, next: Chunk, { inItem }: Context, afterGap: bo
   return inItem && next.kind !== 'other' && /^(?:-|1\.) /.test(next.text) && !previous.text.startsWith('|');
 }
 
+/** Typed brackets must not pass for a check box. */
+const withBox = (box: string, text: string) => (box ? box + text : text.replace(/^(?=\[[ xX]\] )/, '\\'));
+
 function paragraphChunk(paragraph: Paragraph, startsItem: boolean): Chunk {
   const lines = inlineMarkdown(paragraph.lines);
   const box = checkBox(paragraph.tags);
@@ -81,7 +84,7 @@ function paragraphChunk(paragraph: Paragraph, startsItem: boolean): Chunk {
     const text = lines.join('<br>').replace(/(?<=^| )(?=#+$)/, '\\');
     return {
       kind: 'other',
-      text: `${'#'.repeat(paragraph.level)} ${box}${box ? text : text.replace(/^(?=\[[ xX]\] )/, '\\')}${label}`,
+      text: `${'#'.repeat(paragraph.level)} ${withBox(box, text)}${label}`,
     };
   }
   if (lines.length === 1 && lines[0] === RULE && !startsItem && !box && !label)
@@ -150,7 +153,7 @@ function cellLines(blocks: Block[], depth = 0): string[] {
       case 'gap':
         return [];
       case 'paragraph':
-        return checkBox(block.tags) + inlineMarkdown(block.lines).join('<br>') + tagLabel(block.tags);
+        return withBox(checkBox(block.tags), inlineMarkdown(block.lines).join('<br>')) + tagLabel(block.tags);
       case 'list':
         return block.items.flatMap((item) => {
           const [first, ...rest] = cellLines(item.blocks, depth + 1);

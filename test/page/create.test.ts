@@ -40,6 +40,24 @@ test('a checklist becomes to-dos without bullets', async () => {
   );
 });
 
+test('a check box can start a heading or a cell', async () => {
+  const markdown = '## [ ] a\n\n| [x] b | \\[ ] c |\n| --- | --- |';
+  const { sent, markdown: read } = await create('T', { markdown });
+  assert.deepEqual([sent.html.match(/to-do[^"]*/g), read], [['to-do', 'to-do:completed'], markdown]);
+});
+
+test('a line that looks like the definition of a link is not swallowed', async () => {
+  const { served } = await create('T', { markdown: 'Fact[^1]\n\n[^1]: Source\n\n[Later]: call' });
+  assert.equal(renderPage(served, 'text').content, 'Fact[^1]\n[^1]: Source\n[Later]: call');
+});
+
+test('what OneNote cannot hold is simplified, and keeps its words', async () => {
+  const { markdown } = await create('T', {
+    markdown: '- a\n\n- b\n\n> c\n>> [d](https://example.org/ "Tip")',
+  });
+  assert.equal(markdown, '- a\n- b\n\n> c\n>\n> [d](https://example.org/)');
+});
+
 test('a list that starts at 3 says so in both ways', async () => {
   assert.match((await create('T', { markdown: '3. c\n4. d' })).sent.html, /<ol start="3"><li value="3">c/);
 });
@@ -98,7 +116,7 @@ const refusals: Record<string, [Body, NewFile[], RegExp]> = {
   'no body': [{}, [], /Neither/],
   'two bodies': [{ markdown: '', htmlFragment: '' }, [], /Both/],
   'a long body': [{ markdown: 'é'.repeat(2_100_000) }, [], /4 MB/],
-  'a large file': [{ markdown: 'a' }, [file('a', 'text/plain', 4 * 1024 * 1024)], /4 MB/],
+  'a large file': [{ markdown: 'a' }, [file('a', 'text/plain', 4 * 1024 * 1024 - 300)], /4 MB/],
   'six files': [
     { markdown: '' },
     ['a', 'b', 'c', 'd', 'e', 'f'].map((name) => file(name)),

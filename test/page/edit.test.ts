@@ -22,6 +22,9 @@ const nested =
   '<ul><li><p data-tag="to-do">Pack</p><ul><li><span data-tag="to-do:completed">Mugs</span></li></ul></li><li>Go</li></ul>';
 const grid = table(['Bed', 'Owner'], [bold('North'), 'Robin'], ['South', '<p>Ann</p><p>Sasha</p>']);
 
+const beds = table(['Bed', 'Owner', 'Due'], [bold('North'), '<br />', 'May'], ['South', 'Ann', 'May']);
+const bedsWith = (...rows: string[]) => ['| Bed | Owner | Due |', '| --- | --- | --- |', ...rows].join('\n');
+
 const edited: Record<string, [content: string, edits: Edit[], markdown: string]> = {
   'a word takes the style of the one it replaces': [
     kiln,
@@ -62,6 +65,58 @@ const edited: Record<string, [content: string, edits: Edit[], markdown: string]>
     kiln,
     [replace('the **hot kiln** and', 'a door and')],
     'Open a door and [the guide](https://example.org/) now [tag: idea]',
+  ],
+  'markup that find has and the replacement lacks goes': [
+    kiln,
+    [replace('**hot kiln**', '**hot** kiln'), replace('[the guide](https://example.org/)', 'the guide')],
+    'Open the **hot** kiln and the guide now [tag: idea]',
+  ],
+  'an addition after copied markup stands outside it': [
+    kiln,
+    [replace('**hot kiln**', '**hot kiln** door')],
+    'Open the **hot kiln** door and [the guide](https://example.org/) now [tag: idea]',
+  ],
+  'a copied tag label is not written as text': [
+    '<p data-tag="idea">a b</p>',
+    [replace('a b [tag: idea]', 'a c [tag: idea]')],
+    'a c [tag: idea]',
+  ],
+  'typed signs that a replacement repeats stay signs': [
+    '<p>Call __init__ first</p>',
+    [replace('Call __init__ first', 'Run __init__ *last*')],
+    'Run \\_\\_init\\_\\_ *last*',
+  ],
+  'a nested item copied with its indent and box': [
+    nested,
+    [replace('  - [x] Mugs', '  - [x] Cups'), replace('[ ] Pack', '[ ] Wrap')],
+    '- [ ] Wrap\n  - [x] Cups\n- Go',
+  ],
+  'items that are indented further become children': [
+    nested,
+    [after('Pack', '  - Plates'), replace('Go', 'Go\n  1. Bus\n  2. Train\n- Rest')],
+    '- [ ] Pack\n  - [x] Mugs\n  - Plates\n- Go\n  1. Bus\n  2. Train\n- Rest',
+  ],
+  'an item as far indented as its neighbour stands beside it': [
+    nested,
+    [after('Mugs', '  - Cups\n    - Blue')],
+    '- [ ] Pack\n  - [x] Mugs\n  - Cups\n    - Blue\n- Go',
+  ],
+  'a row fills an empty cell and changes one of two twins': [
+    beds,
+    [replace('| North | | May |', '| West | [ ] Kim | - |')],
+    bedsWith('| **West** | [ ] Kim | - |', '| South | Ann | May |'),
+  ],
+  'a row with a cell of several lines': [
+    grid,
+    [replace('| South | Ann<br>Sasha |', '|  | Lee |\n| East | Kim |')],
+    '| Bed | Owner |\n| --- | --- |\n| **North** | Robin |\n|  | Lee |\n| East | Kim |',
+  ],
+  'a removed row': [beds, [remove('| **North** |  | May |')], bedsWith('| South | Ann | May |')],
+  'a table goes with its last row': [`${table(['a', 'b'])}<p>c</p>`, [remove('|a|b|')], 'c'],
+  'text after a row goes below its table': [
+    table(['a', 'b']),
+    [after('| a | b |', '| c | d |'), after('| a | b |', 'Total')],
+    '| a | b |\n| --- | --- |\n| c | d |\n\nTotal',
   ],
   'a soft break elsewhere stays': ['<p>a\uFFFCb<br />\nc</p>', [replace('b', 'x')], 'a\nx\nc'],
   'the chosen occurrence': ['<p>a a</p><p>a</p>', [replace('a', 'b', 2)], 'a b\n\na'],
@@ -167,6 +222,20 @@ test('only the changed block is sent, with its other styles, and is reported bef
   ]);
 });
 
+test('a sentence copied from the Markdown keeps the colours that Markdown does not show', async () => {
+  const sentence = (month: string) => `The <span style="color:red">big</span> day is in ${bold(month)}.`;
+  const edit = replace('The big day is in **March**.', 'The big day is in **April**.');
+  const { commands } = await plan(page(`<p>${sentence('March')}</p>`), edit);
+  assert.equal(commands[0]?.content, `<p>${sentence('April')}</p>`);
+});
+
+test('a row is reported before and after', async () => {
+  const { blocks } = await plan(page(beds), replace('| South | Ann | May |', '| South | Ann | June |'));
+  assert.deepEqual(blocks, [
+    { action: 'replace', before: '| South | Ann | May |', after: '| South | Ann | June |' },
+  ]);
+});
+
 test('replacing text with itself sends nothing', async () => {
   assert.deepEqual((await plan(page(kiln), replace('hot kiln', 'hot kiln'))).commands, []);
 });
@@ -183,6 +252,14 @@ const refused: Record<string, [content: string, edits: Edit[], code: string, mes
     [remove('cat')],
     'ambiguous',
     /\(1\) "a cat"; \(2\) "the cat"/,
+  ],
+  'twin cells': [beds, [replace('May', 'June')], 'ambiguous', /"May" after "North"; \(2\) "May" after "Ann"/],
+  'a row of another width': [beds, [replace('| South | Ann | May |', '| South |')], 'bad_input', /3 in all/],
+  'a change in a removed row': [
+    beds,
+    [replace('Ann', 'Kim'), remove('| South | Ann | May |')],
+    'bad_input',
+    /Edit 2/,
   ],
   'twice in one block': ['<p>cat, cat</p>', [replace('cat', 'dog')], 'ambiguous', /2 times/],
   'overlapping edits': ['<p>a b c</p>', [replace('a b', 'x'), replace('b c', 'y')], 'bad_input', /Edit 2/],
@@ -258,6 +335,8 @@ test('a to-do that is already as wanted needs no command', async () => {
 });
 
 test('twin to-dos, and text without a check box, are refused', async () => {
-  await assert.rejects(planTodo(page(nested + nested), { text: 'Pack', done: true }), { code: 'ambiguous' });
+  await assert.rejects(planTodo(page(nested + nested), { text: 'Mugs', done: true }), {
+    message: /\(2\) "\[x\] Mugs" after "Pack"/,
+  });
   await assert.rejects(planTodo(page(nested), { text: 'Go', done: true }), { message: /no check box/ });
 });

@@ -1,5 +1,6 @@
 import { isTag, isText, type ChildNode, type Element, type Text } from 'domhandler';
-import { appendChild, prepend } from 'domutils';
+import { prepend } from 'domutils';
+import type { MarkdownIt } from 'markdown-it';
 import { Failure } from '../../core/failure.ts';
 import { LIST_ELEMENT, readBlocks } from '../blocks.ts';
 import { isNamed, parseHtml, styleOf } from '../html.ts';
@@ -8,7 +9,8 @@ import { objectIn, PARAGRAPH_ELEMENT } from '../paragraph.ts';
 import type { PatchCommand } from '../patch.ts';
 import { withBreaks } from '../trimmed-html.ts';
 import { checkWriteSize } from './body.ts';
-import { asLoneItem, element, isBlank, keepSpaces, settleTags, toXhtml } from './elements.ts';
+import { asLoneItem, element, isBlank, keepSpaces, moveInto, settleTags, toXhtml } from './elements.ts';
+import type { Media } from './media.ts';
 import { outcomeJudge, type WritePlan } from './outcome.ts';
 
 /** What Graph replaces by id. A row, cell or span changes only with the nearest of these around it. */
@@ -41,6 +43,13 @@ export function lineage(node: ChildNode): Element[] {
 
 const isTarget = (node: Element) => REPLACEABLE.test(node.name) && Boolean(node.attribs.id);
 
+/** What an edit needs to turn its Markdown into changes. */
+export interface Editor {
+  changes: Changes;
+  markdown: MarkdownIt;
+  media: Media;
+}
+
 /** Gathers changes to one page, and turns them into the fewest commands on the smallest elements. */
 export class Changes {
   readonly #page: PageModel;
@@ -66,7 +75,7 @@ export class Changes {
       leaves.map((leaf) => lineage(leaf).find(({ parent }) => parent === container) ?? leaf),
     );
     prepend([...outermost][0]!, holder);
-    for (const node of outermost) appendChild(holder, node);
+    moveInto(holder, [...outermost]);
     this.#holders.set(paragraph, holder);
     return holder;
   }
@@ -200,6 +209,7 @@ function asInput(source: Element, children: ChildNode[]): ChildNode[] {
   if (name === 'span' && Object.keys(attributes).length === 0) return children;
   if (/^(?:span|a|su[bp])$/.test(name) && !attributes['data-tag'] && !toXhtml(children)) return [];
   if (LIST_ELEMENT.test(name) && !shown.some((child) => !isNamed(child, /^br$/))) return [];
+  if (name === 'table' && shown.length === 0) return [];
   if (name === 'td' && shown.length === 0) return [element(name, attributes, [element('br')])];
   // Graph sends a border as a style, and takes it as an attribute.
   if (name === 'table' && /^[1-9]/.test(styleOf(source).get('border') ?? '')) attributes.border = '1';

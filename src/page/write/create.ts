@@ -13,6 +13,9 @@ export interface NewPage {
   notes: string[];
 }
 
+/** Room for the boundaries and headers that a file adds to the request. */
+const PART_HEADERS = 512;
+
 const comparable = (text: string) => oneLine(text).normalize().toLowerCase();
 
 /**
@@ -35,6 +38,8 @@ export async function prepareNewPage(title: string, body: Body, files: NewFile[]
     element('body', {}, [...blocks, ...media.unplaced()]),
   ]);
   const html = `<!DOCTYPE html>${toXhtml([document])}`;
-  checkWriteSize(files.reduce((bytes, file) => bytes + file.bytes.length, Buffer.byteLength(html)));
+  checkWriteSize(
+    files.reduce((bytes, file) => bytes + file.bytes.length + PART_HEADERS, Buffer.byteLength(html)),
+  );
   return { html, parts: media.parts, notes: [...media.notes] };
 }

@@ -1,4 +1,5 @@
 import { Element, isTag, isText, type ChildNode } from 'domhandler';
+import { appendChild, removeElement } from 'domutils';
 import { isNamed, serializeHtml } from '../html.ts';
 
 export const BLOCK_ELEMENT = /^(?:p|h[1-6]|pre|[uo]l|li|table|tr|td|div|blockquote)$/;
@@ -11,6 +12,12 @@ export const element = (
   attributes: Record<string, string> = {},
   children: ChildNode[] = [],
 ): Element => new Element(name, attributes, children);
+
+/** Removing a node searches its siblings from the end, so the last goes first. */
+export function moveInto(parent: Element, nodes: ChildNode[]): void {
+  for (const node of nodes.toReversed()) removeElement(node);
+  for (const node of nodes) appendChild(parent, node);
+}
 
 export const isBlank = (node: ChildNode): boolean => isText(node) && !/[^ \t\r\n]/.test(node.data);
 

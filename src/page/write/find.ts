@@ -2,6 +2,7 @@ import { isText, type ChildNode } from 'domhandler';
 import { Failure } from '../../core/failure.ts';
 import type { Paragraph } from '../model.ts';
 import { objectIn } from '../paragraph.ts';
+import { checkBox } from '../tags.ts';
 import { marker } from '../text.ts';
 
 /** Drops the differences that a reader does not see or a keyboard does not type. */
@@ -21,6 +22,14 @@ export function leafText(leaf: ChildNode): string {
 }
 
 const sourceText = (paragraph: Paragraph) => paragraph.leaves.map(leafText).join('');
+
+const foldedTexts = new WeakMap<Paragraph, string>();
+
+/** What `find` is matched against. Each edit of a call searches the whole page, so it is worked out once. */
+function foldedText(paragraph: Paragraph): string {
+  if (!foldedTexts.has(paragraph)) foldedTexts.set(paragraph, fold(sourceText(paragraph)));
+  return foldedTexts.get(paragraph)!;
+}
 
 /** Where in a paragraph's source text the character at `offset` of its folded text starts. */
 export function sourceOffset(paragraph: Paragraph, offset: number): number {
@@ -50,7 +59,7 @@ export const endsBlock = ({ text, end }: Match): boolean => !text.slice(end).tri
 
 /** Every occurrence of the first of `spellings` that occurs at all. */
 export function findAll(paragraphs: Paragraph[], spellings: string[]): Match[] {
-  const texts = paragraphs.map((paragraph) => fold(sourceText(paragraph)));
+  const texts = paragraphs.map(foldedText);
   for (const found of spellings) {
     const wanted = fold(found);
     if (!wanted.trim()) continue;
@@ -89,7 +98,10 @@ export interface Search {
 }
 
 /** The one match that was meant. Nothing guesses: none or several is a failure that shows the candidates. */
-export function chooseMatch(matches: Match[], { wanted, subject, occurrence, among }: Search): Match {
+export function chooseMatch<Found extends Match>(
+  matches: Found[],
+  { wanted, subject, occurrence, among }: Search,
+): Found {
   const chosen = occurrence === undefined ? matches.length === 1 && matches[0] : matches[occurrence - 1];
   if (chosen) return chosen;
   if (matches.length === 0) {
@@ -97,12 +109,16 @@ export function chooseMatch(matches: Match[], { wanted, subject, occurrence, amo
     throw new Failure(
       'not_found',
       `${subject} was not found, so nothing was changed.${near.length > 0 ? ` Nearest: ${near.join('; ')}.` : ''}`,
-      'Copy the words as they stand in one paragraph, list item or cell; get_page_content shows them.',
+      'Copy the words as they stand in one paragraph, list item or cell, or a whole table row; get_page_content shows them.',
     );
   }
-  const listed = matches
-    .slice(0, MOST_CANDIDATES)
-    .map(({ text, start }, index) => `(${index + 1}) "${excerpt(text, start)}"`);
+  const shown = matches.slice(0, MOST_CANDIDATES);
+  const listed = shown.map(({ paragraph, text, start }, index) => {
+    const hasTwin = shown.some((other) => other.paragraph !== paragraph && other.text === text);
+    const previous = hasTwin && among[among.indexOf(paragraph) - 1];
+    const place = previous ? ` after "${excerpt(foldedText(previous), 0)}"` : '';
+    return `(${index + 1}) "${checkBox(paragraph.tags)}${excerpt(text, start)}"${place}`;
+  });
   if (matches.length > listed.length) listed.push('and more');
   throw new Failure(
     'ambiguous',
@@ -121,7 +137,7 @@ function nearest(paragraphs: Paragraph[], wanted: string): string[] {
   const triples = new Set(trigramsOf(fold(wanted).trim()));
   return paragraphs
     .map((paragraph) => {
-      const text = fold(sourceText(paragraph)).trim();
+      const text = foldedText(paragraph).trim();
       const own = trigramsOf(text);
       const shared = new Set(own.filter((triple) => triples.has(triple))).size;
       const at = own.findIndex((_, index) =>

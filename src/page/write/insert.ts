@@ -1,56 +1,69 @@
 import type { ChildNode, Element } from 'domhandler';
-import type { MarkdownIt } from 'markdown-it';
 import { LIST_ELEMENT } from '../blocks.ts';
 import { isNamed } from '../html.ts';
-import { itemLedBy, lineage, type Changes } from './changes.ts';
+import { itemLedBy, lineage, type Changes, type Editor } from './changes.ts';
 import { element, settleTags } from './elements.ts';
-import { toInputBlocks, toInputInlines } from './input-html.ts';
-import { cellsOf } from './markdown-input.ts';
-import type { Media } from './media.ts';
+import { toInputBlocks } from './input-html.ts';
+import { rowAround, rowLike, rowLines } from './rows.ts';
 
-/** What an edit needs to turn its Markdown into changes. */
-export interface Editor {
-  changes: Changes;
-  markdown: MarkdownIt;
-  media: Media;
-}
+export type Position = 'before' | 'after';
 
 export const blocksFrom = (source: string, { markdown, media }: Omit<Editor, 'changes'>): ChildNode[] =>
   toInputBlocks(markdown.render(source), media);
 
-export const inlinesFrom = (source: string, { markdown, media }: Editor): ChildNode[] =>
-  toInputInlines(markdown.renderInline(source), media);
-
-type Position = 'before' | 'after';
-
-/** Beside a list item, lists and to-dos become items of the same list. Beside a cell, `| a | b |` becomes a row. */
+/**
+ * Beside a list item, lists and to-dos become items of the same list, or its children if they are indented further.
+ * Beside a cell, `| a | b |` becomes a row; anything else beside a whole row goes beside its table.
+ */
 export function insertMarkdown(holder: Element, position: Position, source: string, editor: Editor): void {
-  const row = lineage(holder).find(({ name }) => name === 'tr');
-  const lines = source.trim().split(/\r?\n/);
-  if (row && lines.every((line) => /^\s*\|.*\|\s*$/.test(line) && !/^[-|:\s]*-[-|:\s]*$/.test(line))) {
-    editor.changes.insert(
-      row,
-      position,
-      lines.map((line) => rowLike(row, line, editor)),
-    );
-  } else {
-    insertBlocks(holder, position, blocksFrom(source, editor), editor.changes);
-  }
+  const { changes } = editor;
+  const row = rowAround(holder);
+  const rows = row && rowLines(source)?.map((line) => rowLike(row, line, editor));
+  if (rows) return changes.insert(row, position, rows);
+  const table = holder === row && lineage(row).find(({ name }) => name === 'table');
+  if (table) return changes.insert(table, position, blocksFrom(source, editor));
+
+  const item = itemLedBy(holder);
+  const indent = /^ +(?=(?:[-*+]|\d+[.)]) )/.exec(source)?.[0];
+  if (!item || !indent) return insertBlocks(holder, position, blocksFrom(source, editor), changes);
+
+  const end = new RegExp(`\\n(?!${indent}|\\r?\\n)`).exec(source)?.index ?? source.length;
+  const indented = blocksFrom(`\n${source.slice(0, end)}`.replaceAll(`\n${indent}`, '\n'), editor);
+  if (position === 'after' && indent.length > indentOf(item)) insertChildren(holder, item, indented, changes);
+  else insertBlocks(holder, position, indented, changes);
+  if (source.slice(end).trim()) insertMarkdown(holder, position, source.slice(end + 1), editor);
 }
 
-function rowLike(row: Element, line: string, editor: Editor): Element {
-  const cells = cellsOf(line).map((cell) => inlinesFrom(cell.trim().replaceAll('\\|', '|'), editor));
-  const models = row.children.filter((child) => isNamed(child, /^td$/));
-  const length = Math.max(cells.length, models.length);
-  return element(
-    'tr',
-    {},
-    Array.from({ length }, (_, index) => {
-      // The neighbour may be the shaded header.
-      const style = models[index]?.attribs.style?.replace(/background-color:[^;]*;?/, '');
-      return element('td', style ? { style } : {}, cells[index]?.length ? cells[index] : [element('br')]);
-    }),
+/** How far the page's Markdown indents `item`. */
+const indentOf = (item: Element): number =>
+  lineage(item)
+    .filter((outer) => isNamed(outer, LIST_ELEMENT))
+    .slice(1)
+    .reduce((spaces, { name }) => spaces + (name === 'ol' ? '1. ' : '- ').length, 0);
+
+const itemsIn = (list: Element): Element[] => list.children.filter((child) => isNamed(child, /^li$/));
+
+/** `blocks` as list items with the bullet of `model`. */
+function asItems(blocks: ChildNode[], model: Element | undefined): Element[] {
+  const bulletStyle = /list-style-type:[^;]*/.exec(model?.attribs.style ?? '')?.[0];
+  const contents = blocks.flatMap((block) => {
+    if (isNamed(block, /^br$/)) return [];
+    if (isNamed(block, LIST_ELEMENT)) return itemsIn(block).map((child) => child.children);
+    return [isNamed(block, /^p$/) && !block.attribs.style ? block.children : [block]];
+  });
+  return contents.map((children) =>
+    settleTags(element('li', bulletStyle ? { style: bulletStyle } : {}, children)),
   );
+}
+
+/** They come after the children that the item has. */
+function insertChildren(holder: Element, item: Element, blocks: ChildNode[], changes: Changes): void {
+  const sublist = item.children.findLast((child) => isNamed(child, LIST_ELEMENT));
+  const last = sublist && itemsIn(sublist).at(-1);
+  if (last) return changes.insert(last, 'after', asItems(blocks, last));
+  changes.rewrite(item);
+  const name = isNamed(blocks[0], /^ol$/) ? 'ol' : 'ul';
+  changes.insert(holder, 'after', [element(name, {}, asItems(blocks, undefined))]);
 }
 
 function insertBlocks(holder: Element, position: Position, blocks: ChildNode[], changes: Changes): void {
@@ -58,23 +71,13 @@ function insertBlocks(holder: Element, position: Position, blocks: ChildNode[], 
   const list = item?.parent;
   if (!item || !isNamed(list, LIST_ELEMENT)) return changes.insert(holder, position, blocks);
 
-  const items = list.children.filter((child) => isNamed(child, /^li$/));
-  const isAtEdge = item === items.at(position === 'before' ? 0 : -1) && !isNamed(list.parent, /^li$/);
+  const isAtEdge = item === itemsIn(list).at(position === 'before' ? 0 : -1) && !isNamed(list.parent, /^li$/);
   const isItems = (block: ChildNode) =>
     isNamed(block, LIST_ELEMENT) || (isNamed(block, /^p$/) && block.attribs['data-tag']);
   if (isAtEdge && list.attribs.id && !isItems(blocks.at(position === 'before' ? -1 : 0)!))
     return changes.insert(list, position, blocks);
 
-  const bulletStyle = /list-style-type:[^;]*/.exec(item.attribs.style ?? '')?.[0];
-  const contents = blocks.flatMap((block) => {
-    if (isNamed(block, /^br$/)) return [];
-    if (!isNamed(block, LIST_ELEMENT))
-      return [isNamed(block, /^p$/) && !block.attribs.style ? block.children : [block]];
-    return block.children.filter((child) => isNamed(child, /^li$/)).map((child) => child.children);
-  });
-  const added = contents.map((children) =>
-    settleTags(element('li', bulletStyle ? { style: bulletStyle } : {}, children)),
-  );
+  const added = asItems(blocks, item);
   // The number at which a list resumes belongs to whichever item comes first.
   if (position === 'before' && item.attribs.value) {
     changes.rewrite(item);

@@ -12,6 +12,8 @@ async function configure(): Promise<MarkdownIt> {
   const { default: create } = await import('markdown-it');
   // The parser drops what lies past its own nesting limit, so ours has to be reached first.
   const markdown = create({ linkify: true, maxNesting: limits.nesting + 10 });
+  // A line such as `[1]: later` would vanish as the definition of a link.
+  markdown.disable('reference');
   markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
   markdown.normalizeLink = markdown.normalizeLinkText = (url) => url;
   markdown.renderer.rules.softbreak = markdown.renderer.rules.hardbreak = () => '<br>';
@@ -48,13 +50,17 @@ function unpairedTagsAsText({ tokens }: StateCore): void {
   }
 }
 
+export const TASK_BOX = /^\[([ xX])\]\s+/;
+export const taskTag = ([, tick]: string[]): string => (tick === ' ' ? 'to-do' : 'to-do:completed');
+
+/** A check box can start a list item, whose text is in a paragraph, or a heading or cell. */
 function taskItems({ tokens }: StateCore): void {
-  for (const [index, item] of tokens.entries()) {
-    const text = tokens[index + 2];
-    if (item.type !== 'list_item_open' || text?.type !== 'inline') continue;
-    const box = /^\[([ xX])\]\s+/.exec(text.content);
+  for (const [index, holder] of tokens.entries()) {
+    if (!/^(?:list_item|heading|th|td)_open$/.test(holder.type)) continue;
+    const text = tokens[index + (holder.type === 'list_item_open' ? 2 : 1)];
+    const box = text?.type === 'inline' && TASK_BOX.exec(text.content);
     if (!box) continue;
-    item.attrSet('data-tag', box[1] === ' ' ? 'to-do' : 'to-do:completed');
+    holder.attrSet('data-tag', taskTag(box));
     text.content = text.content.slice(box[0].length);
   }
 }

@@ -1,43 +1,61 @@
-import { isText, Text, type ChildNode, type Element } from 'domhandler';
-import { append, appendChild, findOne, removeElement } from 'domutils';
-import { lookInside, PLAIN } from '../look.ts';
+import { isTag, isText, Text, type ChildNode, type Element } from 'domhandler';
+import { append, findOne, removeElement } from 'domutils';
+import { lookInside, PLAIN, type Look } from '../look.ts';
 import type { Paragraph } from '../model.ts';
 import { lineage } from './changes.ts';
-import { element } from './elements.ts';
+import { element, moveInto } from './elements.ts';
 import { fold, leafText, sourceOffset, type Match } from './find.ts';
+import { textOf, wordsIn, type Word } from './words.ts';
 
 /** Puts `nodes` in place of a stretch of a paragraph's source text. */
 export interface Splice {
   start: number;
   end: number;
   nodes: ChildNode[];
+  /** Styles and links that `find` spelled out. The new text has them only if it spells them out too. */
+  named: Look[];
 }
 
-const tokensOf = (text: string) => text.match(/[\p{L}\p{N}\p{M}]+|\s+|./gsu) ?? [];
+const looksAlike = ({ look: one }: Word, { look: other }: Word) =>
+  one.href === other.href && one.marks.join() === other.marks.join();
 
-/** Words that a plain replacement repeats at either end are left alone, so they keep their styles and links. */
-export function spliceFor({ paragraph, start, end, found }: Match, nodes: ChildNode[]): Splice {
-  const within = (from: number, to: number) => ({
-    start: sourceOffset(paragraph, from),
-    end: sourceOffset(paragraph, to),
-  });
-  if (!nodes.every(isText)) return { ...within(start, end), nodes };
+const isRepeat = (old: Word | undefined, fresh: Word | undefined) =>
+  old && fresh && isText(fresh.leaf) && old.text === fresh.text && looksAlike(old, fresh);
 
-  const old = tokensOf(found);
-  const fresh = tokensOf(nodes.map((node) => node.data).join(''));
+/**
+ * `old` is the match as the caller wrote it. Words that `nodes` repeat at either end are left alone, so they keep
+ * even the colours and fonts that Markdown does not show.
+ */
+export function spliceFor({ paragraph, start, end }: Match, old: Word[], nodes: ChildNode[]): Splice {
+  const fresh = wordsIn(nodes);
   const shorter = Math.min(old.length, fresh.length);
   let head = 0;
   let tail = 0;
-  while (head < shorter && old[head] === fresh[head]) head++;
-  while (head + tail < shorter && old.at(-1 - tail) === fresh.at(-1 - tail)) tail++;
-  const lengthOf = (tokens: string[]) => fold(tokens.join('')).length;
-  const from = start + lengthOf(old.slice(0, head));
-  const to = end - lengthOf(old.slice(old.length - tail));
-  const middle = new Text(fresh.slice(head, fresh.length - tail).join(''));
+  while (head < shorter && isRepeat(old[head], fresh[head])) head++;
+  while (head + tail < shorter && isRepeat(old.at(-1 - tail), fresh.at(-1 - tail))) tail++;
   // An addition in front takes over the first word, so as to take its style and not that of the text before.
-  if (from === to && head === 0 && middle.data)
-    return { ...within(start, start + lengthOf(old.slice(0, 1))), nodes: [new Text(middle.data + old[0])] };
-  return { ...within(from, Math.max(from, to)), nodes: middle.data ? [middle] : [] };
+  if (tail === old.length) tail--;
+
+  const from = start + fold(textOf(old.slice(0, head))).length;
+  const to = Math.max(from, end - fold(textOf(old.slice(old.length - tail))).length);
+  const range = { start: sourceOffset(paragraph, from), end: sourceOffset(paragraph, to) };
+  const added = fresh.slice(head, fresh.length - tail);
+  const replaced = head + tail < old.length ? old.slice(head, old.length - tail) : [old[head - 1]!];
+  const isUniform = [...replaced, ...added].every((word) => looksAlike(word, replaced[0]!));
+  if (isUniform && added.every(({ leaf }) => isText(leaf)))
+    return { ...range, nodes: added.length > 0 ? [new Text(textOf(added))] : [], named: [] };
+  const kept = Map.groupBy(added, ({ leaf }) => leaf);
+  return { ...range, nodes: narrowed(nodes, kept), named: replaced.map(({ look }) => look) };
+}
+
+/** A copy of `nodes` with only the words that are `kept` of each leaf. */
+function narrowed(nodes: ChildNode[], kept: Map<ChildNode, Word[]>): ChildNode[] {
+  return nodes.flatMap((node) => {
+    const words = kept.get(node);
+    if (words) return isText(node) ? new Text(textOf(words)) : node;
+    const children = isTag(node) ? narrowed(node.children, kept) : [];
+    return isTag(node) && children.length > 0 ? element(node.name, node.attribs, children) : [];
+  });
 }
 
 /** Changes the paragraph's nodes in place. The splices must not overlap. */
@@ -49,7 +67,7 @@ export function applySplices(paragraph: Paragraph, splices: Splice[]): void {
     end: (offset += leafText(leaf).length),
   }));
   // From the right, so that the offsets of those still to come hold.
-  for (const { start, end, nodes } of splices.toSorted((a, b) => b.start - a.start)) {
+  for (const { start, end, nodes, named } of splices.toSorted((a, b) => b.start - a.start)) {
     const touched = spans.filter((span) =>
       start === end ? span.start < start && start <= span.end : span.end > start && span.start < end,
     );
@@ -71,8 +89,10 @@ export function applySplices(paragraph: Paragraph, splices: Splice[]): void {
     const toLeave = inlineLineage(mark, paragraph.container).findLast((outer) => {
       const { marks, href } = lookInside(outer, PLAIN);
       return (
-        marks.some((own) => !lastLook.marks.includes(own)) ||
-        (href !== null && (bringsLink || href !== lastLook.href))
+        marks.some(
+          (own) => !lastLook.marks.includes(own) || named.some((look) => look.marks.includes(own)),
+        ) ||
+        (href !== null && (bringsLink || href !== lastLook.href || named.some((look) => look.href)))
       );
     });
     let previous: ChildNode = toLeave ? splitAfter(mark, toLeave) : mark;
@@ -93,7 +113,7 @@ function splitAfter(node: ChildNode, outer: Element): Element {
   let inner = node;
   for (const parent of lineage(node)) {
     const rest = element(parent.name, { ...parent.attribs });
-    while (inner.next) appendChild(rest, inner.next);
+    moveInto(rest, parent.children.slice(parent.children.indexOf(inner) + 1));
     append(parent, rest);
     if (parent === outer) break;
     inner = parent;

@@ -4,10 +4,10 @@ import { blocksOf, paragraphsOf } from '../model.ts';
 import { parsePage } from '../parse.ts';
 import { doneState, tagsOn } from '../tags.ts';
 import { Changes, itemLedBy, lineage } from './changes.ts';
-import { spellingsOf } from './edit.ts';
 import { chooseMatch, endsBlock, findAll, oncePerBlock, startsBlock } from './find.ts';
 import { loadMarkdown } from './markdown-input.ts';
 import type { WritePlan } from './outcome.ts';
+import { spellingsOf } from './words.ts';
 
 export interface TodoChange {
   /** The to-do's whole text, or a part that no other to-do has. */
