@@ -1,14 +1,17 @@
 import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite';
 
+type Tag<Result> = (parts: TemplateStringsArray, ...values: SQLInputValue[]) => Result;
+export type Sql = { [Use in 'run' | 'get' | 'all' | 'iterate']: Tag<ReturnType<StatementSync[Use]>> };
+
 /**
  * SQL as tagged templates, each prepared once. Node's `createTagStore` does the same, but its statements keep the
  * file open after `close`, so that a -wal file stays behind.
  */
-export function sqlOn(database: DatabaseSync) {
+export function sqlOn(database: DatabaseSync): Sql {
   const statements = new WeakMap<TemplateStringsArray, StatementSync>();
   const tag =
-    <T>(use: (statement: StatementSync, values: SQLInputValue[]) => T) =>
-    (parts: TemplateStringsArray, ...values: SQLInputValue[]): T => {
+    <T>(use: (statement: StatementSync, values: SQLInputValue[]) => T): Tag<T> =>
+    (parts, ...values) => {
       const statement = statements.get(parts) ?? database.prepare(parts.join('?'));
       statements.set(parts, statement);
       return use(statement, values);
@@ -20,5 +23,3 @@ export function sqlOn(database: DatabaseSync) {
     iterate: tag((statement, values) => statement.iterate(...values)),
   };
 }
-
-export type Sql = ReturnType<typeof sqlOn>;

@@ -88,7 +88,9 @@ async function play(seed: number, trail: string[]) {
     model.record();
   };
   const unlessItFails = <T>(call: Promise<T>) =>
-    call.catch((error: Error) => void assert.match(error.message, /^\w+ failed: (?!.*met a bug)/s));
+    call.catch((error: Error): undefined => {
+      assert.match(error.message, /^\w+ failed: (?!.*met a bug)/s);
+    });
   const ask = async () => {
     const askedAt = clock.now();
     const answer = await unlessItFails(told(app()));

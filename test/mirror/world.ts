@@ -23,7 +23,7 @@ export const sections = (count: number, size: number): AccountLiteral =>
   Object.fromEntries(
     Array.from({ length: count }, (_, section) => [
       `Big/S${section}`,
-      Array.from({ length: size }, (_, number) => page(`P${section}x${number}`)),
+      [...Array(size).keys()].map((number) => page(`P${section}x${number}`)),
     ]),
   );
 
