@@ -69,7 +69,9 @@ export class OneNoteWriter {
       return { ...operationIn(reply, page.root), beta };
     } catch (error) {
       // Personal accounts have this call under /beta only.
-      if (beta || !(error instanceof GraphFailure) || error.status !== 501) throw error;
+      const isMissing =
+        error instanceof GraphFailure && (error.status === 501 || error.graphCode === '20111');
+      if (beta || !isMissing) throw error;
       this.#copiesNeedBeta = true;
       return this.copyPage(page, section);
     }

@@ -47,6 +47,8 @@ export function afterListing(former: Manifest, listed: Page[], stamp: number, st
     pages,
     goneUntil,
     unexplainedStamp: moved && !explainsMove(former, pages, stamp) ? stamp : former.unexplainedStamp,
+    // A write of ours explains one move. Where stamps trail Graph's clock, later ones would hide behind it too.
+    writtenAt: moved && started.graph > former.writtenAt + WRITE_LAG ? 0 : former.writtenAt,
     marks: marksAfterRead(former.marks, now),
     setback: null,
   };

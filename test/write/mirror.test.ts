@@ -86,6 +86,24 @@ test('a write that was read back is searched without another request', async () 
   assert.deepEqual(await found(app, 'zebra'), ['Kickoff']);
 });
 
+test("a write of ours hides no later edit, though stamps trail Graph's clock", async () => {
+  await using app = await start();
+  const { account } = app.microsoft;
+  account.quirks.pageStampsStay = true;
+  const section = account.section('Work/Meetings');
+  const settled = section.modified;
+  app.clock.advance({ minutes: 30 });
+  await app.call('edit_page', edit(KICKOFF));
+  section.modified = settled + MINUTE;
+  app.clock.advance({ minutes: 2 });
+  await app.sync();
+
+  account.editPage('Work/Meetings/Retro', { append: '<p>Okapi</p>' });
+  section.modified = settled + 2 * MINUTE;
+  app.clock.advance({ minutes: 2 });
+  assert.deepEqual(await found(app, 'okapi'), ['Retro']);
+});
+
 test('content that lags for long is never taken as current', async () => {
   await using app = await start();
   Object.assign(app.microsoft.account.quirks, { pageStampsStay: true });

@@ -116,6 +116,19 @@ test('a slow copy costs few polls, and another instance finishes it under any sp
   );
 });
 
+test('a copy that stays running is called stuck, costs one poll a call, and can still finish', async () => {
+  await using app = await start();
+  app.microsoft.account.quirks.copies = 'stall';
+  await app.fails('move_page', toArchive(app));
+  app.clock.advance({ minutes: 20 });
+  app.microsoft.clearRequests();
+  assert.match(await app.fails('move_page', toArchive(app)), /seems to be stuck.*original is untouched/);
+  assert.equal(sent(app, '/operations/'), 1);
+  app.microsoft.account.quirks.copies = 'complete';
+  await app.call('move_page', toArchive(app));
+  assert.deepEqual([homesOf(app, 'Visit'), sent(app, 'copyToSection')], [['Archive'], 0]);
+});
+
 test('two instances that are asked at once make one copy', async () => {
   await using app = await start();
   await using other = await another(app);

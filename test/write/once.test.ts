@@ -189,6 +189,31 @@ describe('an unconfirmed create does not take for its own', () => {
   });
 });
 
+test("an unconfirmed create is known by its id, whatever Graph's stamps say", async () => {
+  await using app = await start();
+  const listing = app.microsoft.faults.hold(/GET .*sections.*pages/);
+  app.microsoft.faults.reset('POST /v1.0', { applied: true });
+  const creating = app.call('create_page', draft);
+  await listing.reached;
+  const page = app.microsoft.account.page('Work/Archive/Minutes');
+  page.created -= 60 * 60 * SECOND;
+  listing.release();
+  assert.equal((await creating).id, page.id);
+});
+
+for (const [name, synced] of [
+  ['mirrored', true],
+  ['unknown to the mirror', false],
+] as const) {
+  test(`a write to a new page that is ${name} waits until Graph serves it`, async () => {
+    await using app = await start({ synced, env: { MIRROR_READ_ENABLED: String(synced) } });
+    const { id } = await app.call('create_page', draft);
+    app.microsoft.faults.fail(`GET /v1.0/me/onenote/pages/${id}`, { status: 404, code: '20102' });
+    assert.equal((await app.call('append_to_page', append('Giraffe', id))).title, 'Minutes');
+    assert.equal(textOf(app, id), 'Zebra\n\nGiraffe');
+  });
+}
+
 describe('writes to one page', () => {
   test('go in the order of arrival, however the page was named', async () => {
     await using app = await start({ synced: false });

@@ -32,9 +32,14 @@ export class Pages {
 
   /** For looking a page up by its title or link. */
   async of(place: Place, want: Want): Promise<LocatedPage[]> {
+    return this.atHand(place, want) ?? (await this.live(place)).pages;
+  }
+
+  /** The same if it costs no request. */
+  atHand(place: Place, want: Want): LocatedPage[] | undefined {
     const home = this.#listedHome(place);
     const isCurrent = home?.active && this.#glance?.isChecked(place.section.root) && !this.#isDue(home);
-    return (home && (want === 'known' || isCurrent) ? this.#fromMirror(home) : await this.live(place)).pages;
+    return home && (want === 'known' || isCurrent) ? this.#fromMirror(home).pages : undefined;
   }
 
   /** For showing: the mirror's listing if it is current or frozen, else a live one; if Graph fails, the mirror's after all. */

@@ -91,12 +91,20 @@ export class Copying {
   async finish(progress: Progress, isResumed: boolean): Promise<Copied | undefined> {
     const { clock } = this.#parts;
     if (progress.copyId) return { ...progress, copyId: progress.copyId };
-    const pauses = isResumed ? [0, ...POLLS.slice(2)] : POLLS;
+    const isOverdue = clock.now() >= progress.awaitedUntil;
+    const pauses = isResumed ? [0, ...(isOverdue ? [] : POLLS.slice(2))] : POLLS;
     const copyId = await sparing(clock, TIME_TO_FINISH, () =>
       watch(clock, pauses, () => this.#poll(progress)),
     );
     if (copyId) return this.save({ ...progress, copyId, awaitedUntil: clock.now() + LISTING_LAG });
     if (copyId === null) return undefined;
+    if (progress.operation && isOverdue) {
+      throw new Failure(
+        'unavailable',
+        'The copy that an earlier call asked for seems to be stuck in OneNote. The original is untouched.',
+        'Try again in some hours, which makes no second copy, or move the page in OneNote.',
+      );
+    }
     if (progress.operation) {
       throw new Failure('timeout', 'OneNote is still copying the page. The original is untouched.', AGAIN);
     }

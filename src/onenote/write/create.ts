@@ -12,6 +12,7 @@ import { joinNotes } from '../freshness.ts';
 import { lookUpNow, type Names } from '../lookup/lookup.ts';
 import { hasTitle } from '../lookup/titles.ts';
 import { locate, placeOutsideTree, rowOf, type LocatedPage, type PageRow, type Place } from '../places.ts';
+import type { Desk } from './desk.ts';
 import { sendOnce } from './once.ts';
 import type { WriteParts } from './parts.ts';
 
@@ -23,6 +24,13 @@ interface Draft {
   files: NewFile[];
 }
 
+/** What tells a new page from an older twin. */
+interface Earlier {
+  known: ReadonlyMap<string, unknown> | undefined;
+  /** `known` has all that the section held just before. Without that, only Graph's stamps can tell. */
+  isListed: boolean;
+}
+
 interface Created {
   page: Page & Partial<PageWithParents>;
   content?: PageContent;
@@ -31,11 +39,13 @@ interface Created {
 /** Creates pages: one POST, and one read back if the mirror keeps the section. */
 export class Create {
   readonly #parts: WriteParts;
+  readonly #desk: Desk;
   /** Pages that earlier calls created, and that a later call with the same content must not take for its own. */
   readonly #created = new LRUCache<string, true>({ max: 1000 });
 
-  constructor(parts: WriteParts) {
+  constructor(parts: WriteParts, desk: Desk) {
     this.#parts = parts;
+    this.#desk = desk;
   }
 
   page(
@@ -51,12 +61,16 @@ export class Create {
         const place: Place = await lookUpNow(visit, root, (lookup) =>
           typeof section === 'string' ? lookup.section(section) : lookup.namedSection(section),
         );
-        return { id: place.section.id, place, document, known: visit.glance?.survey.pages };
+        const earlier = {
+          known: visit.glance?.survey.pages,
+          isListed: visit.pages.atHand(place, 'current') !== undefined,
+        };
+        return { id: place.section.id, place, document, earlier };
       },
-      async ({ place, document, known }) => {
-        const isKnown = (id: string): boolean => this.#created.has(id) || (known?.has(id) ?? false);
-        const page = await this.#create(place.section, draft.title, document, isKnown);
-        return { ...rowOf(locateNew(place, page)), note: joinNotes(...document.notes) };
+      async ({ place, document, earlier }) => {
+        const located = locateNew(place, await this.#create(place.section, draft.title, document, earlier));
+        this.#desk.noteCreated(located);
+        return { ...rowOf(located), note: joinNotes(...document.notes) };
       },
     );
   }
@@ -65,7 +79,7 @@ export class Create {
     section: Section,
     title: string,
     { html, parts }: NewPage,
-    isKnown: (id: string) => boolean,
+    { known, isListed }: Earlier,
   ): Promise<Created['page']> {
     const { gate, reader, writer, mirror, clock, log } = this.#parts;
     const pending = (await mirror?.beginWrite(section)) ?? unmarkedWrite;
@@ -78,9 +92,9 @@ export class Create {
       look: async () => {
         const listed = await reader.pages(section);
         const since = gate.graphNow() - (clock.now() - sentAt) - SAME_STAMP;
-        lookalikes = listed.filter(
-          (page) => hasTitle(page, title) && bornAt(page) >= since && !isKnown(page.id),
-        );
+        const isNew = (page: Page): boolean =>
+          !this.#created.has(page.id) && !known?.has(page.id) && (isListed || bornAt(page) >= since);
+        lookalikes = listed.filter((page) => hasTitle(page, title) && isNew(page));
         for (const page of lookalikes) {
           const content = await this.#contentIfAsSent(section, page, html);
           if (content) return { page: { ...page, sectionId: section.id }, content };

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { MINUTE } from '../../core/clock.ts';
-import { Failure } from '../../core/failure.ts';
+import { Failure, unless } from '../../core/failure.ts';
 import { sha256 } from '../../core/signing.ts';
 import type { Address, PageContent, Root } from '../../graph/model.ts';
 import { unmarkedWrite, type PendingWrite } from '../../mirror/marks.ts';
@@ -39,6 +39,8 @@ export class Desk {
   readonly #parts: WriteParts;
   /** By page, the hash of HTML that a write of ours has replaced, and that Graph was last seen to serve. */
   readonly #overtaken = new LRUCache<string, { hash: string; until: number }>({ max: 1000 });
+  /** Pages that we have just created, and that Graph may not serve yet. */
+  readonly #young = new LRUCache<string, { located: LocatedPage; until: number }>({ max: 1000 });
 
   constructor(parts: WriteParts) {
     this.#parts = parts;
@@ -48,7 +50,8 @@ export class Desk {
   async find({ page, root }: PageReference): Promise<Target> {
     const visit = await this.#parts.sources.visit();
     if (typeof page === 'string' && isPageId(page) && !visit.glance?.survey.pages.has(page)) {
-      return { root: root ?? 'me', id: page, visit, located: undefined, isByTitle: false };
+      const located = this.#ifYoung(page);
+      return { root: located?.section.root ?? root ?? 'me', id: page, visit, located, isByTitle: false };
     }
     const located = await lookUpNow(visit, root, (lookup) =>
       typeof page === 'string' ? lookup.page(page) : lookup.namedPage(page, page.pageTitle),
@@ -81,6 +84,10 @@ export class Desk {
     this.#overtaken.set(id, { hash: sha256(html), until: this.#parts.clock.now() + LONGEST_LAG });
   }
 
+  noteCreated(located: LocatedPage): void {
+    this.#young.set(located.page.id, { located, until: this.#parts.clock.now() + LONGEST_LAG });
+  }
+
   async beginWrite({ id, located }: Target): Promise<PendingWrite> {
     const { mirror } = this.#parts;
     if (!mirror) return unmarkedWrite;
@@ -90,10 +97,20 @@ export class Desk {
   async #readUnlessBehind(target: Target): Promise<PageContent | undefined> {
     const { reader, clock } = this.#parts;
     const { visit, located } = target;
-    const content = located ? (await visit.pages.liveContent(located)).content : await reader.content(target);
+    const reading = located
+      ? visit.pages.liveContent(located).then(({ content }) => content)
+      : reader.content(target);
+    const content = await (this.#ifYoung(target.id) ? unless(reading, 'not_found') : reading);
+    if (!content) return undefined;
+    this.#young.delete(target.id);
     const overtaken = this.#overtaken.get(target.id);
     const isBehind = overtaken && overtaken.until > clock.now() && overtaken.hash === sha256(content.html);
     return isBehind ? undefined : content;
+  }
+
+  #ifYoung(id: string): LocatedPage | undefined {
+    const young = this.#young.get(id);
+    return young && young.until > this.#parts.clock.now() ? young.located : undefined;
   }
 
   async #checkTitleHolds({ located, isByTitle, id }: Target, title: string): Promise<void> {

@@ -28,7 +28,7 @@ export function openWrites(given: Omit<WriteParts, 'reader' | 'writer' | 'turns'
   const desk = new Desk(parts);
   const remove = new Remove(parts, desk);
   return {
-    create: new Create(parts),
+    create: new Create(parts, desk),
     containers: new Containers(parts),
     revise: new Revise(parts, desk),
     remove,

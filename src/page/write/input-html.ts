@@ -1,5 +1,6 @@
 import { isTag, isText, Text, type ChildNode, type Element } from 'domhandler';
 import { findOne } from 'domutils';
+import { limits, tooDeep } from '../../core/limits.ts';
 import { LIST_ELEMENT } from '../blocks.ts';
 import { isNamed, parseHtml } from '../html.ts';
 import { CODE_FONT, QUOTE_COLOR, RULE } from '../look.ts';
@@ -30,13 +31,15 @@ interface Context {
   media: Media;
   /** Shared by the whole body, to number its code blocks. */
   counter: { listings: number };
+  /** The outline that will hold the body counts as one. */
+  depth: number;
   quoted?: boolean;
   inItem?: boolean;
   inCode?: boolean;
 }
 
 const convertHtml = (html: string, media: Media) =>
-  convertAll(parseHtml(html).children, { media, counter: { listings: 0 } });
+  convertAll(parseHtml(html).children, { media, counter: { listings: 0 }, depth: 0 });
 
 /** Turns ordinary clean HTML into the blocks that OneNote understands. */
 export const toInputBlocks = (html: string, media: Media): ChildNode[] =>
@@ -50,7 +53,10 @@ function asBlocks(nodes: ChildNode[], quoted: boolean | undefined): ChildNode[] 
   return blocks.map((block) => (isNamed(block, /^p$/) ? settleTags(block) : block));
 }
 
-function convertAll(nodes: ChildNode[], context: Context): ChildNode[] {
+function convertAll(nodes: ChildNode[], outer: Context): ChildNode[] {
+  const context = { ...outer, depth: outer.depth + 1 };
+  if (context.depth > limits.nesting)
+    throw tooDeep('What is to be written', 'Flatten its lists or quotations.');
   let previous: ChildNode | undefined;
   return nodes.flatMap((node) => {
     const repeats =
