@@ -13,7 +13,7 @@ export const createPage = defineTool({
   name: 'create_page',
   title: 'Create a page',
   description:
-    'Creates a page in a section, with pictures and files if given. The body need not repeat the title.',
+    'Creates a page in a section, with pictures and files if given. The body need not repeat the title, and may be empty.',
   effect: 'add',
   input: z.strictObject({ sectionId, ...draft, ...team }),
   output: PageRow.extend({ note }),
@@ -24,7 +24,7 @@ export const createPage = defineTool({
 export const createPageByName = defineTool({
   name: 'create_page_by_name',
   title: 'Create a page in a section found by name',
-  description: 'As create_page, in the named section, which must exist.',
+  description: 'As create_page, in a section that exists. Prefer it when you have names, not an id.',
   effect: 'add',
   input: z.strictObject({ ...names, ...draft, ...team }),
   output: PageRow.extend({ note }),
@@ -52,7 +52,7 @@ export const movePage = defineTool({
   name: 'move_page',
   title: 'Move or copy a page',
   description:
-    "Moves a page to another section, where it gets a new id. The original is deleted only once the copy's text and handwriting match. If the copy takes too long, call again with the same arguments to finish. Not for a site's notebook.",
+    "Moves or copies a page to another section, where it gets a new id. The original is deleted only once the copy's text and handwriting match. If the copy takes too long, call again with the same arguments to finish. Not for a site's notebook.",
   effect: 'change',
   input: z.strictObject({
     pageId,
@@ -76,7 +76,7 @@ export const deletePage = defineTool({
   name: 'delete_page',
   title: 'Delete a page',
   description:
-    "Deletes a page from OneNote, after putting it with its handwriting and attachments in this server's trash for 30 days.",
+    'Deletes a page from OneNote, after putting it with its handwriting and attachments in this server\'s trash for 30 days. No tool restores it, only the "onenote-mcp trash" command.',
   effect: 'change',
   input: z.strictObject({
     pageId,

@@ -20,12 +20,12 @@ export const title = requiredText
 
 export const body = {
   markdown: z.string().optional().describe('"- [ ] text" makes a to-do. Pass this or htmlFragment.'),
-  htmlFragment: z.string().optional(),
+  htmlFragment: z.string().optional().describe('For colours and tags.'),
 };
 
 /** Models pass an empty string for the one that they mean to leave out. */
 export function bodyOf({ markdown, htmlFragment }: Body): Body {
-  if (markdown && !htmlFragment) return { markdown };
+  if (markdown !== undefined && !htmlFragment) return { markdown };
   return htmlFragment && !markdown ? { htmlFragment } : { markdown, htmlFragment };
 }
 

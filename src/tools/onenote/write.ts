@@ -30,7 +30,8 @@ export const appendToPage = defineTool({
 export const appendToPageByName = defineTool({
   name: 'append_to_page_by_name',
   title: 'Append to a page found by name',
-  description: 'As append_to_page, for the one page with that whole title in the named section.',
+  description:
+    'As append_to_page, for the page with that whole title. Prefer it when you have names, not an id.',
   effect: 'add',
   input: z.strictObject({ ...names, pageTitle: requiredText, ...body, ...team }),
   output: Appended,
@@ -52,7 +53,7 @@ export const editPage = defineTool({
   name: 'edit_page',
   title: 'Edit text on a page',
   description:
-    'Changes typed text on a page and keeps the rest as it is. replace swaps only the words found; the other actions work on the whole block (paragraph, heading or list item) that holds them. All edits are made, or none. Returns each block before and after.',
+    'Changes typed text, also in table cells, and keeps the rest as it is. replace swaps only the words found; the other actions work on the whole paragraph or list item that holds them. All edits are made, or none. Returns each block before and after.',
   effect: 'change',
   input: z.strictObject({
     pageId,
@@ -64,7 +65,9 @@ export const editPage = defineTool({
             .string()
             .min(1)
             .max(8000)
-            .describe('Text that is in exactly one block now, as a reader sees it.'),
+            .describe(
+              'Text that is in exactly one block now, as a reader sees it, or a whole row: "| a | b |".',
+            ),
           markdown: z.string().optional().describe('The new text. Not for remove.'),
           occurrence,
         }),
