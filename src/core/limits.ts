@@ -6,6 +6,8 @@ export const limits = {
   requestBytes: 6 * MB,
   pageBytes: 64 * MB,
   nesting: 200,
+  /** Of a page or a Word document. Many more would fill a thread's memory, slowly. */
+  elements: 400_000,
   documentBytes: 50 * MB,
   unpackedBytes: 250 * MB,
   writeBytes: 4 * MB,
@@ -14,6 +16,11 @@ export const limits = {
 
 export function tooLarge(subject: string, limitBytes: number, next: string): Failure {
   return new Failure('too_large', `${subject} is larger than the limit of ${limitBytes / MB} MB.`, next);
+}
+
+export function tooIntricate(subject: string, next: string): Failure {
+  const limit = limits.elements.toLocaleString('en');
+  return new Failure('too_large', `${subject} has more than the limit of ${limit} elements.`, next);
 }
 
 export function tooDeep(subject: string, next: string): Failure {

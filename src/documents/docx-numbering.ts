@@ -84,12 +84,12 @@ export class Numbering {
   }
 }
 
-const ROMAN_DIGITS = ['', 'a', 'aa', 'aaa', 'ab', 'b', 'ba', 'baa', 'baaa', 'ac'];
+const ROMAN = { cm: 900, d: 500, cd: 400, c: 100, xc: 90, l: 50, xl: 40, x: 10, ix: 9, v: 5, iv: 4, i: 1 };
 
-const roman = (count: number) =>
-  Array.from(String(count).padStart(3, '0'), (digit, place) =>
-    ROMAN_DIGITS[Number(digit)]!.replace(/./g, (sign) => ['cdm', 'xlc', 'ivx'][place]!['abc'.indexOf(sign)]!),
-  ).join('');
+function roman(count: number): string {
+  const [sign, value] = Object.entries(ROMAN).find(([, worth]) => worth <= count) ?? [];
+  return value ? sign + roman(count - value) : '';
+}
 
 /** After z, Word goes on with aa and bb. */
 const letters = (count: number) => String.fromCharCode(97 + ((count - 1) % 26)).repeat(Math.ceil(count / 26));

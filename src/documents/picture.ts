@@ -6,6 +6,8 @@ import type { DocumentReading } from './types.ts';
 
 const MAX_BYTES = 400_000;
 const MAX_MEGAPIXELS = 250;
+/** Other formats are reduced as they are decoded. This one is held whole, and by the main thread. */
+const MAX_BMP_MEGAPIXELS = 25;
 const TIMEOUT_SECONDS = 30;
 
 sharp.cache(false);
@@ -20,13 +22,7 @@ export async function readPicture(bytes: Buffer): Promise<DocumentReading> {
     hasAlpha,
     space,
   } = await image.metadata();
-  if (original.width * original.height > MAX_MEGAPIXELS * 1e6) {
-    throw new Failure(
-      'too_large',
-      `The picture is larger than the limit of ${MAX_MEGAPIXELS} megapixels.`,
-      'Open it in its own application.',
-    );
-  }
+  refuseBeyond(MAX_MEGAPIXELS, original.width * original.height);
   const { width, height } = fitted(original);
   const resized = width < original.width || height < original.height;
   const notes = [
@@ -46,12 +42,22 @@ export async function readPicture(bytes: Buffer): Promise<DocumentReading> {
   return { kind: 'picture', picture: await encode(image, format === 'jpeg'), note };
 }
 
+function refuseBeyond(megapixels: number, pixels: number): void {
+  if (pixels <= megapixels * 1e6) return;
+  throw new Failure(
+    'too_large',
+    `The picture is larger than the limit of ${megapixels} megapixels.`,
+    'Open it in its own application.',
+  );
+}
+
 function open(bytes: Buffer): Sharp {
   if (bytes.toString('latin1', 0, 2) !== 'BM') {
     return sharp(bytes, { failOn: 'truncated', limitInputPixels: false }).timeout({
       seconds: TIMEOUT_SECONDS,
     });
   }
+  refuseBeyond(MAX_BMP_MEGAPIXELS, Math.abs(bytes.readUInt32LE(18) * bytes.readInt32LE(22)));
   const { data, width, height } = decodeBmp(bytes, { toRGBA: true });
   for (let alpha = 3; alpha < data.length; alpha += 4) data[alpha] = 255;
   return sharp(data, { raw: { width, height, channels: 4 } });

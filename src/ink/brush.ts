@@ -19,6 +19,8 @@ const MIN_OPACITY = { marking: 0.25, writing: 0.75 };
 const WRITING_WIDTH = 8;
 /** The brightest, from 0 to 255, that writing may be and still be read on white. */
 const MAX_BRIGHTNESS = 190;
+/** The most that a highlighter may darken the paper, so that dark writing stands out on it. */
+const MAX_SHADE = 80;
 
 /** From `brushProperty` elements, of which a later one overrides an earlier. */
 export function brushFrom(properties: XmlElement[]): Brush {
@@ -35,20 +37,23 @@ export function brushFrom(properties: XmlElement[]): Brush {
   const opacity = highlighter && transparency === 0 ? HIGHLIGHTER_OPACITY : 1 - transparency;
   const marksText = highlighter && width > WRITING_WIDTH;
   const writes = width <= WRITING_WIDTH;
+  const color = visibleColor(value('color'), marksText);
+  const most = marksText ? Math.min(1, MAX_SHADE / (255 - brightnessOf(color))) : 1;
   return {
-    color: visibleColor(value('color'), marksText),
+    color: `#${Buffer.from(color).toString('hex')}`,
     width,
-    opacity: Math.max(opacity, writes ? MIN_OPACITY.writing : MIN_OPACITY.marking),
+    opacity: Math.min(most, Math.max(opacity, writes ? MIN_OPACITY.writing : MIN_OPACITY.marking)),
     highlighter,
   };
 }
 
+const brightnessOf = ([red = 0, green = 0, blue = 0]: number[]) => 0.299 * red + 0.587 * green + 0.114 * blue;
+
 /** White ink from dark mode turns a grey that shows on white and on black; pale writing darkens in its own hue. */
-function visibleColor(given: string | undefined, marksText: boolean): string {
+function visibleColor(given: string | undefined, marksText: boolean): number[] {
   const digits = /^#([\da-f]{6})$/i.exec(given?.trim() ?? '')?.[1] ?? '000000';
-  const [red = 0, green = 0, blue = 0] = Buffer.from(digits, 'hex');
-  if (Math.min(red, green, blue) >= 225) return marksText ? '#c0c0c0' : '#505050';
-  const brightness = 0.299 * red + 0.587 * green + 0.114 * blue;
-  const dimming = marksText ? 1 : Math.min(1, MAX_BRIGHTNESS / brightness);
-  return `#${Buffer.from([red, green, blue].map((level) => Math.round(level * dimming))).toString('hex')}`;
+  const levels = [...Buffer.from(digits, 'hex')];
+  if (Math.min(...levels) >= 225) return levels.fill(marksText ? 0xc0 : 0x50);
+  const dimming = marksText ? 1 : Math.min(1, MAX_BRIGHTNESS / brightnessOf(levels));
+  return levels.map((level) => Math.round(level * dimming));
 }

@@ -1,23 +1,27 @@
 import { render } from 'dom-serializer';
 import { DomHandler, isTag, type AnyNode, type Document, type Element } from 'domhandler';
 import { Parser } from 'htmlparser2';
-import { limits, tooDeep } from '../core/limits.ts';
+import { limits, tooDeep, tooIntricate } from '../core/limits.ts';
 
 /** The `html` and `body` around a page's content, and the document around those. */
 const FRAME_DEPTH = 3;
 
-class DepthLimitedHandler extends DomHandler {
+class LimitedHandler extends DomHandler {
+  #elements = 0;
+
   override onopentag(name: string, attributes: Record<string, string>): void {
     if (this.tagStack.length >= limits.nesting + FRAME_DEPTH) {
       throw tooDeep('The page', 'Flatten its most deeply nested lists or tables.');
     }
+    if (++this.#elements > limits.elements)
+      throw tooIntricate('The page', 'Open it in OneNote, or split it there.');
     super.onopentag(name, attributes);
   }
 }
 
 /** Graph self-closes `object` and `iframe`, after which an HTML5 parser would swallow the rest of the page. */
 export function parseHtml(html: string): Document {
-  const handler = new DepthLimitedHandler();
+  const handler = new LimitedHandler();
   new Parser(handler, { recognizeSelfClosing: true }).end(html);
   return handler.root;
 }

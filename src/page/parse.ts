@@ -9,7 +9,7 @@ import { inReadingOrder } from './reading-order.ts';
 /** Where OneNote starts the text of a new page. */
 export const DEFAULT_PLACE = { left: 48, top: 120, width: 624 };
 
-/** Reads a page as Graph sends it. Throws `too_large` past the nesting limit. */
+/** Reads a page as Graph sends it. Throws `too_large` past a limit. */
 export function parsePage(html: string): PageModel {
   const { children } = parseHtml(html);
   const title = findOne((element) => element.name === 'title', children);

@@ -73,10 +73,16 @@ test('TIFF, GIF, SVG and BMP are converted', async () => {
   }
 });
 
-test('a picture that claims to be vast is refused before it is decoded', async () => {
-  const bytes = await plain(1, 1).png().toBuffer();
-  bytes.writeUInt32BE(50_000, 16);
-  bytes.writeUInt32BE(50_000, 20);
-  bytes.writeUInt32BE(crc32(bytes.subarray(12, 29)), 29);
-  await assert.rejects(read('a.png', bytes), { code: 'too_large', message: /megapixels/ });
+test('a picture that claims to be past its limit is refused before it is decoded', async () => {
+  const png = await plain(1, 1).png().toBuffer();
+  png.writeUInt32BE(25_000, 16);
+  png.writeUInt32BE(10_001, 20);
+  png.writeUInt32BE(crc32(png.subarray(12, 29)), 29);
+  await assert.rejects(read('a.png', png), { code: 'too_large', message: /250 megapixels/ });
+
+  const bmp = Buffer.alloc(54);
+  bmp.write('BM');
+  bmp.writeInt32LE(5000, 18);
+  bmp.writeInt32LE(-5001, 22);
+  await assert.rejects(read('a.bmp', bmp), { code: 'too_large', message: /25 megapixels/ });
 });

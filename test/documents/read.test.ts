@@ -146,8 +146,22 @@ test('a zip that unpacks past 250 MB is refused, whatever its headers say', asyn
 });
 
 test('nesting past 200 levels is refused', async () => {
-  const deep = docx('<w:tbl><w:tr><w:tc>'.repeat(5000) + '</w:tc></w:tr></w:tbl>'.repeat(5000));
-  await assert.rejects(read('a.docx', deep), { code: 'too_large', message: /200 levels/ });
+  // The document, its body, a paragraph, a run and its text are five levels.
+  const nested = (levels: number) =>
+    docx(
+      `<w:p>${'<w:ins>'.repeat(levels - 5)}<w:r><w:t>Deep</w:t></w:r>${'</w:ins>'.repeat(levels - 5)}</w:p>`,
+    );
+  assert.equal(await markdownOf('a.docx', nested(200)), 'Deep');
+  for (const levels of [201, 50_000]) {
+    await assert.rejects(read('a.docx', nested(levels)), { code: 'too_large', message: /200 levels/ });
+  }
+});
+
+test('a Word document of more than 400,000 elements is refused', async () => {
+  await assert.rejects(read('a.docx', docx('<w:p/>'.repeat(399_999))), {
+    code: 'too_large',
+    message: /400,000 elements/,
+  });
 });
 
 for (const [name, expected] of Object.entries({

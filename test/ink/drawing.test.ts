@@ -80,6 +80,13 @@ test('white, near-white and all but transparent ink can be seen', async () => {
   for (const y of [20, 40, 60]) assert.ok(colorsAt(200, y).has('dark'));
 });
 
+test('a dark highlighter stays lighter than the writing on it', async () => {
+  const palette = { ...brushes, highlighter: { ...brushes.highlighter, color: '#000040' } };
+  const { colorsAt } = await look(inkml([line(100), line(100, 'highlighter')], palette));
+  assert.ok(colorsAt(200, 100).has('dark'));
+  assert.deepEqual([...colorsAt(200, 107)], ['other']);
+});
+
 test('a colour cannot add to the SVG', async () => {
   const palette = { odd: { width: 70, color: 'red&quot;/>&lt;image href=&quot;x' } };
   assert.ok((await look(inkml([line(20, 'odd')], palette))).colorsAt(200, 20).has('dark'));

@@ -69,6 +69,14 @@ test('lines wider than a tile run on through neighbouring tiles, with no word cu
   assert.match(reply?.note ?? '', /^Tiles 1-2, 3-4, and 5-6 lie side by side/);
 });
 
+test('writing that was done zoomed in is drawn zoomed in, in tiles that no model rescales', () => {
+  const strokes = writeWords(2000, { width: 2400 }).flatMap((word) => word.strokes);
+  const frames = framesOf(strokes.map((points) => trace(points.map(([x, y]) => [x / 4, y / 4]))));
+  assert.deepEqual(new Set(frames.map(({ scale }) => scale)), new Set([2.5]));
+  for (const frame of frames)
+    assertNeverRescaled(Math.ceil(widthOf(frame) * 2.5), Math.ceil(heightOf(frame) * 2.5));
+});
+
 test('two columns are read one after the other', () => {
   const columns = [0, 1200].flatMap((left) => tracesOf(writeWords(1200, { left, width: 800 })));
   assert.deepEqual(

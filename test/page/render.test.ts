@@ -219,3 +219,10 @@ test('nesting past 200 levels is refused by name, without quoting the page', () 
   assert.equal(markdownOf(nested(200)), 'secret');
   assert.throws(() => markdownOf(nested(201)), { code: 'too_large', message: /^(?!.*secret).*200 levels/ });
 });
+
+test('a page of more than 400,000 elements is refused by name', () => {
+  assert.throws(() => markdownOf('<br />'.repeat(400_001)), {
+    code: 'too_large',
+    message: /400,000 elements/,
+  });
+});
