@@ -177,6 +177,11 @@ const edited: Record<string, [content: string, edits: Edit[], markdown: string]>
     '- [ ] Pack\n  - [x] Mugs\n- Go\n\nDone.',
   ],
   'text after a picture': [picture, [after('Map', 'Caption')], '![Map](resource:r)\n\nCaption'],
+  'text after a picture that is named as the Markdown shows it': [
+    picture,
+    [after('![Map](resource:r)', 'Caption')],
+    '![Map](resource:r)\n\nCaption',
+  ],
   'a removed paragraph': ['<p>a</p><p>b</p><p>c</p>', [remove('b'), replace('c', '')], 'a'],
   'a removed item leaves its children': [nested, [remove('Pack')], '- [x] Mugs\n- Go'],
   'the only item of a sublist': [nested, [remove('Mugs'), replace('Pack', 'Wrap')], '- [ ] Wrap\n- Go'],
@@ -254,6 +259,12 @@ const refused: Record<string, [content: string, edits: Edit[], code: string, mes
     /\(1\) "a cat"; \(2\) "the cat"/,
   ],
   'twin cells': [beds, [replace('May', 'June')], 'ambiguous', /"May" after "North"; \(2\) "May" after "Ann"/],
+  'a row that is also typed as text': [
+    `${table(['a', 'b'])}<p>| a | b |</p>`,
+    [remove('| a | b |')],
+    'ambiguous',
+    /2 times/,
+  ],
   'a row of another width': [beds, [replace('| South | Ann | May |', '| South |')], 'bad_input', /3 in all/],
   'a change in a removed row': [
     beds,

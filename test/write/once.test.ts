@@ -208,7 +208,7 @@ for (const [name, synced] of [
   test(`a write to a new page that is ${name} waits until Graph serves it`, async () => {
     await using app = await start({ synced, env: { MIRROR_READ_ENABLED: String(synced) } });
     const { id } = await app.call('create_page', draft);
-    app.microsoft.faults.fail(`GET /v1.0/me/onenote/pages/${id}`, { status: 404, code: '20102' });
+    app.microsoft.faults.fail(/GET .*\/onenote\/pages\//, { status: 404, code: '20102' });
     assert.equal((await app.call('append_to_page', append('Giraffe', id))).title, 'Minutes');
     assert.equal(textOf(app, id), 'Zebra\n\nGiraffe');
   });

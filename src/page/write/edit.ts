@@ -5,7 +5,7 @@ import { parsePage } from '../parse.ts';
 import { checkWriteSize } from './body.ts';
 import { Changes } from './changes.ts';
 import { Fates } from './fates.ts';
-import { chooseMatch, findAll, fold, oncePerBlock, type Match } from './find.ts';
+import { chooseMatch, findAll, findPictures, fold, oncePerBlock, type Match } from './find.ts';
 import { blocksFrom } from './insert.ts';
 import { loadMarkdown } from './markdown-input.ts';
 import { Media } from './media.ts';
@@ -62,8 +62,10 @@ function planEdits(html: string, edits: Edit[], markdown: MarkdownIt): EditPlan 
     const { action, find, occurrence } = edit;
     const subject = edits.length > 1 ? `The text to find in edit ${index + 1}` : 'The text to find';
     const all = findAll(among, spellingsOf(find, markdown));
-    const inText = action === 'replace' ? all : oncePerBlock(all);
-    const matches: (Match | RowMatch)[] = inText.length > 0 ? inText : findRows(among, find, markdown);
+    const matches: (Match | RowMatch)[] = [
+      ...(all.length === 0 ? findPictures(among, find) : action === 'replace' ? all : oncePerBlock(all)),
+      ...findRows(among, find, markdown),
+    ];
     const match = chooseMatch(matches, { wanted: find, subject, occurrence, among });
     if (!fates.decide(edit, match)) {
       throw new Failure(

@@ -1,5 +1,6 @@
 import { isText, type ChildNode } from 'domhandler';
 import { Failure } from '../../core/failure.ts';
+import { toMarkdown } from '../markdown.ts';
 import type { Paragraph } from '../model.ts';
 import { objectIn } from '../paragraph.ts';
 import { checkBox } from '../tags.ts';
@@ -72,6 +73,14 @@ export function findAll(paragraphs: Paragraph[], spellings: string[]): Match[] {
     if (matches.length > 0) return matches;
   }
   return [];
+}
+
+/** The blocks that are just the picture which `find` gives as Markdown. */
+export function findPictures(paragraphs: Paragraph[], find: string): Match[] {
+  if (!find.trim().startsWith('![')) return [];
+  return paragraphs
+    .filter((paragraph) => toMarkdown([paragraph]) === find.trim())
+    .flatMap((paragraph) => findAll([paragraph], [foldedText(paragraph)]));
 }
 
 export const oncePerBlock = (matches: Match[]): Match[] =>
