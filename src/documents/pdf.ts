@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { extractFormFields, getDocumentProxy, inspectPages } from 'unpdf';
+import { joinItems } from './pdf-text.ts';
 import type { DocumentReading } from './types.ts';
 
 const require = createRequire(import.meta.url);
@@ -10,7 +11,6 @@ type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 /** A page with no more characters than this may be a scan that carries a page number or a scanner's stamp. */
 const STAMP_LENGTH = 60;
 const SCAN_COVERAGE = 0.5;
-const COLUMN_GAP_EMS = 1.5;
 /** The library keeps every font until it is told not to, and a merged file has new ones on each page. */
 const PAGES_PER_CLEANUP = 25;
 /** Without these, Chinese, Japanese and Korean text in a standard encoding vanishes. They are all that pdfjs-dist is for. */
@@ -94,28 +94,12 @@ async function readPage(pdf: Pdf, number: number): Promise<{ words: string; comm
   const { items } = await page.getTextContent();
   const annotations: { subtype: string; contentsObj?: { str: string } }[] = await page.getAnnotations();
   page.cleanup();
-  const words = items.map((item) => ('str' in item ? textOf(item) : '')).join('');
+  const words = joinItems(items.filter((item) => 'str' in item));
   const comments = annotations
     .filter(({ subtype, contentsObj }) => contentsObj?.str && !['Link', 'Popup', 'Widget'].includes(subtype))
     .map(({ contentsObj }) => `[Comment: ${contentsObj!.str.replace(/\s+/g, ' ').trim()}]`);
   // A line of the page must not pass for the heading of another.
   return { words: words.trim().replace(/^(?=#+ )/gm, '\\'), comments: comments.join('\n') };
-}
-
-/** A gap far wider than a space parts the cells of a table. */
-function textOf({
-  str,
-  width,
-  transform,
-  hasEOL,
-}: {
-  str: string;
-  width: number;
-  transform: number[];
-  hasEOL: boolean;
-}): string {
-  const isColumnGap = str === ' ' && width > COLUMN_GAP_EMS * Math.hypot(transform[0]!, transform[1]!);
-  return (isColumnGap ? '\t' : str) + (hasEOL ? '\n' : '');
 }
 
 async function isMostlyPicture(pdf: Pdf, number: number): Promise<boolean> {

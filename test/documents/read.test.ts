@@ -87,6 +87,11 @@ test("a PDF's table cells are parted by tabs, and its comments are read", async 
   assert.equal(await markdownOf('a.pdf', file), '## Page 1\n\nBrass nuts\t3.50\n\n[Comment: Too dear]');
 });
 
+test('a raised digit in a PDF does not join the number before it', async () => {
+  const file = pdf(['BT /F 12 Tf 20 700 Td (10) Tj /F 7 Tf 13.4 4 Td (3) Tj ET']);
+  assert.equal(await markdownOf('a.pdf', file), '## Page 1\n\n10^3');
+});
+
 test('a PDF whose font does not name its letters says that it is garbled', async () => {
   const font = '/Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[97/uniE001/uniE002/uniE003]>>';
   assert.match((await read('a.pdf', pdf([pdfText('abc')], { font }))).note ?? '', /page 1 is garbled/);
