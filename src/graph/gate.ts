@@ -100,8 +100,10 @@ export class Gate {
     const { status } = reply;
     const graphCode = errorOf(reply).code;
     const retryAt = retryAfter(reply, clock.now());
-    if (!isThrottling(status, graphCode)) {
-      throw oneNoteFailure({ status, graphCode, retryAt }, request.kind === 'write');
+    const write = request.kind === 'write';
+    // A write that gets a 5xx may have been applied, whatever its code says.
+    if (!isThrottling(status, graphCode) || (write && status >= 500)) {
+      throw oneNoteFailure({ status, graphCode, retryAt }, write);
     }
     // The slot is still held, so no waiting request goes out before the cool-down stands.
     const until = await this.#quota.coolDown(retryAt);

@@ -77,6 +77,8 @@ export const unclearAnswers: Record<string, Fault> = {
   'a 500': (app, matcher, applied) =>
     app.microsoft.faults.fail(matcher, { status: 500, code: '19999', applied }),
   'a 503': (app, matcher, applied) => app.microsoft.faults.fail(matcher, { status: 503, applied }),
+  'a 503 with a throttling code': (app, matcher, applied) =>
+    app.microsoft.faults.fail(matcher, { status: 503, code: '10007', applied }),
   'a 504': (app, matcher, applied) => app.microsoft.faults.fail(matcher, { status: 504, applied }),
   'a reset': (app, matcher, applied) => app.microsoft.faults.reset(matcher, { applied }),
   'a cut reply': (app, matcher, applied) => app.microsoft.faults.cut(matcher, { applied }),
