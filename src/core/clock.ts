@@ -21,3 +21,7 @@ export const systemClock: Clock = {
 };
 
 export const isoTime = (time: number): string => new Date(time).toISOString();
+
+/** Whether a wait of `length` that ends at `until` is still on. One that a clock set back has stretched is not. */
+export const isWaiting = (until: number | null | undefined, length: number, now: number): boolean =>
+  !!until && until > now && until - now <= 2 * length;

@@ -1,4 +1,4 @@
-import { SECOND } from '../core/clock.ts';
+import { isWaiting, SECOND } from '../core/clock.ts';
 import { withDeadline } from '../core/deadline.ts';
 import { isFailure, type Failure } from '../core/failure.ts';
 import { logBug, type Log } from '../core/log.ts';
@@ -9,7 +9,7 @@ import { ONLY, type Change } from './records.ts';
 import { Run } from './run.ts';
 import type { MirrorState } from './state.ts';
 import type { Survey } from './survey.ts';
-import { isWaiting, REFRESH_PAUSE } from './timing.ts';
+import { REFRESH_PAUSE } from './timing.ts';
 
 const REQUESTS = 12;
 /** Where the trees alone take nearly all of those, a refresh gets this many beyond them, or it could never finish. */

@@ -43,10 +43,6 @@ export function recheckTime(read: Moment, stamp: number, lag: number): number | 
   return age < lag ? read.local + lag - age : null;
 }
 
-/** Whether a wait of `length` that ends at `until` is still on. One that a clock set back has stretched is not. */
-export const isWaiting = (until: number | null | undefined, length: number, now: number): boolean =>
-  !!until && until > now && until - now <= 2 * length;
-
 export function nextSetback(former: Setback | null, stamp: number, encrypted: boolean, now: number): Setback {
   const attempts = (former?.attempts ?? 0) + 1;
   const wait = encrypted ? DAY : Math.min(FIRST_RETRY * 4 ** (attempts - 1), DAY);

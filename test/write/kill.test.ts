@@ -99,6 +99,8 @@ test('a create that is killed is listed if it landed', () =>
     },
   ));
 
+const outlastVictimsTurn = (app: TestApp) => app.clock.advance({ seconds: 50 });
+
 async function assertInTrash(app: TestApp) {
   const [entry, ...others] = await trashOf(app).list();
   const kept = await trashOf(app).open(entry!.id);
@@ -110,12 +112,14 @@ test('a delete that is killed leaves the page in OneNote or whole in the trash',
   killAtEachStep('delete_page', { pageId: '', expectedTitle: 'Visit' }, async (app, args) => {
     const isThere = titlesIn(app, 'Work/Meetings').includes('Visit');
     assert.deepEqual(await found(app, 'span'), isThere ? ['Visit'] : []);
+    outlastVictimsTurn(app);
     if (isThere) await app.call('delete_page', args);
     await assertInTrash(app);
   }));
 
 test('a move that is killed is finished by the next instance, with one copy', () =>
   killAtEachStep('move_page', { pageId: '', sectionId: 'Work/Archive' }, async (app, args) => {
+    outlastVictimsTurn(app);
     // A request that may have been sent is waited for, until it is clear that it was not.
     const moved = await app.call('move_page', args).catch((error) => {
       assert.match(error.message, /no copy shows yet/);

@@ -3,6 +3,7 @@ import { test } from 'node:test';
 import { MINUTE, SECOND } from '../../src/core/clock.ts';
 import { handwrite } from '../../src/demo/handwriting/pen.ts';
 import type { TestApp } from '../support/app.ts';
+import { TestClock } from '../support/clock.ts';
 import {
   account,
   another,
@@ -131,17 +132,30 @@ test('a copy that stays running is called stuck, costs one poll a call, and can 
 
 test('two instances that are asked at once make one copy', async () => {
   await using app = await start();
-  await using other = await another(app);
+  await using other = await another(app, { clock: new TestClock(app.clock.now()) });
   const copy = app.microsoft.faults.hold('copyToSection', { applied: true });
   const args = toArchive(app, KICKOFF);
   const first = app.call('move_page', args);
   await copy.reached;
-  const second = await other.call('move_page', args);
+  assert.match(await other.fails('move_page', args), /Nothing was sent: earlier writes/);
   copy.release();
-  assert.deepEqual(
-    [(await first).id, homesOf(app, 'Kickoff'), sent(app, 'copyToSection')],
-    [second.id, ['Archive'], 1],
-  );
+  const { id } = await first;
+  assert.equal((await other.call('move_page', args)).id, id);
+  assert.deepEqual([homesOf(app, 'Kickoff'), sent(app, 'copyToSection')], [['Archive'], 1]);
+});
+
+test('another instance cannot add to a page that is about to be deleted', async () => {
+  await using app = await start();
+  await using other = await another(app, { clock: new TestClock(app.clock.now()) });
+  const deletion = app.microsoft.faults.hold('DELETE');
+  const args = toArchive(app, KICKOFF);
+  const moved = app.call('move_page', args);
+  await deletion.reached;
+  const refusal = await other.fails('append_to_page', { pageId: args.pageId, markdown: 'Zebra' });
+  deletion.release();
+  await moved;
+  assert.match(refusal, /Nothing was sent: earlier writes/);
+  assert.equal(sent(app, 'PATCH'), 0);
 });
 
 test('after an unclear request, an older twin is not taken for the copy, and a late copy is', async () => {

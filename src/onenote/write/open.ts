@@ -23,7 +23,7 @@ export function openWrites(given: Omit<WriteParts, 'reader' | 'writer' | 'turns'
     ...given,
     reader: new OneNoteReader(given.gate),
     writer: new OneNoteWriter(given.gate),
-    turns: new Turns(given.clock),
+    turns: new Turns(given),
   };
   const desk = new Desk(parts);
   const remove = new Remove(parts, desk);

@@ -1,17 +1,33 @@
-import type { Clock } from '../../core/clock.ts';
-import { timeLeft } from '../../core/deadline.ts';
-import { Failure } from '../../core/failure.ts';
+import { SECOND, type Clock } from '../../core/clock.ts';
+import { timeLeft, withDeadline } from '../../core/deadline.ts';
+import { Failure, unless } from '../../core/failure.ts';
+import { sha256 } from '../../core/signing.ts';
+import { Leases } from '../../store/leases.ts';
+import type { Store } from '../../store/store.ts';
 import { TIME_TO_WRITE } from './once.ts';
 
-/** Lets the writes to one page, or into one container, go one at a time in the order in which they arrived. */
+/** No tool call lasts longer. */
+const LONGEST_TURN = 50 * SECOND;
+const ASK_AGAIN_AFTER = SECOND;
+/** A store that is slow or down must leave the write its time. */
+const TIME_FOR_STORE = 3 * SECOND;
+
+/**
+ * Lets the writes to one page, or into one container, go one at a time: within an instance in the order in which they
+ * arrived, and between instances by a lease. Else one could delete a page that another is adding to.
+ */
 export class Turns {
   readonly #clock: Clock;
+  readonly #leases: Leases;
+  readonly #collection: string;
   /** Resolves once every write so far has joined its line, or failed. */
   #allInLine = Promise.resolve();
   readonly #lineEnds = new Map<string, Promise<void>>();
 
-  constructor(clock: Clock) {
+  constructor({ store, clock }: { store: Store; clock: Clock }) {
     this.#clock = clock;
+    this.#leases = new Leases(store, clock, LONGEST_TURN);
+    this.#collection = `${store.accountRoot}/turns`;
   }
 
   /**
@@ -32,10 +48,26 @@ export class Turns {
       const ahead = this.#join(target.id, done.promise);
       inLine.resolve();
       await this.#waitFor(ahead);
-      return await write(target);
+      return await this.#underLease(target.id, () => write(target));
     } finally {
       inLine.resolve();
       done.resolve();
+    }
+  }
+
+  /** Goes ahead without the lease while the store is down. */
+  async #underLease<Result>(id: string, write: () => Promise<Result>): Promise<Result> {
+    const path = `${this.#collection}/${sha256(id).slice(0, 32)}`;
+    const briefly = <T>(work: () => Promise<T>): Promise<T | undefined> =>
+      unless(withDeadline(this.#clock, TIME_FOR_STORE, work));
+    while (await briefly(() => this.#leases.take(path))) {
+      if (timeLeft(this.#clock) < ASK_AGAIN_AFTER + TIME_TO_WRITE) throw outwaited();
+      await this.#clock.sleep(ASK_AGAIN_AFTER);
+    }
+    try {
+      return await write();
+    } finally {
+      await briefly(() => this.#leases.release(path));
     }
   }
 
@@ -51,16 +83,16 @@ export class Turns {
   async #waitFor(others: Promise<void>): Promise<void> {
     const { promise, resolve, reject } = Promise.withResolvers<void>();
     const signal = this.#clock.timeout(timeLeft(this.#clock) - TIME_TO_WRITE);
-    const giveUp = (): void =>
-      reject(
-        new Failure(
-          'timeout',
-          'Nothing was sent: earlier writes were still under way when the time for this one ran out.',
-          'Repeat it once they have answered.',
-        ),
-      );
+    const giveUp = (): void => reject(outwaited());
     signal.addEventListener('abort', giveUp);
     others.then(resolve, reject);
     await promise.finally(() => signal.removeEventListener('abort', giveUp));
   }
 }
+
+const outwaited = (): Failure =>
+  new Failure(
+    'timeout',
+    'Nothing was sent: earlier writes were still under way when the time for this one ran out.',
+    'Repeat it in a minute.',
+  );
