@@ -76,6 +76,7 @@ export class Sync {
     const isCaughtUp = this.#keeper.due(run.survey, startedAt).length === 0;
     if (isCaughtUp) await replica.commit((state) => pausingRefreshes(state, 0));
     const orphanedPages = await collectOrphans(this.#keeper, (await this.#keeper.look()).selection);
+    if (isCaughtUp) replica.index.compact();
     await replica.saveSnapshot();
     // What was known to be due is done and kept, but without the tree the run cannot say that this was all.
     const treeFailure = run.treeFailures.get('me');

@@ -35,6 +35,7 @@ const SCHEMA = `
     number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, sectionId TEXT, inkVersion TEXT, todos TEXT,
     ${FIELDS.map((field) => `${field} TEXT NOT NULL DEFAULT ''`).join(', ')}
   );
+  CREATE INDEX IF NOT EXISTS idsByNumber ON pages (number, id);
   CREATE INDEX IF NOT EXISTS pagesBySection ON pages (sectionId);
   CREATE INDEX IF NOT EXISTS pagesByInk ON pages (inkVersion) WHERE inkVersion IS NOT NULL;
   CREATE INDEX IF NOT EXISTS pagesWithTodos ON pages (id, todos) WHERE todos IS NOT NULL;
@@ -65,9 +66,12 @@ export class PageIndex {
     this.#putWords = database.prepare(
       `INSERT OR REPLACE INTO words (rowid, ${FIELDS.join(', ')}) VALUES (?${', ?'.repeat(FIELDS.length)})`,
     );
+    // A common word matches every page, so ids come from a narrow index and leave as one value.
+    // The LIMIT keeps bm25 out of the aggregate, where it cannot run.
     this.#rank = database.prepare(
-      `SELECT id FROM words JOIN pages ON number = words.rowid WHERE words MATCH ?
-       ORDER BY bm25(words, ${Object.values(WEIGHTS).join(', ')}), id`,
+      `SELECT json_group_array(id ORDER BY score, id) AS ids FROM (
+         SELECT id, bm25(words, ${Object.values(WEIGHTS).join(', ')}) AS score
+         FROM words JOIN pages INDEXED BY idsByNumber ON number = words.rowid WHERE words MATCH ? LIMIT -1)`,
     );
   }
 
@@ -113,9 +117,21 @@ export class PageIndex {
     );
   }
 
+  /** Every change leaves a piece of index that each lookup must visit, and a typo takes hundreds of lookups. */
+  compact(): void {
+    this.#database.exec(`INSERT INTO words (words) VALUES ('optimize')`);
+  }
+
   /** Ids of the pages that match an FTS5 expression, best first. */
   rank(expression: string): string[] {
-    return this.#rank.all(expression).map((row) => row.id as string);
+    return JSON.parse(this.#rank.get(expression)?.ids as string);
+  }
+
+  /** Whether a page that matches passes `test`. Far cheaper than ranking a common word. */
+  some(expression: string, test: (id: string) => boolean): boolean {
+    const rows = this.#sql
+      .iterate`SELECT id FROM words JOIN pages ON number = words.rowid WHERE words MATCH ${expression}`;
+    return rows.some((row) => test(row.id as string));
   }
 
   knownWords(candidates: string[]): string[] {

@@ -40,10 +40,8 @@ export function matchExpression(terms: Term[]): string {
 /** Whether `term` occurs at the end of `words`. */
 export function endsWithTerm(words: string[], term: Term): boolean {
   const start = words.length - term.words.length;
-  if (
-    term.respellings.some((spelling) => spelling === words.at(-1) || spelling === words.slice(-2).join(' '))
-  )
-    return true;
+  const isRespelt = (length: number): boolean => term.respellings.includes(words.slice(-length).join(' '));
+  if (term.respellings.length > 0 && (isRespelt(1) || isRespelt(2))) return true;
   return term.words.every((word, index) => {
     const found = words[start + index];
     return term.prefix && index === term.words.length - 1 ? found?.startsWith(word) : found === word;

@@ -34,7 +34,7 @@ export function search(index: PageIndex, query: string, reach: Reach): Hits {
 
   // A word that is on no page is the likelier mistake, so the others stay exact for as long as possible.
   const bare = typed.filter((term) => !term.quoted);
-  const absent = typed.filter((term) => find([term]).length === 0);
+  const absent = typed.filter((term) => !occurs(index, term, reach));
   const unknown = absent.filter((term) => !term.quoted);
   for (const suspects of unknown.length > 0 && unknown.length < bare.length ? [unknown, bare] : [bare]) {
     for (const loosen of [asPrefix, asTypo, inParts]) {
@@ -57,10 +57,20 @@ function respellingsOf(index: PageIndex, { words }: Term): string[] {
     : index.knownWords([first + second, ...(second === 's' ? [first] : [])]);
 }
 
+const inTitle = (expression: string): string => `title : (${expression})`;
+
+function occurs(index: PageIndex, term: Term, reach: Reach): boolean {
+  const expression = matchExpression([term]);
+  return (
+    index.some(expression, (id) => reach(id) === 'all') ||
+    index.some(inTitle(expression), (id) => reach(id) !== 'none')
+  );
+}
+
 /** A page with every term in its title comes before any other, however often that one repeats them. */
 function rank(index: PageIndex, terms: Term[], reach: Reach): string[] {
   const expression = matchExpression(terms);
-  const byTitle = index.rank(`title : (${expression})`).filter((id) => reach(id) !== 'none');
+  const byTitle = index.rank(inTitle(expression)).filter((id) => reach(id) !== 'none');
   const anywhere = index.rank(expression).filter((id) => reach(id) === 'all');
   return [...new Set([...byTitle, ...anywhere])];
 }

@@ -1,11 +1,11 @@
 import type { Container } from '../../graph/directory.ts';
 import type { Root } from '../../graph/model.ts';
 import { backlogOf } from '../../mirror/report.ts';
-import { unknownIds } from '../../mirror/selection.ts';
 import type { PageStanding, SectionStanding } from '../../mirror/survey.ts';
 import { behind, counted, current, frozen, type Freshness } from '../freshness.ts';
 import type { Glance } from '../sources/glance.ts';
 import type { Corpus, Coverage, Depth } from './corpus.ts';
+import { extentOf } from './extent.ts';
 
 const NAMED_AT_MOST = 3;
 
@@ -15,32 +15,22 @@ export function mirroredCorpus(
   within: Container | Root | undefined,
   depth: Depth,
 ): Corpus & { gaps: string[] } {
-  const [scope, onlyRoot] = typeof within === 'object' ? [within, within.root] : [undefined, within];
   const { survey, asOf } = glance;
-  const { directory } = survey;
   const { index } = glance.keeper.replica;
-
-  const inAccount = directory.notebooks.filter((notebook) =>
-    onlyRoot ? notebook.root === onlyRoot : notebook.root === 'me' || survey.selects(notebook),
+  const { tops, sections, pages, doubtable, unselectedNotebooks, unseenNotebooks, counts } = extentOf(
+    survey,
+    within,
   );
-  const tops = scope ? [scope] : inAccount.filter((notebook) => survey.selects(notebook));
-  const sections = tops
-    .flatMap((top) => directory.sectionsIn(top))
-    .flatMap(({ id }) => survey.sections.get(id) ?? []);
-  const pages = sections.flatMap((home) => home.pages);
-  const byId = within ? new Map(pages.map((page) => [page.entry.id, page])) : survey.pages;
 
   const doubtedSections = sections.filter(({ doubtFrom }) => doubtFrom <= asOf);
-  const doubtedPages = pages.filter((page) => page.doubtFrom <= asOf);
+  const doubtedPages = doubtable.filter(({ doubtFrom }) => doubtFrom <= asOf);
   const frozenSections = sections.filter(({ active }) => !active);
-  const unseenNotebooks = within ? 0 : unknownIds(survey.selection, inAccount).unknownNotebookIds.length;
-  const unselected = scope ? 0 : inAccount.length - tops.length;
-  const isPartial = tops.some((top) => directory.isPartial(top));
+  const isPartial = tops.some((top) => survey.directory.isPartial(top));
 
   const gaps = [
     !glance.hasTree('me') && 'The mirror is still empty.',
-    unselected > 0 &&
-      `${counted(unselected, 'notebook')} not in the mirror went unsearched; name one in notebookId, or use configure_mirror.`,
+    unselectedNotebooks > 0 &&
+      `${counted(unselectedNotebooks, 'notebook')} not in the mirror went unsearched; name one in notebookId, or use configure_mirror.`,
     unseenNotebooks > 0 && `${counted(unseenNotebooks, 'selected notebook')} could not be found in OneNote.`,
     isPartial && 'Some section groups could not be read.',
     ...sectionGaps(glance, doubtedSections),
@@ -49,21 +39,11 @@ export function mirroredCorpus(
 
   const coverage: Coverage = {
     complete: gaps.length === 0,
-    notebooksSearched: tops.length,
-    notebooksInAccount: inAccount.length,
-    inactiveNotebooks: new Set(frozenSections.map(({ section }) => section.notebookId)).size,
-    sectionsSearched: sections.filter(({ manifest, setback }) => manifest.listing && !setback?.encrypted)
-      .length,
-    sectionsFound: scope
-      ? sections.length
-      : inAccount.flatMap((notebook) => directory.sectionsIn(notebook)).length,
-    pagesIndexed: pages.filter(({ searchable }) => searchable).length,
-    pagesKnown: pages.length,
-    pagesUnconfirmed: pages.filter(({ copy, confirmed }) => copy && !confirmed).length,
-    untranscribedInkPages: [...index.untranscribed()].filter((id) => byId.has(id)).length,
+    ...counts,
+    untranscribedInkPages: [...index.untranscribed()].filter((id) => pages.has(id)).length,
   };
 
-  const roots = onlyRoot ? [onlyRoot] : survey.roots;
+  const roots = typeof within === 'object' ? [within.root] : within ? [within] : survey.roots;
   const isRefreshed =
     roots.every((root) => glance.isChecked(root)) && tops.every((top) => glance.isRefreshed(top));
   const isDoubted = doubtedSections.length + doubtedPages.length > 0;
@@ -90,8 +70,8 @@ export function mirroredCorpus(
 
   return {
     index,
-    pages: byId,
-    locate: (id) => glance.locate(byId.get(id) as PageStanding),
+    pages,
+    locate: (id) => glance.locate(pages.get(id) as PageStanding),
     coverage,
     gaps,
     freshness: freshness(),
