@@ -24,6 +24,7 @@ export async function deploy(pageCount: number) {
     ...secrets,
     GRAPH_REQUESTS_PER_MINUTE: '100000',
     GRAPH_REQUESTS_PER_HOUR: '1000000',
+    MIRROR_SYNC_REQUEST_BUDGET: '350',
     MCP_REQUESTS_PER_SECOND: '100000',
   };
   const fill = await time(() =>

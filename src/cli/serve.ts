@@ -1,6 +1,7 @@
 import { readConfig } from '../config.ts';
 import { version } from '../core/version.ts';
 import { startServer } from '../http/server.ts';
+import { keepHeapSmall } from './footprint.ts';
 import { shutDown, stopSignal } from './shutdown.ts';
 
 /** The log goes to standard output, and words for a person to standard error. */
@@ -18,6 +19,7 @@ export async function serve(): Promise<void> {
     console.error(howToConnect({ url: server.url, clientId: server.client.id, secret }));
   }
   log.info({ event: 'listening', port: server.port, store: store.kind, version });
+  keepHeapSmall();
 
   await stopped;
   const drained = server.drain();

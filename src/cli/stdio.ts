@@ -4,6 +4,7 @@ import type { App } from '../app.ts';
 import { createLog } from '../core/log.ts';
 import type { EndpointName } from '../mcp/endpoint.ts';
 import { legacyServer } from '../mcp/legacy.ts';
+import { keepHeapSmall } from './footprint.ts';
 import { openApp } from './open-app.ts';
 import { shutDown, stopSignal } from './shutdown.ts';
 
@@ -18,6 +19,7 @@ export async function stdio(endpoint: EndpointName): Promise<void> {
   // Past its own limit the transport hangs up without a word. The toolbox refuses a large call by name.
   await server.connect(new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: Infinity }));
   if (app.config.mirror.backgroundSync) app.onenote.fillInBackground();
+  keepHeapSmall();
 
   // A client that quits may close the output first. What it asked for still runs to its end.
   const clientLeft = new Promise((resolve) => {
