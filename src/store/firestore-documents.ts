@@ -46,6 +46,7 @@ export class FirestoreDocuments implements Documents {
   readonly #client: Lazy<Firestore>;
   readonly #clock: Clock;
   readonly #underWay = new Set<Promise<unknown>>();
+  #isClosed = false;
 
   constructor(projectId: string | undefined, clock: Clock) {
     this.#clock = clock;
@@ -101,13 +102,15 @@ export class FirestoreDocuments implements Documents {
 
   /** Does not wait long for calls that were given up on. */
   async close(): Promise<void> {
+    // A call or retry that finds the client terminated is an unhandled rejection, so none may be left.
+    this.#isClosed = true;
     const client = await this.#client.ifMade();
-    // A retry that finds the client terminated is an unhandled rejection, so those calls must end first.
     const ending = Promise.allSettled(this.#underWay).then(() => client?.terminate());
     await patiently(this.#clock, () => ending, SECOND).catch(() => {});
   }
 
   #call<T>(work: (waiting: Waiting) => Promise<T>): Promise<T> {
+    if (this.#isClosed) return Promise.reject(new NoAnswer());
     return patiently(this.#clock, (waiting) => {
       const call = work(waiting).finally(() => this.#underWay.delete(call));
       this.#underWay.add(call);

@@ -158,3 +158,11 @@ describe('Firestore', needsFirestore, () => {
     await again.close();
   });
 });
+
+test('work that outlives the store meets an outage, and no unhandled rejection', needsFirestore, async () => {
+  await using temporary = await temporaryFirestore();
+  const { documents, accountRoot } = temporary.store;
+  await documents.get(accountRoot);
+  await temporary.store.close();
+  await assert.rejects(documents.get(accountRoot), { code: 'store_unavailable' });
+});
