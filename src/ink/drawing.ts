@@ -1,5 +1,5 @@
+import { overlap } from '../core/box.ts';
 import { Failure } from '../core/failure.ts';
-import { overlap } from './box.ts';
 import { framesFor, type Frame } from './layout.ts';
 import { marksOf } from './marks.ts';
 import { readInk, type Ink, type Stroke } from './strokes.ts';

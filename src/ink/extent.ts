@@ -1,4 +1,4 @@
-import type { Box } from './box.ts';
+import type { Box } from '../core/box.ts';
 import { readInk } from './strokes.ts';
 
 /** Where each stroke lies, in the page pixels that the HTML's `left` and `top` use. */

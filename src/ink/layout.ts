@@ -1,5 +1,5 @@
+import { around, heightOf, include, widthOf, type Box } from '../core/box.ts';
 import { pictureLimits, tallestPicture } from '../core/picture.ts';
-import { around, heightOf, include, widthOf, type Box } from './box.ts';
 import type { Mark } from './marks.ts';
 
 /** The part of the page that one picture shows, in whole page pixels. */

@@ -1,4 +1,4 @@
-import { emptyBox, grow, heightOf, include, widthOf, type Box } from './box.ts';
+import { emptyBox, grow, heightOf, include, widthOf, type Box } from '../core/box.ts';
 import type { Ink, PlacedStroke } from './strokes.ts';
 
 /** A patch of ink that some tile must show. */

@@ -1,6 +1,6 @@
+import { heightOf, widthOf } from '../core/box.ts';
 import { Failure } from '../core/failure.ts';
 import type { Picture } from '../core/picture.ts';
-import { heightOf, widthOf } from './box.ts';
 import type { Drawing, PlannedTile } from './drawing.ts';
 import type { PaintedTile } from './paint.ts';
 

@@ -1,4 +1,4 @@
-import { emptyBox, grow, heightOf, include, widthOf, type Box } from './box.ts';
+import { emptyBox, grow, heightOf, include, widthOf, type Box } from '../core/box.ts';
 import type { Brush } from './brush.ts';
 import type { Axis } from './format.ts';
 import { readTraces, type Trace } from './traces.ts';

@@ -1,4 +1,4 @@
-import { grow, heightOf, widthOf, type Box } from './box.ts';
+import { grow, heightOf, widthOf, type Box } from '../core/box.ts';
 import type { Brush } from './brush.ts';
 import type { PlannedTile } from './drawing.ts';
 import type { Frame } from './layout.ts';

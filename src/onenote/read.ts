@@ -1,8 +1,8 @@
+import { grow, overlap, type Box } from '../core/box.ts';
 import { isFailure } from '../core/failure.ts';
 import type { Picture } from '../core/picture.ts';
 import { textPart } from '../core/text-parts.ts';
 import type { Root } from '../graph/model.ts';
-import { grow, overlap, type Box } from '../ink/box.ts';
 import { MARGIN } from '../ink/layout.ts';
 import type { InkSummary } from '../ink/summary.ts';
 import type { Transcripts } from '../mirror/transcripts.ts';

@@ -1,3 +1,4 @@
+import type { Box } from '../core/box.ts';
 import { PLAIN } from './look.ts';
 import type { Block, Inline, Outline, Paragraph } from './model.ts';
 
@@ -74,13 +75,6 @@ function lineHeight(line: Inline[], { fontSize }: Paragraph, width: number, metr
   }
   const wrapped = Math.ceil((characters * fontSize * metrics.characterWidth) / Math.max(width, NARROWEST));
   return objectHeight + Math.max(wrapped, objectHeight > 0 ? 0 : 1) * fontSize * metrics.lineHeight;
-}
-
-export interface Box {
-  left: number;
-  top: number;
-  right: number;
-  bottom: number;
 }
 
 export type PlacedOutline = Box & { outline: Outline };

@@ -1,4 +1,5 @@
-import { filled, type Box } from './layout.ts';
+import type { Box } from '../core/box.ts';
+import { filled } from './layout.ts';
 import { toMarkdown } from './markdown.ts';
 import { blocksOf, isVisible, paragraphsOf, type Outline, type Resource } from './model.ts';
 import { parsePage } from './parse.ts';

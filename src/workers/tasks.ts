@@ -1,6 +1,6 @@
+import type { Box } from '../core/box.ts';
 import type { DocumentFile } from '../documents/types.ts';
 import type { PlannedTile } from '../ink/drawing.ts';
-import type { Box } from '../page/layout.ts';
 import type { PageFormat } from '../page/render.ts';
 import type { Body } from '../page/write/body.ts';
 import type { NewFile } from '../page/write/media.ts';

@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
+import type { Box } from '../core/box.ts';
 import type { Clock } from '../core/clock.ts';
 import { MB } from '../core/limits.ts';
 import { sha256 } from '../core/signing.ts';
 import { typeOfFile, type DocumentFile, type DocumentReading } from '../documents/types.ts';
-import type { Box } from '../ink/box.ts';
 import { drawnInk, tilesFrom, type DrawnInk, type Tile } from '../ink/reply.ts';
 import type { InkSummary } from '../ink/summary.ts';
 import type { PageDigest } from '../page/digest.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
-import { around, heightOf, overlap, widthOf, type Box } from '../../src/ink/box.ts';
+import { around, heightOf, overlap, widthOf, type Box } from '../../src/core/box.ts';
 import { planDrawing } from '../../src/ink/drawing.ts';
 import { tilesFrom } from '../../src/ink/reply.ts';
 import { inkml, trace, tracesOf, writeWords, type Point, type Word } from './handwriting.ts';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import type { Box } from '../../src/page/layout.ts';
+import type { Box } from '../../src/core/box.ts';
 import { prepareAppend } from '../../src/page/write/append.ts';
 import { markdownOf, outline, page, pageOfOutlines, patched, resourceUrl } from './pages.ts';
 

@@ -1,15 +1,8 @@
+import type { Box } from '../../core/box.ts';
 import { Failure } from '../../core/failure.ts';
 import { readBlocks } from '../blocks.ts';
 import { isNamed, parseHtml } from '../html.ts';
-import {
-  BLANK_LINE_HEIGHT,
-  estimateHeight,
-  LOOSE,
-  placed,
-  TIGHT,
-  type Box,
-  type PlacedOutline,
-} from '../layout.ts';
+import { BLANK_LINE_HEIGHT, estimateHeight, LOOSE, placed, TIGHT, type PlacedOutline } from '../layout.ts';
 import { blocksOf, paragraphsOf, type Block, type Outline } from '../model.ts';
 import { DEFAULT_PLACE, parsePage } from '../parse.ts';
 import { typedLines } from '../text.ts';

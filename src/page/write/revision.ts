@@ -1,4 +1,4 @@
-import type { Box } from '../layout.ts';
+import type { Box } from '../../core/box.ts';
 import { oneLine } from '../paragraph.ts';
 import { parsePage } from '../parse.ts';
 import { prepareAppend, type AppendPlan } from './append.ts';
