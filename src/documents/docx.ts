@@ -2,6 +2,7 @@ import { isTag, type Element, type ParentNode } from 'domhandler';
 import { textContent } from 'domutils';
 import { parseDocument } from 'htmlparser2';
 import mammoth from 'mammoth';
+import { joinNotes } from '../core/notes.ts';
 import { htmlToMarkdown } from './docx-html.ts';
 import { Numbering } from './docx-numbering.ts';
 import { ADDED_STYLES, rewriteForMammoth } from './docx-rewrite.ts';
@@ -41,14 +42,14 @@ export async function readDocx(bytes: Buffer): Promise<DocumentReading> {
     ...(bodyHas('txbxContent', ':chart ', ':relIds ') ? drawings(new Part(parts, bodyPath), html) : []),
     ...headersAndFooters(parts),
   ]);
-  const notes = [
+  const note = joinNotes(
     markdown === '' && 'The document holds no text.',
     html.includes('<img') && 'Pictures in the document are marked, not shown.',
     bodyHas('<w:ins ', '<w:del ', '<w:moveTo ') && 'Tracked changes are shown as if they were all accepted.',
     bodyHas('<w:object', '<w:altChunk', '<w:contentPart', '<w14:contentPart') &&
       'Embedded files and handwriting are left out.',
-  ];
-  return { kind: 'text', markdown, note: notes.filter(Boolean).join(' ') || null };
+  );
+  return { kind: 'text', markdown, note };
 }
 
 function rewritten(parts: Parts): Parts {

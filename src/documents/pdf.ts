@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { extractFormFields, getDocumentProxy, inspectPages } from 'unpdf';
+import { joinNotes } from '../core/notes.ts';
 import { joinItems } from './pdf-text.ts';
 import type { DocumentReading } from './types.ts';
 
@@ -72,20 +73,16 @@ async function readPages(pdf: Pdf): Promise<DocumentReading> {
   } else if (textless.length === pdf.numPages && !hasComments) {
     const pages = pdf.numPages === 1 ? 'its one page is a picture' : `its ${pdf.numPages} pages are pictures`;
     const found = [...stamps.values()].join(' ').replace(/\s+/g, ' ').slice(0, 1000);
-    const note = `This PDF has next to no text: ${pages} (scanned) or blank. Run text recognition (OCR) on it to read it.`;
-    return { kind: 'unreadable', note: found ? `${note} The text that it has begins "${found}".` : note };
+    const why = `This PDF has next to no text: ${pages} (scanned) or blank. Run text recognition (OCR) on it to read it.`;
+    return { kind: 'unreadable', note: found ? `${why} The text that it has begins "${found}".` : why };
   }
-  const notes = [
+  const note = joinNotes(
     textless.length > 0 &&
       `No text could be extracted from ${pageList(textless)} of ${pdf.numPages}: scanned, pictures or blank.`,
     garbled.length > 0 &&
       `Some text on ${pageList(garbled)} is garbled, since its font does not name its letters. Run text recognition (OCR) to read it.`,
-  ];
-  return {
-    kind: 'text',
-    markdown: sections.filter(Boolean).join('\n\n'),
-    note: notes.filter(Boolean).join(' ') || null,
-  };
+  );
+  return { kind: 'text', markdown: sections.filter(Boolean).join('\n\n'), note };
 }
 
 /** Comments are also how a reader types onto a page that has no form. */

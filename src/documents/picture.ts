@@ -1,6 +1,7 @@
 import { decode as decodeBmp } from 'bmp-ts';
 import sharp, { type Sharp } from 'sharp';
 import { Failure } from '../core/failure.ts';
+import { joinNotes } from '../core/notes.ts';
 import { pictureLimits, tallestPicture, type Picture } from '../core/picture.ts';
 import type { DocumentReading } from './types.ts';
 
@@ -25,12 +26,11 @@ export async function readPicture(bytes: Buffer): Promise<DocumentReading> {
   refuseBeyond(MAX_MEGAPIXELS, original.width * original.height);
   const { width, height } = fitted(original);
   const resized = width < original.width || height < original.height;
-  const notes = [
+  const note = joinNotes(
     resized &&
       `The picture is reduced from ${original.width} × ${original.height} to ${width} × ${height} pixels.`,
     pages > 1 && `Only the first of its ${pages} ${format === 'tiff' ? 'pages' : 'frames'} is shown.`,
-  ];
-  const note = notes.filter(Boolean).join(' ') || null;
+  );
 
   const fitAsItIs =
     !resized && orientation === 1 && pages === 1 && space !== 'cmyk' && bytes.length <= MAX_BYTES;

@@ -1,3 +1,4 @@
+import { joinNotes } from '../core/notes.ts';
 import { frameBlocks, plainText } from './drawingml.ts';
 import { heading, joinBlocks, plainParagraph, run, section } from './markdown.ts';
 import { unpack } from './office-package.ts';
@@ -21,11 +22,11 @@ export async function readXlsx(bytes: Buffer): Promise<DocumentReading> {
       return [title, isChart ? '' : sheetTable(sheet, cells), ...besideCells(sheet)];
     }),
   );
-  const notes = [
+  const note = joinNotes(
     cells.rounded && 'Numbers are rounded as the workbook shows them.',
     parts.values().some((part) => part.includes('<xdr:pic>')) && 'Pictures in the workbook are left out.',
-  ];
-  return { kind: 'text', markdown, note: notes.filter(Boolean).join(' ') || null };
+  );
+  return { kind: 'text', markdown, note };
 }
 
 function besideCells(sheet: Part): string[] {

@@ -1,5 +1,6 @@
 import { heightOf, widthOf } from '../core/box.ts';
 import { Failure } from '../core/failure.ts';
+import { joinNotes } from '../core/notes.ts';
 import type { Picture } from '../core/picture.ts';
 import type { Drawing, PlannedTile } from './drawing.ts';
 import type { PaintedTile } from './paint.ts';
@@ -52,20 +53,20 @@ export function drawnInk(drawing: Drawing, firstTile: number, painted: PaintedTi
     width: widthOf(frame),
     height: heightOf(frame),
   }));
-  const notes = [
+  const note = joinNotes(
     ...drawing.warnings,
     ...painted.flatMap(({ complete }, at) =>
       complete ? [] : `Tile ${firstTile + at} is too crowded to show every stroke.`,
     ),
     ...rowNotes(drawing.tiles, firstTile, nextTile - 1),
-  ];
+  );
   return {
     strokes: drawing.strokeCount,
     tileCount: drawing.tiles.length,
     tiles,
     pictures: painted.map(({ picture }) => picture),
     nextTile: nextTile <= drawing.tiles.length ? nextTile : null,
-    note: notes.join(' ') || null,
+    note,
   };
 }
 

@@ -1,4 +1,5 @@
 import { isoTime } from '../core/clock.ts';
+import { joinNotes } from '../core/notes.ts';
 
 /** How current an answer is. Every read reports it. */
 export interface Freshness {
@@ -8,10 +9,6 @@ export interface Freshness {
 }
 
 export type Fresh<T> = T & { freshness: Freshness };
-
-type Remark = string | false | null | undefined;
-
-export const joinNotes = (...remarks: Remark[]): string | null => remarks.filter(Boolean).join(' ') || null;
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 

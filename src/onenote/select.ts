@@ -1,4 +1,5 @@
 import { Failure, unless } from '../core/failure.ts';
+import { joinNotes } from '../core/notes.ts';
 import type { Notebook, Root } from '../graph/model.ts';
 import {
   isSelected,
@@ -10,7 +11,6 @@ import {
   type UnknownIds,
 } from '../mirror/selection.ts';
 import type { Store } from '../store/store.ts';
-import { joinNotes } from './freshness.ts';
 import { lookUp } from './lookup/lookup.ts';
 import type { Sources, Visit } from './sources/sources.ts';
 

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { Failure, isFailure } from '../core/failure.ts';
 import { limits, MB } from '../core/limits.ts';
+import { joinNotes } from '../core/notes.ts';
 import type { Picture } from '../core/picture.ts';
 import { sha256 } from '../core/signing.ts';
 import { textPart } from '../core/text-parts.ts';
@@ -10,7 +11,7 @@ import { documentType } from '../documents/types.ts';
 import type { SharePointClient } from '../graph/sharepoint-client.ts';
 import type { Workers } from '../workers/workers.ts';
 import type { Located } from './locate.ts';
-import { joinNotes, type Item } from './model.ts';
+import type { Item } from './model.ts';
 import { notebookAdvice } from './notebooks.ts';
 
 /** `digest` is of the whole text, so that parts of two different texts are never joined. */

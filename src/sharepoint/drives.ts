@@ -1,16 +1,9 @@
 import { Failure } from '../core/failure.ts';
+import { joinNotes } from '../core/notes.ts';
 import type { SharePointClient } from '../graph/sharepoint-client.ts';
 import { driveAddress, encode, MY_DRIVE } from './addresses.ts';
 import { inDrive, locate, type ItemReference, type Located } from './locate.ts';
-import {
-  joinNotes,
-  type Drive,
-  type Item,
-  type Listing,
-  type PagedListing,
-  type Version,
-  type Window,
-} from './model.ts';
+import type { Drive, Item, Listing, PagedListing, Version, Window } from './model.ts';
 import { notebookAdvice } from './notebooks.ts';
 import { readAll, readWindow, type PagePosition } from './paging.ts';
 import { DriveReply, ItemRow, VersionReply } from './replies.ts';

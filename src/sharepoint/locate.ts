@@ -1,10 +1,10 @@
 import { unescape } from 'node:querystring';
 import { isFailure, unless } from '../core/failure.ts';
+import { joinNotes } from '../core/notes.ts';
 import type { SharePointClient } from '../graph/sharepoint-client.ts';
 import { itemAddress, MY_DRIVE, pathAddress, splitPath } from './addresses.ts';
 import { looksLikeLink, parseLink, type Link } from './links.ts';
 import { firstKnown, orNotFound } from './lookups.ts';
-import { joinNotes } from './model.ts';
 import { itemAtPath } from './places.ts';
 import { ItemReply, type ItemFacts } from './replies.ts';
 

@@ -121,6 +121,3 @@ export interface Listing<Row> {
 export interface PagedListing<Row, Position> extends Listing<Row> {
   next: Position | null;
 }
-
-export const joinNotes = (...notes: (string | false | null | undefined)[]): string | null =>
-  notes.filter(Boolean).join(' ') || null;

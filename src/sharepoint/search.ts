@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { joinNotes } from '../core/notes.ts';
 import { sha256 } from '../core/signing.ts';
 import { extensionOf } from '../documents/types.ts';
 import type { SharePointClient } from '../graph/sharepoint-client.ts';
@@ -6,14 +7,7 @@ import { MY_DRIVE, pathAddress } from './addresses.ts';
 import { driveSearchPath, SEARCH_LAG } from './drives.ts';
 import { kqlPhrase, kqlWords } from './kql.ts';
 import { requireWorkAccount, type Account } from './lookups.ts';
-import {
-  joinNotes,
-  type FoundItem,
-  type Item,
-  type PagedListing,
-  type SharedItem,
-  type Window,
-} from './model.ts';
+import type { FoundItem, Item, PagedListing, SharedItem, Window } from './model.ts';
 import { PagePosition, readWindow } from './paging.ts';
 import { ItemReply, SearchReply, type ItemFacts } from './replies.ts';
 

@@ -1,10 +1,11 @@
 import { Failure } from '../core/failure.ts';
+import { joinNotes } from '../core/notes.ts';
 import type { SharePointClient } from '../graph/sharepoint-client.ts';
 import { encode, idSegment } from './addresses.ts';
 import { looksLikeLink, parseLink } from './links.ts';
 import { locateLink } from './locate.ts';
 import { orNotFound, requireWorkAccount, type Account } from './lookups.ts';
-import { joinNotes, type Drive, type Listing, type PagedListing, type Site, type Window } from './model.ts';
+import type { Drive, Listing, PagedListing, Site, Window } from './model.ts';
 import { readAll, readWindow, type PagePosition } from './paging.ts';
 import { siteAround } from './places.ts';
 import { DriveReply, SiteReply } from './replies.ts';
