@@ -1,5 +1,14 @@
 import type { Box } from '../core/box.ts';
 import { readInk } from './strokes.ts';
 
-/** Where each stroke lies, in the page pixels that the HTML's `left` and `top` use. */
-export const inkBoxes = (inkml: string): Box[] => readInk(inkml).strokes.map((stroke) => stroke.box);
+export interface InkExtent {
+  /** Where each stroke lies, in the page pixels that the HTML's `left` and `top` use. */
+  boxes: Box[];
+  /** False if the ink is damaged, so that there may be strokes elsewhere too. */
+  complete: boolean;
+}
+
+export function inkExtent(inkml: string): InkExtent {
+  const { strokes, whole, damagedTraces } = readInk(inkml);
+  return { boxes: strokes.map((stroke) => stroke.box), complete: whole && damagedTraces === 0 };
+}

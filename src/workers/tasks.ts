@@ -12,7 +12,7 @@ const tasks = {
   paintTiles: async (tiles: PlannedTile[], points: Float64Array) =>
     (await import('../ink/paint.ts')).paintTiles(tiles, points),
   summarizeInk: async (inkml: string) => (await import('../ink/summary.ts')).summarizeInk(inkml),
-  inkBoxes: async (inkml: string) => (await import('../ink/extent.ts')).inkBoxes(inkml),
+  inkExtent: async (inkml: string) => (await import('../ink/extent.ts')).inkExtent(inkml),
   renderPage: async (html: string, format: PageFormat) =>
     (await import('../page/render.ts')).renderPage(html, format),
   digestPage: async (html: string) => (await import('../page/digest.ts')).digestPage(html),

@@ -4,6 +4,7 @@ import type { Clock } from '../core/clock.ts';
 import { MB } from '../core/limits.ts';
 import { sha256 } from '../core/signing.ts';
 import { typeOfFile, type DocumentFile, type DocumentReading } from '../documents/types.ts';
+import type { InkExtent } from '../ink/extent.ts';
 import { drawnInk, tilesFrom, type DrawnInk, type Tile } from '../ink/reply.ts';
 import type { InkSummary } from '../ink/summary.ts';
 import type { PageDigest } from '../page/digest.ts';
@@ -51,8 +52,8 @@ export class Workers {
     return this.#parseOnce(inkml, 'summarizeInk', [inkml], (summary) => summary?.words.join().length ?? 0);
   }
 
-  inkBoxes(inkml: string): Promise<Box[]> {
-    return this.#parse(inkml, 'inkBoxes', [inkml]);
+  inkExtent(inkml: string): Promise<InkExtent> {
+    return this.#parse(inkml, 'inkExtent', [inkml]);
   }
 
   renderPage(html: string, format: PageFormat): Promise<RenderedPage> {

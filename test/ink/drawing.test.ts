@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { planDrawing } from '../../src/ink/drawing.ts';
-import { inkBoxes } from '../../src/ink/extent.ts';
+import { inkExtent } from '../../src/ink/extent.ts';
 import { readInk } from '../../src/ink/strokes.ts';
 import { summarizeInk } from '../../src/ink/summary.ts';
 import { needsSamples, readSample } from '../support/samples.ts';
@@ -129,7 +129,7 @@ test('the boxes of strokes are in page pixels and include the brush', () => {
     { broad: { width: 635 } },
   );
   assert.deepEqual(
-    inkBoxes(ink).map((box) => Object.values(box).map(Math.round)),
+    inkExtent(ink).boxes.map((box) => Object.values(box).map(Math.round)),
     [[84, 180, 204, 300]],
   );
 });
@@ -168,7 +168,7 @@ for (const [name, count] of Object.entries(samples)) {
 test("Office ink has the size that its recogniser gives it, and the recogniser's words", needsSamples, () => {
   const ink = sample('office-this-is-a-test');
   assert.deepEqual(summarizeInk(ink)?.words, ['This', 'is', 'a', 'test', 'Blue']);
-  const boxes = inkBoxes(ink);
+  const boxes = inkExtent(ink).boxes;
   const width = Math.max(...boxes.map(({ right }) => right)) - Math.min(...boxes.map(({ left }) => left));
   assert.ok(Math.abs(width - pixels(14434 - 971)) < 20);
 });

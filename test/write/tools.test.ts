@@ -285,6 +285,15 @@ test('an append goes below handwriting, says so, and pads only once', async () =
   assert.equal(await append('Two'), 'Added at the end of the page\'s text, after "One".');
 });
 
+test('an append to a page with damaged handwriting says that it may lie on some', async () => {
+  const inkml = '<ink><trace>oops</trace></ink>';
+  await using app = await start({
+    account: { 'Work/Meetings': [{ title: 'Visit', body: '<p>Notes</p>', inkml }] },
+  });
+  const { note } = await app.call('append_to_page', { pageId: VISIT, markdown: 'One' });
+  assert.match(note, /handwriting is damaged/);
+});
+
 test('a large page is edited as a small one is', async () => {
   const body = Array.from({ length: 3000 }, (_, line) => `<p>Line ${line} of many.</p>`).join('');
   await using app = await start({ account: { 'Work/Meetings': [{ title: 'Kickoff', body }] } });

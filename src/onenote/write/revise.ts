@@ -1,6 +1,5 @@
 import { MINUTE, SECOND } from '../../core/clock.ts';
 import { withDeadline } from '../../core/deadline.ts';
-import { unless } from '../../core/failure.ts';
 import { tolerating } from '../../core/log.ts';
 import { joinNotes } from '../../core/notes.ts';
 import { GraphFailure } from '../../graph/failure.ts';
@@ -96,16 +95,14 @@ export class Revise {
     const { workers } = this.#parts;
     const before = await this.#desk.read(target);
     const ink =
-      revision.kind === 'append' && before.inkml
-        ? await unless(workers.inkBoxes(before.inkml), 'unreadable')
-        : [];
-    const plan = await workers.planRevision(revision, before.html, ink ?? []);
+      revision.kind === 'append' && before.inkml ? await workers.inkExtent(before.inkml) : undefined;
+    const plan = await workers.planRevision(revision, before.html, ink?.boxes ?? []);
     const { commands } = plan as PlanFor<Revision>;
     if (commands.length === 0) return { plan, before, note: 'The page was already so; nothing was sent.' };
 
     const isShown = await this.#patch(target, revision, commands, before.html);
     const note = joinNotes(
-      !ink && "The page's handwriting could not be located, so the new text may lie on it.",
+      ink?.complete === false && "The page's handwriting is damaged, so the new text may lie on some of it.",
       !isShown && 'OneNote accepted the change, but may need a moment to show it. Do not repeat it.',
     );
     return { plan, before, note };
