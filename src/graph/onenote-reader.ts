@@ -18,7 +18,7 @@ import type {
 import { findNotebook } from './notebook-lookup.ts';
 import { explainCode } from './onenote-errors.ts';
 import { pageContentOf } from './page-content.ts';
-import { batchOf, Reads, TOP } from './reads.ts';
+import { batchOf, distinct, Reads, TOP } from './reads.ts';
 import { decode, ErrorCode, mediaTypeOf } from './replies.ts';
 import {
   ContainerRow,
@@ -88,14 +88,15 @@ export class OneNoteReader {
     return findNotebook(this.#reads, this.#gate.files, url);
   }
 
-  /** The whole section. The default order, by last change, would shift under an edit between two batches. */
+  /** The whole section. */
   async pages(section: Address): Promise<Page[]> {
-    const rows = await this.#reads.all(
-      `${pathOf('section', section)}/pages`,
-      `pagelevel=true&$orderby=order&${TOP}`,
-      Pages,
-    );
-    return rows.map(toPage);
+    return distinct((await Array.fromAsync(this.pageBatches(section))).flat());
+  }
+
+  /** The pages after the first `skip`. The default order, by last change, would shift under an edit between two batches. */
+  async *pageBatches(section: Address, skip = 0): AsyncGenerator<Page[]> {
+    const [path, query] = [`${pathOf('section', section)}/pages`, `pagelevel=true&$orderby=order&${TOP}`];
+    for await (const rows of this.#reads.batches(path, query, Pages, skip)) yield rows.map(toPage);
   }
 
   async page(page: Address): Promise<PageWithParents> {

@@ -39,22 +39,38 @@ export class Reads {
     return decode(await this.send({ path }), schema);
   }
 
-  /** Every row of a list, or a failure. With `$top` OneNote sends no `nextLink`, so a full batch means "ask on". */
+  /** Every row of a list, or a failure. */
   async all<Row extends { id: string }>(path: string, query: string, schema: Batch<Row>): Promise<Row[]> {
-    const first = `${path}?${query}`;
-    const rows = new Map<string, Row>();
-    let received = 0;
-    for (let next = first; ;) {
+    return distinct((await Array.fromAsync(this.batches(path, query, schema))).flat());
+  }
+
+  /** A list after its first `skip` rows. With `$top` OneNote sends no `nextLink`, so a full batch means "ask on". */
+  async *batches<Row extends { id: string }>(
+    path: string,
+    query: string,
+    schema: Batch<Row>,
+    skip = 0,
+  ): AsyncGenerator<Row[]> {
+    const after = (rows: number): string => `${path}?${query}${rows > 0 ? `&$skip=${rows}` : ''}`;
+    const seen = new Set<string>();
+    let received = skip;
+    for (let next = after(skip); ;) {
       const { value, '@odata.nextLink': link } = await this.get(next, schema);
-      const known = rows.size;
-      for (const row of value) rows.set(row.id, row);
+      const isLast = !link && value.length !== BATCH;
+      if (!isLast && next !== after(skip) && value.every(({ id }) => seen.has(id))) throw repeatsItself();
+      yield value;
+      if (isLast) return;
+      for (const { id } of value) seen.add(id);
       received += value.length;
-      if (!link && value.length !== BATCH) return [...rows.values()];
-      if (rows.size === known && next !== first) throw repeatsItself();
-      next = link ? this.#gate.base.relative(link) : `${first}&$skip=${received}`;
+      next = link ? this.#gate.base.relative(link) : after(received);
     }
   }
 }
+
+/** A row comes twice if the list shifts between two batches. */
+export const distinct = <Row extends { id: string }>(rows: Row[]): Row[] => [
+  ...new Map(rows.map((row) => [row.id, row])).values(),
+];
 
 const repeatsItself = (): GraphFailure =>
   new GraphFailure([

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Failure } from '../core/failure.ts';
 import { GraphFailure } from '../graph/failure.ts';
 import type { Page, PageContent, Root, Section, Tree } from '../graph/model.ts';
+import { distinct } from '../graph/reads.ts';
 import { copyOf, discarding, storing } from './copies.ts';
 import type { Keeper } from './keeper.ts';
 import {
@@ -20,6 +21,7 @@ import {
   type Entry,
   type Manifest,
   type PageRecord,
+  type PartListing,
 } from './records.ts';
 import type { MirrorState } from './state.ts';
 import { marksAfterRead, nextSetback, REFRESH_PAUSE, stampOf, type Moment } from './timing.ts';
@@ -128,9 +130,27 @@ export class ListingIntake extends Intake {
     super(keeper, section, 'section', section.id);
   }
 
+  /** For a listing that was read whole, just now. */
   take(pages: Page[]): Promise<void> {
+    return this.finish({ stamp: stampOf(this.section), started: this.started, pages });
+  }
+
+  /**
+   * The listing that an earlier run left off, or else a new one. It keeps the stamp that it began under, so a section
+   * that has changed in between is due again.
+   */
+  resume(): PartListing {
+    const left = this.keeper.replica.state.get('section', this.section.id)?.unfinished;
+    return structuredClone(left) ?? { stamp: stampOf(this.section), started: this.started, pages: [] };
+  }
+
+  leaveOff(unfinished: PartListing): Promise<void> {
+    return this.commit((_, manifest) => [this.replacing({ ...manifest, unfinished })]);
+  }
+
+  finish({ stamp, started, pages }: PartListing): Promise<void> {
     return this.commit((_, manifest) => [
-      this.replacing(afterListing(manifest, pages, stampOf(this.section), this.started)),
+      this.replacing(afterListing(manifest, distinct(pages), stamp, started)),
     ]);
   }
 

@@ -45,6 +45,7 @@ export function afterListing(former: Manifest, listed: Page[], stamp: number, st
     ...former,
     listing: { stamp, at: now, count: (former.listing?.count ?? 0) + 1, recheckAt: earliest(rechecks) },
     pages,
+    unfinished: undefined,
     goneUntil,
     unexplainedStamp: moved && !explainsMove(former, pages, stamp) ? stamp : former.unexplainedStamp,
     // A write of ours explains one move. Where stamps trail Graph's clock, later ones would hide behind it too.

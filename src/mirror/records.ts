@@ -70,11 +70,19 @@ const Entry = z.object({
   ours: z.object({ until: time, formerTitle: text }).optional(),
 });
 
+/** A listing that a run could not finish: the section's stamp and the time when it began, and its rows so far. */
+const PartListing = z.object({
+  stamp: time,
+  started: z.object({ local: time, graph: time }),
+  pages: z.array(Entry),
+});
+
 const Manifest = z.object({
   notebookId: z.string(),
   /** `stamp` is the section's stamp that it was listed under; `count` is how often it has been listed. */
   listing: z.object({ stamp: time, at: time, count: z.number(), recheckAt: time.nullable() }).nullable(),
   pages: z.array(Entry),
+  unfinished: PartListing.optional(),
   /** Deleted pages, which a listing cannot bring back before this time. */
   goneUntil: timeById,
   /** The latest section stamp that nothing explained. Copies fetched under an earlier one are due. */
@@ -143,6 +151,7 @@ export type TreeRecord = Value<'tree'>;
 export type Manifest = Value<'section'>;
 export type PageRecord = Value<'page'>;
 export type Entry = z.infer<typeof Entry>;
+export type PartListing = z.infer<typeof PartListing>;
 export type Copy = z.infer<typeof Copy>;
 export type Mark = z.infer<typeof Mark>;
 export type Setback = z.infer<typeof Setback>;

@@ -5,13 +5,14 @@ import { timeLeft } from '../core/deadline.ts';
 import { Failure, isFailure } from '../core/failure.ts';
 import type { Allowance } from '../graph/allowance.ts';
 import { isUnexplained } from '../graph/forms.ts';
-import type { Root, Tree } from '../graph/model.ts';
+import type { Root, Section, Tree } from '../graph/model.ts';
 import { OneNoteReader } from '../graph/onenote-reader.ts';
 import { canWait } from '../graph/retry.ts';
 import { AuthFailure } from '../microsoft/failures.ts';
 import { ListingIntake, PageIntake, TreeIntake } from './intake.ts';
 import type { Keeper } from './keeper.ts';
 import { nextBatch, type Task } from './plan.ts';
+import type { PartListing } from './records.ts';
 import type { Selection } from './selection.ts';
 import type { PageStanding, SectionStanding, Survey } from './survey.ts';
 import { stampOf, timeToSettle } from './timing.ts';
@@ -181,15 +182,34 @@ export class Run {
   async #list({ section, stamp }: SectionStanding): Promise<Failure | undefined> {
     await this.#letSettle(stamp);
     const intake = new ListingIntake(this.#keeper, section);
-    const pages = await this.#ask(this.#reader.pages(section)).catch(itemFailure);
-    if (isFailure(pages)) {
-      await intake.fail(pages);
+    const listing = await this.#readListing(section, intake).catch(itemFailure);
+    if (isFailure(listing)) {
+      await intake.fail(listing);
       this.tally.sectionsFailed.add(section.id);
-      return pages;
+      return listing;
     }
-    await intake.take(pages);
+    await intake.finish(listing);
     this.tally.sectionsVisited.add(section.id);
     return undefined;
+  }
+
+  /** A large section can take more requests than a run has, so what was read of it is kept for the next. */
+  async #readListing(section: Section, intake: ListingIntake): Promise<PartListing> {
+    const listing = intake.resume();
+    const readBefore = listing.pages.length;
+    const readOn = async (): Promise<void> => {
+      for await (const batch of this.#reader.pageBatches(section, readBefore)) listing.pages.push(...batch);
+    };
+    try {
+      await this.#ask(readOn());
+      return listing;
+    } catch (error) {
+      if (isFailure(error) && isGeneral(error) && listing.pages.length > readBefore) {
+        await intake.leaveOff(listing);
+        this.tally.sectionsVisited.add(section.id);
+      }
+      throw error;
+    }
   }
 
   async #fetch({ entry, home }: PageStanding, { tier }: Task): Promise<Failure | undefined> {

@@ -3,7 +3,17 @@ import { describe, test } from 'node:test';
 import { DAY } from '../../src/core/clock.ts';
 import { Lease } from '../../src/mirror/lease.ts';
 import { eachStore } from '../support/stores.ts';
-import { assertCurrent, fill, page, postSync, saying, sections, startFilled, startWorld } from './world.ts';
+import {
+  assertCurrent,
+  fill,
+  page,
+  postSync,
+  saying,
+  search,
+  sections,
+  startFilled,
+  startWorld,
+} from './world.ts';
 import type { World } from './world.ts';
 
 const listedSections = ({ microsoft }: World) =>
@@ -84,6 +94,28 @@ void test('a run stays within its budget, retries and paging included, and the n
     world.microsoft.requests.filter(({ status, path }) => status === 200 && path.endsWith('content')).length,
     101,
   );
+});
+
+void test('a listing that takes more than one run is resumed, also after a restart and a change', async () => {
+  await using world = await startWorld({
+    account: sections(1, 1050),
+    env: { MIRROR_SYNC_REQUEST_BUDGET: '10' },
+  });
+  const pagesKnown = async () => (await world.app.call('get_status')).mirror.coverage.pagesKnown;
+
+  const first = await world.app.sync();
+  assert.deepEqual([first.sectionsVisited, first.sectionsPending, await pagesKnown()], [1, 1, 0]);
+
+  // Every later page moves up a row, so the second half of the listing passes over one.
+  world.account.deletePage('Big/S0/P0x0');
+  world.clock.advance({ minutes: 1 });
+  await using restarted = await world.start();
+  const second = await restarted.sync();
+  assert.deepEqual([second.sectionsPending, await pagesKnown()], [1, 1049]);
+
+  const third = await restarted.sync();
+  assert.deepEqual([third.sectionsPending, await pagesKnown()], [0, 1050]);
+  assert.deepEqual((await search(restarted, 'P0x900')).titles, ['P0x900']);
 });
 
 void test('the first fill takes the last 30 days, then all other listings, then the rest, newest first', async () => {
