@@ -9,7 +9,7 @@ import { MirrorState } from './state.ts';
 import type { TranscriptBatch } from './transcripts.ts';
 
 /** Raise it when the file's tables or what is indexed change. The file is then rebuilt, with no Graph request. */
-export const INDEX_VERSION = 1;
+export const INDEX_VERSION = 2;
 
 const SCHEMA = `
   PRAGMA synchronous = NORMAL;

@@ -1,4 +1,4 @@
-import { blocksOf, paragraphsOf, type Paragraph } from './model.ts';
+import { blocksOf, paragraphsOf, type Inline, type Paragraph } from './model.ts';
 import { oneLine } from './paragraph.ts';
 import { parsePage } from './parse.ts';
 import { doneState } from './tags.ts';
@@ -18,6 +18,8 @@ export interface PageDigest {
   text: string;
   tags: string[];
   attachmentNames: string[];
+  /** The web and mail addresses behind links and embeds, unless the text shows them. */
+  links: string[];
   /** What OneNote recognised in the pictures, or their descriptions. */
   pictureText: string;
   todos: Todo[];
@@ -31,6 +33,13 @@ export function todoOf(paragraph: Paragraph): Todo | undefined {
   return { text, done, tags: paragraph.tags.map((tag) => tag.name) };
 }
 
+function hiddenAddressOf(inline: Inline): string[] {
+  if (inline.kind === 'embed') return [inline.url];
+  const href = 'href' in inline ? (inline.href ?? '') : '';
+  const address = /^(?:https?:\/\/|mailto:)(.+?)\/?$/i.exec(href)?.[1];
+  return address && !(inline.kind === 'text' && inline.text.includes(address)) ? [href] : [];
+}
+
 export function digestPage(html: string): PageDigest {
   const page = parsePage(html);
   const paragraphs = paragraphsOf(blocksOf(page));
@@ -40,6 +49,7 @@ export function digestPage(html: string): PageDigest {
     text: paragraphs.flatMap(typedLines).join('\n'),
     tags: [...new Set(paragraphs.flatMap((paragraph) => paragraph.tags.map((tag) => tag.name)))],
     attachmentNames: inlines.flatMap((inline) => (inline.kind === 'file' && inline.name) || []),
+    links: [...new Set(inlines.flatMap(hiddenAddressOf))],
     pictureText: inlines.flatMap((inline) => (inline.kind === 'picture' && inline.alt) || []).join('\n'),
     todos: paragraphs.flatMap((paragraph) => todoOf(paragraph) ?? []),
   };

@@ -13,6 +13,7 @@ const WEIGHTS = {
   pictureText: 0.7,
   transcript: 1,
   inkWords: 0.7,
+  links: 0.5,
 };
 export type Field = keyof typeof WEIGHTS;
 export const FIELDS = Object.keys(WEIGHTS) as [Field, ...Field[]];
@@ -94,6 +95,7 @@ export class PageIndex {
       text: digest?.text.normalize('NFC') ?? '',
       tags: digest?.tags.join(' ') ?? '',
       attachments: digest?.attachmentNames.join('\n').normalize('NFC') ?? '',
+      links: digest?.links.join('\n').normalize('NFC') ?? '',
       pictureText: digest?.pictureText.normalize('NFC') ?? '',
       todos: digest?.todos.length ? JSON.stringify(digest.todos) : null,
       inkVersion: ink?.version ?? null,

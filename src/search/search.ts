@@ -28,8 +28,10 @@ export function search(index: PageIndex, query: string, reach: Reach): Hits {
     return { pageIds: exact, terms: typed, loosened: [], absent: [] };
 
   const asPrefix = (term: Term): Term => ({ ...term, prefix: true });
-  const asTypo = (term: Term): Term => ({ ...asPrefix(term), respellings: respellingsOf(index, term) });
-
+  const asTypo = (term: Term): Term => ({
+    ...asPrefix(term),
+    respellings: [...term.respellings, ...typosMended(index, term)],
+  });
   const inParts = (term: Term): Term[] => dictionaryWordsOf(term.typed).flatMap(parseQuery);
 
   // A word that is on no page is the likelier mistake, so the others stay exact for as long as possible.
@@ -48,13 +50,12 @@ export function search(index: PageIndex, query: string, reach: Reach): Hits {
 }
 
 /** A hyphen too many or too few is one typo too ("wi-fi", "wifi"), and so is a possessive. */
-function respellingsOf(index: PageIndex, { words }: Term): string[] {
+function typosMended(index: PageIndex, { words }: Term): string[][] {
+  const known = (candidates: string[]): string[][] => index.knownWords(candidates).map((word) => [word]);
   const [first = '', second] = words;
-  if (words.length > 2) return [];
-  if (second === undefined) return [...index.knownWords(oneTypoAway(first)), ...oneGapAway(first)];
-  return /\d/.test(first + second)
-    ? []
-    : index.knownWords([first + second, ...(second === 's' ? [first] : [])]);
+  if (second === undefined) return [...known(oneTypoAway(first)), ...oneGapAway(first)];
+  if (words.length > 2 || /\d/.test(first + second)) return [];
+  return known(second === 's' ? [first + second, first] : [first + second]);
 }
 
 const inTitle = (expression: string): string => `title : (${expression})`;

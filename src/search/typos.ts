@@ -7,11 +7,13 @@ const BLOCK = 128;
 const canBeTypo = (letters: string[]): boolean =>
   letters.length >= SHORTEST && letters.length <= LONGEST && letters.some((letter) => /\p{L}/u.test(letter));
 
-/** Every way to part `word` in two with a space. */
-export function oneGapAway(word: string): string[] {
+/** Every way to part `word` in two. */
+export function oneGapAway(word: string): string[][] {
   const letters = Array.from(word);
   if (!canBeTypo(letters)) return [];
-  return letters.slice(1).map((_, index) => letters.toSpliced(index + 1, 0, ' ').join(''));
+  return letters
+    .slice(1)
+    .map((_, last) => [letters.slice(0, last + 1).join(''), letters.slice(last + 1).join('')]);
 }
 
 /** Every spelling with one letter dropped, added, changed or swapped with its neighbour. */

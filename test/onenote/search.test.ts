@@ -30,7 +30,7 @@ const account = {
   'Home/Papers': [
     {
       title: 'Scans',
-      body: '<img src="name:a" alt="receipt for a marimba" /><object data="name:b" data-attachment="Mortgage_offer.pdf" type="application/pdf" /><p data-tag="to-do">File these</p>',
+      body: '<img src="name:a" alt="receipt for a marimba" /><object data="name:b" data-attachment="Mortgage_offer.pdf" type="application/pdf" /><p data-tag="to-do">File these</p><p><a href="https://bank.example/tariffs">Fees</a> <a href="https://shop.example/">shop.example</a></p>',
       resources: { a: { mimeType: 'image/png', bytes }, b: { mimeType: 'application/pdf', bytes } },
       age: 90 * DAY,
     },
@@ -64,12 +64,14 @@ test('a title outranks a body that repeats the word, and a search costs no reque
   assert.equal(result.coverage.complete, true);
 });
 
-test('picture text, attachment names and tags are searched', async () => {
+test('picture text, attachment names, tags and link addresses are searched', async () => {
   const where = async (query) =>
     (await search(query, { notebookId: 'Home' })).items.map((hit) => hit.matchedIn);
   assert.deepEqual(await where('marimba'), [['pictureText']]);
   assert.deepEqual(await where('mortgage'), [['attachments']]);
   assert.deepEqual(await where('"to-do"'), [['tags']]);
+  assert.deepEqual(await where('bank.example/tariffs'), [['links']]);
+  assert.deepEqual(await where('shop.example'), [['text']]);
 });
 
 for (const { name, expect } of cases) {

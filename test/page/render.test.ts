@@ -194,6 +194,7 @@ test('the digest has the words of the author and nothing else', () => {
     text: 'Trip\nPack light\nDay\nPlan\nMon\nWalk\nSwim',
     tags: ['to-do', 'important'],
     attachmentNames: ['a.pdf'],
+    links: [],
     pictureText: 'Map',
     todos: [{ text: 'Pack light', done: false, tags: ['to-do', 'important'] }],
   });

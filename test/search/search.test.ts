@@ -11,7 +11,7 @@ const all = () => 'all' as const;
 function indexOf(texts: string[]) {
   const index = new PageIndex(new DatabaseSync(':memory:'));
   for (const [id, text] of texts.entries()) {
-    const digest = { title: '', text, tags: [], attachmentNames: [], pictureText: '', todos: [] };
+    const digest = { title: '', text, tags: [], attachmentNames: [], links: [], pictureText: '', todos: [] };
     index.setContent(String(id), { digest, ink: null });
   }
   return index;
@@ -90,6 +90,18 @@ test('punctuation binds an address or a number, parts a list, and tells C++ from
   assert.deepEqual(find(texts, 'kg,1,250'), [texts[5]]);
   assert.deepEqual(find(texts, '250,1'), []);
   assert.deepEqual(find(['会議は東京で'], '東京、会議'), ['会議は東京で']);
+});
+
+test('an amount is found with or without its thousands separators', () => {
+  const texts = ['paid 1250', 'paid $1,250.50', 'paid 1.250 €', 'paid 1 250', 'paid 12,50', 'paid 3,400,000'];
+  for (const query of ['1250', '1,250', '€1250'])
+    assert.deepEqual(find(texts, query).sort(), texts.slice(0, 4).sort());
+  assert.deepEqual(find(texts, '1250.50'), [texts[1]]);
+  assert.deepEqual(find(texts, '"1250"'), [texts[0]]);
+
+  const index = indexOf(texts);
+  const { pageIds, terms } = search(index, '3400000', all);
+  assert.deepEqual([pageIds, evidenceFor(index, '5', terms, all).matchedIn], [['5'], ['text']]);
 });
 
 test('a missing or stray hyphen, a possessive and words run together are near matches, and show where', () => {
