@@ -12,6 +12,11 @@ const ModernMessage = z.object({
   }),
 });
 
+/** The newer SDK takes no schema of ours for `tools/call`, so `arguments: null` is taken out ahead of it. */
+const WithoutNullArguments = z.looseObject({
+  params: z.looseObject({ arguments: z.null().transform(() => undefined) }),
+});
+
 /** Answers one POST of stateless Streamable HTTP, whose body has been parsed, in whichever revision it speaks. */
 export type Exchange = (request: Request, parsedBody: unknown) => Promise<Response>;
 
@@ -24,7 +29,8 @@ export function httpExchange(toolbox: Toolbox): Exchange {
 
     if (isModern(request, parsedBody)) {
       modern ??= import('./modern.ts').then(({ modernHandler }) => modernHandler(toolbox));
-      return (await modern).fetch(request, { parsedBody });
+      const message = WithoutNullArguments.safeParse(parsedBody).data ?? parsedBody;
+      return (await modern).fetch(request, { parsedBody: message });
     }
 
     const server = legacyServer(toolbox);

@@ -1,18 +1,30 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
+import { z } from 'zod';
+import type { Arguments } from './arguments.ts';
 import { serverInfo, unknownTool } from './protocol.ts';
 import type { Toolbox } from './toolbox.ts';
 
 /** Left to itself, the SDK builds a validator for each server, and so for each request. */
 const jsonSchemaValidator = new AjvJsonSchemaValidator();
 
+/** Lets `arguments: null` pass as none. The SDK then checks the request again, and refuses any other kind by name. */
+const LenientCall = CallToolRequestSchema.extend({
+  params: CallToolRequestSchema.shape.params.extend({
+    arguments: z
+      .custom<Arguments | null>()
+      .transform((args) => args ?? undefined)
+      .optional(),
+  }),
+});
+
 /** A server for the revisions up to 2025-11-25, good for one connection or one HTTP request. */
 export function legacyServer(toolbox: Toolbox): Server {
   const { instructions } = toolbox;
   const server = new Server(serverInfo, { capabilities: { tools: {} }, instructions, jsonSchemaValidator });
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: toolbox.list() }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
+  server.setRequestHandler(LenientCall, ({ params }) => {
     const tool = toolbox.find(params.name);
     // McpError puts its code before its message, and the client does so again.
     if (!tool) throw Object.assign(new Error(unknownTool(params.name)), { code: ErrorCode.InvalidParams });

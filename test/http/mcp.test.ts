@@ -19,13 +19,14 @@ function post(body: string, headers: Record<string, string> = {}, to: TestApp = 
   return fetch(`${to.url}/mcp`, { method: 'POST', headers: { ...usual, ...headers }, body });
 }
 
-function postModern(method: string, params: object, revision = '2026-07-28') {
+function postModern(method: string, params: Record<string, unknown>, revision = '2026-07-28') {
   const _meta = {
     'io.modelcontextprotocol/protocolVersion': revision,
     'io.modelcontextprotocol/clientCapabilities': {},
   };
   const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method, params: { ...params, _meta } });
-  return post(body, { 'mcp-protocol-version': revision, 'mcp-method': method });
+  const named = typeof params.name === 'string' && { 'mcp-name': params.name };
+  return post(body, { 'mcp-protocol-version': revision, 'mcp-method': method, ...named });
 }
 
 async function refusal(pending: Promise<Response>) {
@@ -83,6 +84,17 @@ test('a request may have 6 MB and no more', async () => {
   const response = await post(ping.padEnd(limits.requestBytes + 1));
   assert.equal(response.status, 413);
   assert.match((await response.json()).error.message, /limit of 6 MB/);
+});
+
+test('null arguments count as none in both eras, and a list is refused as invalid', async () => {
+  const postLegacy = (method: string, params: object) =>
+    post(JSON.stringify({ jsonrpc: '2.0', id: 1, method, params }));
+  for (const send of [postLegacy, postModern]) {
+    const answerTo = async (args: unknown) =>
+      (await send('tools/call', { name: 'list_notebooks', arguments: args })).json();
+    assert.equal((await answerTo(null)).result?.structuredContent.count, 1, send.name);
+    assert.equal((await answerTo([])).error.code, -32602, send.name);
+  }
 });
 
 test('arguments may be nested 200 levels deep and no more', async () => {
