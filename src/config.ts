@@ -159,5 +159,10 @@ function readReaderClient(settings: SettingsReader): HttpSettings['readerClient'
   if (id && id === settings.read('MCP_OAUTH_CLIENT_ID')) {
     settings.refuse('MCP_READER_CLIENT_ID', 'must differ from MCP_OAUTH_CLIENT_ID');
   }
+  for (const stronger of ['MCP_OAUTH_CLIENT_SECRET', 'MCP_TOKEN_SIGNING_KEY'] as const) {
+    if (secret && secret === settings.read(stronger)) {
+      settings.refuse('MCP_READER_CLIENT_SECRET', `must differ from ${stronger}, which opens every endpoint`);
+    }
+  }
   return id && secret ? { id, secret } : undefined;
 }

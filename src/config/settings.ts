@@ -69,7 +69,7 @@ export const settings = {
     parse: values.word,
   },
   MCP_READER_CLIENT_SECRET: {
-    description: "The second client's secret.",
+    description: "The second client's secret. It must differ from the first one's and from the signing key.",
     parse: values.secret,
   },
   MCP_OAUTH_REDIRECT_URIS: {
@@ -156,7 +156,7 @@ export const settings = {
 } satisfies Record<string, Setting>;
 
 type Settings = typeof settings;
-export type SettingName = keyof Settings;
+type SettingName = keyof Settings;
 export type Environment = Record<string, string | undefined>;
 
 type Value<Name extends SettingName> =

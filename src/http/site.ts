@@ -1,13 +1,13 @@
 import express, { type ErrorRequestHandler, type Express } from 'express';
 import { createApp, type App, type AppOptions } from '../app.ts';
 import type { ServeConfig } from '../config.ts';
-import { keptSecret } from '../config/secrets.ts';
 import { isLoopback } from '../config/values.ts';
 import { systemClock } from '../core/clock.ts';
 import { createLog } from '../core/log.ts';
 import { endpointPaths } from '../mcp/endpoint.ts';
 import { explain } from '../mcp/explain.ts';
 import { OAuthServer } from '../oauth/server.ts';
+import { oauthClients } from './clients.ts';
 import { connectRoutes } from './connect.ts';
 import { onlyOwnHost, onlyTrustedOrigins } from './guards.ts';
 import { healthPaths, sendHealth } from './health.ts';
@@ -32,16 +32,9 @@ export async function openSite(
   { publicUrl, address }: { publicUrl: string; address: string },
   { clock = systemClock, log = createLog(process.stdout), store }: SiteOptions,
 ): Promise<Site> {
-  const { http, secretsFile, readOnly } = config;
-  const { redirectUris, readerClient } = http;
-  const client = {
-    id: http.client.id ?? (await keptSecret(secretsFile, 'MCP_OAUTH_CLIENT_ID')),
-    secret: http.client.secret ?? (await keptSecret(secretsFile, 'MCP_OAUTH_CLIENT_SECRET')),
-  };
-  const clients = [
-    { ...client, reader: false },
-    ...(readerClient ? [{ ...readerClient, reader: true }] : []),
-  ];
+  const { http, readOnly } = config;
+  const { redirectUris } = http;
+  const clients = await oauthClients(config);
   const app = await createApp(config, { clock, log, store, publicUrl });
   const oauth = new OAuthServer({
     publicUrl,
@@ -70,7 +63,7 @@ export async function openSite(
   routes.use(lastResort(app));
 
   if (config.mirror.backgroundSync) app.onenote.fillInBackground();
-  return { app, routes, client, logRequest: (line) => logRequest(log, line) };
+  return { app, routes, client: clients[0], logRequest: (line) => logRequest(log, line) };
 }
 
 /** Express's own handler would print the error, whose message may quote a note. */

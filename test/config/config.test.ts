@@ -172,3 +172,14 @@ test('the tools need none of the settings of the HTTP server', () => {
   const config = readConfig({ ...local, FIRESTORE_CACHE_DOC: 'a/b', PORT: 'any' }, 'tools');
   assert.equal(config.store.kind, 'firestore');
 });
+
+test("the reader's secret may not be one that opens more", () => {
+  for (const name of ['MCP_OAUTH_CLIENT_SECRET', 'MCP_TOKEN_SIGNING_KEY'] as const) {
+    const { message } = refusal({
+      ...cloud,
+      MCP_READER_CLIENT_ID: 'reader',
+      MCP_READER_CLIENT_SECRET: cloud[name],
+    });
+    assert.match(message, new RegExp(`MCP_READER_CLIENT_SECRET must differ from ${name}`));
+  }
+});

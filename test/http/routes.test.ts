@@ -5,11 +5,12 @@ import { request } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { test } from 'node:test';
 import { readConfig } from '../../src/config.ts';
+import { keptSecret } from '../../src/config/secrets.ts';
 import { version } from '../../src/core/version.ts';
 import { openSite } from '../../src/http/site.ts';
 import { secrets, startApp } from '../support/app.ts';
 import { routesOf } from '../support/routes.ts';
-import { needsFirestore } from '../support/stores.ts';
+import { needsFirestore, temporaryLocalStore } from '../support/stores.ts';
 
 const open = [
   'GET /health',
@@ -153,4 +154,18 @@ test('the log has one line a request, and nothing that a caller typed', async ()
   const everything = JSON.stringify(app.logs);
   assert.doesNotMatch(everything, /diary|private|plans|bearer/i);
   for (const secret of Object.values(secrets)) assert.ok(!everything.includes(secret));
+});
+
+test("a generated secret is refused as the reader's too", async () => {
+  await using store = await temporaryLocalStore();
+  const { secretsFile } = readConfig({ ...store.env, ONENOTE_CLIENT_ID: 'app' }, 'tools');
+  for (const name of ['MCP_OAUTH_CLIENT_SECRET', 'MCP_TOKEN_SIGNING_KEY'] as const) {
+    const env = {
+      [name]: '',
+      MCP_READER_CLIENT_ID: 'reader',
+      MCP_READER_CLIENT_SECRET: await keptSecret(secretsFile, name),
+    };
+    const start = async () => (await startApp({ store, env }))[Symbol.asyncDispose]();
+    await assert.rejects(start, { code: 'bad_settings', message: new RegExp(`must differ from ${name}`) });
+  }
 });
