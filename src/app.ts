@@ -5,7 +5,6 @@ import type { Clock } from './core/clock.ts';
 import type { Log } from './core/log.ts';
 import { Signer } from './core/signing.ts';
 import { Gate } from './graph/gate.ts';
-import { SharePointClient } from './graph/sharepoint-client.ts';
 import { Connector } from './microsoft/connect.ts';
 import { SignIn } from './microsoft/sign-in.ts';
 import { openOneNote, type OneNote } from './onenote/open.ts';
@@ -64,8 +63,7 @@ export async function createApp(config: Config, options: AppOptions): Promise<Ap
   const workers = own(new Workers(clock));
   const gate = own(new Gate({ ...graph, tokens: signIn, store, clock, log }));
   const onenote = own(openOneNote({ gate, tokens: signIn, store, workers, clock, log, dataDir, mirror }));
-  const client = new SharePointClient({ baseUrl: graph.baseUrl, tokens: signIn, clock, log });
-  const sharePoint = new SharePoint({ client, tokens: signIn, workers });
+  const sharePoint = new SharePoint({ client: gate.files, tokens: signIn, workers });
   const endpoints = createEndpoints({ onenote, sharePoint, connector }, { readOnly, signer, clock, log });
 
   const parts = opening.move();

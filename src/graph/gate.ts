@@ -26,7 +26,7 @@ export interface GateRequest extends Omit<Outgoing, 'url' | 'cancelled'> {
 /** Every OneNote request passes here, and is sent only if Microsoft's limits have room for it. */
 export class Gate {
   readonly base: BaseUrl;
-  /** For sharing links, which are OneDrive's business and cost no OneNote request. */
+  /** SharePoint and OneDrive, which also resolve OneNote's sharing links, at no OneNote request. */
   readonly files: SharePointClient;
   readonly forms: Forms;
   readonly #options: GateOptions;

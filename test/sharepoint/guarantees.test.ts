@@ -152,3 +152,13 @@ test("without SharePoint's scopes, the error says what must be granted", async (
     assert.match(text, expected);
   assert.deepEqual(app.microsoft.requestsTo('sharepoint'), []);
 });
+
+test("SharePoint's Retry-After also holds for a OneNote tool that resolves a sharing link", async () => {
+  await using sp = await startSharePoint();
+  sp.microsoft.faults.fail('/me/drive', { status: 429, headers: { 'retry-after': '600' } });
+  await sp.fails('get_my_drive');
+
+  const text = await sp.app.fails('list_notebooks', { url: 'https://1drv.ms/o/s!AnInventedToken' });
+  assert.match(text, /SharePoint is throttling/);
+  assert.equal(sp.requests().length, 1);
+});
