@@ -1,5 +1,6 @@
 import { dirname, posix } from 'node:path';
 import type { DatabaseSync } from 'node:sqlite';
+import { z } from 'zod';
 import { Failure } from '../core/failure.ts';
 import { diskFailure } from './disk-failure.ts';
 import { checkDocument, checkPath } from './rules.ts';
@@ -18,6 +19,8 @@ const SCHEMA = `
 
 /** An attempt fails only because another writer succeeded, so this many means a runaway, not a busy moment. */
 const MAX_ATTEMPTS = 200;
+
+const JsonObject = z.record(z.string(), z.unknown());
 
 interface Row {
   revision: number | null;
@@ -50,7 +53,8 @@ export class LocalDocuments implements Documents {
   }
 
   async get(path: string): Promise<Fields | undefined> {
-    return parse(this.#read(path));
+    const json = this.#read(path);
+    return json === undefined ? undefined : parse(path, json);
   }
 
   async set(path: string, fields: Fields): Promise<void> {
@@ -63,12 +67,14 @@ export class LocalDocuments implements Documents {
 
   async list(collection: string): Promise<StoredDocument[]> {
     checkPath(collection, 'collection');
-    return this.#onDisk(() => this.#statements.list.all(collection)).map(toDocument);
+    const rows = this.#onDisk(() => this.#statements.list.all(collection));
+    return documentsOf(collection, rows);
   }
 
   async listSince(collection: string, revision: number, limit: number): Promise<StoredDocument[]> {
     checkPath(collection, 'collection');
-    return this.#onDisk(() => this.#statements.listSince.all(collection, revision, limit)).map(toDocument);
+    const rows = this.#onDisk(() => this.#statements.listSince.all(collection, revision, limit));
+    return documentsOf(collection, rows);
   }
 
   /** Optimistic, because a lock held across an `await` would stall every other process on this folder. */
@@ -80,7 +86,8 @@ export class LocalDocuments implements Documents {
         get: async (path) => {
           if (writes.size > 0) throw new Error('A transaction requires all reads to come before all writes.');
           if (!reads.has(path)) reads.set(path, this.#read(path));
-          return parse(reads.get(path));
+          const json = reads.get(path);
+          return json === undefined ? undefined : parse(path, json);
         },
         set: (path, fields) => void writes.set(path, toRow(path, fields)),
         delete: (path) => void writes.set(path, undefined),
@@ -141,10 +148,21 @@ function toRow(path: string, fields: Fields): Row {
   };
 }
 
-const parse = (json: string | undefined): Fields | undefined =>
-  json === undefined ? undefined : JSON.parse(json);
+/** A person may have edited the row. */
+function parse(path: string, json: string): Fields {
+  try {
+    return JsonObject.parse(JSON.parse(json));
+  } catch {
+    throw new Failure(
+      'unreadable',
+      `The stored document ${path} is not a JSON object.`,
+      'Correct or delete its row in store.sqlite; docs/recovery.md has the steps.',
+    );
+  }
+}
 
-const toDocument = (row: Record<string, unknown>): StoredDocument => ({
-  id: String(row.id),
-  fields: JSON.parse(String(row.fields)),
-});
+const documentsOf = (collection: string, rows: Record<string, unknown>[]): StoredDocument[] =>
+  rows.map((row) => {
+    const id = String(row.id);
+    return { id, fields: parse(`${collection}/${id}`, String(row.fields)) };
+  });

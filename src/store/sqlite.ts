@@ -1,5 +1,5 @@
 import { chmodSync } from 'node:fs';
-import type { DatabaseSync } from 'node:sqlite';
+import { DatabaseSync } from 'node:sqlite';
 import { SECOND, systemClock } from '../core/clock.ts';
 
 const SQLITE_BUSY = 5;
@@ -7,7 +7,7 @@ const LOCK_WAIT = 5 * SECOND;
 
 /** Opens an owner-only SQLite file that several processes may use at once. */
 export async function openDatabase(file: string): Promise<DatabaseSync> {
-  const database = new (loadQuietly().DatabaseSync)(file, { timeout: LOCK_WAIT });
+  const database = new DatabaseSync(file, { timeout: LOCK_WAIT });
   try {
     // SQLite gives its -wal and -shm files the mode of this one.
     chmodSync(file, 0o600);
@@ -19,7 +19,7 @@ export async function openDatabase(file: string): Promise<DatabaseSync> {
   }
 }
 
-export const databaseInMemory = (): DatabaseSync => new (loadQuietly().DatabaseSync)(':memory:');
+export const databaseInMemory = (): DatabaseSync => new DatabaseSync(':memory:');
 
 /** Two processes that switch a new file at once do not wait for each other: one is refused. */
 async function switchToWal(database: DatabaseSync): Promise<void> {
@@ -32,16 +32,5 @@ async function switchToWal(database: DatabaseSync): Promise<void> {
       if (!busy || systemClock.now() > giveUpAt) throw error;
       await systemClock.sleep(20);
     }
-  }
-}
-
-/** Early releases of Node 24 print an ExperimentalWarning when this module loads. */
-function loadQuietly(): typeof import('node:sqlite') {
-  const emitWarning = process.emitWarning.bind(process);
-  process.emitWarning = () => {};
-  try {
-    return process.getBuiltinModule('node:sqlite');
-  } finally {
-    process.emitWarning = emitWarning;
   }
 }

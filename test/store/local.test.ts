@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { mkdir, readdir, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { systemClock } from '../../src/core/clock.ts';
@@ -45,7 +46,8 @@ test('processes that create one store together lose no update and print nothing'
     }
     await blobs.put('same', Buffer.alloc(1e6, process.pid));
     await close();`;
-  const run = () => promisify(execFile)(process.execPath, ['--input-type=module', '--eval', script]);
+  const run = () =>
+    promisify(execFile)(process.execPath, ['--no-warnings', '--input-type=module', '--eval', script]);
   for (const { stderr } of await Promise.all([run(), run(), run()])) assert.equal(stderr, '');
 
   const store = await openStore(settings, systemClock);
@@ -67,4 +69,21 @@ test('a folder that cannot be used, and a file that is no database, are named', 
     code: 'store_unavailable',
     next: /ONENOTE_DATA_DIR/,
   });
+});
+
+test('a row that was edited into something other than a JSON object is named', async () => {
+  await using temporary = await temporaryLocalStore();
+  const { documents, location } = temporary.store;
+  using database = new DatabaseSync(location);
+  const damaged = { code: 'unreadable', message: /a\/b is not a JSON object/ };
+  for (const text of ['{"n": 1', 'null', '']) {
+    await documents.set('a/b', { n: 1 });
+    database.prepare('UPDATE documents SET fields = ?').run(text);
+    await assert.rejects(documents.get('a/b'), damaged);
+    await assert.rejects(documents.list('a'), damaged);
+    await assert.rejects(
+      documents.transact((transaction) => transaction.get('a/b')),
+      damaged,
+    );
+  }
 });
