@@ -1,3 +1,4 @@
-/** A result's `note`, from the sentences that apply. Null if none does. */
-export const joinNotes = (...notes: (string | false | null | undefined)[]): string | null =>
-  notes.filter(Boolean).join(' ') || null;
+/** A sentence for a result's `note`, or nothing where it does not apply. */
+export type Remark = string | false | null | undefined;
+
+export const joinNotes = (...remarks: Remark[]): string | null => remarks.filter(Boolean).join(' ') || null;

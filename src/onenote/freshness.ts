@@ -1,5 +1,5 @@
 import { isoTime } from '../core/clock.ts';
-import { joinNotes } from '../core/notes.ts';
+import { joinNotes, type Remark } from '../core/notes.ts';
 
 /** How current an answer is. Every read reports it. */
 export interface Freshness {
