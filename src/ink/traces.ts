@@ -1,3 +1,4 @@
+import { Failure } from '../core/failure.ts';
 import { brushFrom, type Brush } from './brush.ts';
 import { formatFrom, type TraceFormat } from './format.ts';
 import { childNamed, childrenNamed, parseXml, type XmlElement } from './xml.ts';
@@ -71,6 +72,16 @@ function collectWords(element: XmlElement, words: string[]): void {
 
 /** A chain of references longer than this is a loop. */
 const MAX_HOPS = 16;
+/** Whatever refers to a definition reads through its entries again. A pen has a dozen channels at most. */
+const MAX_ENTRIES = 100;
+const DEFINITION = /^(?:context|brush|inkSource|traceFormat|channelProperties)$/;
+
+const tooManyEntries = () =>
+  new Failure(
+    'too_large',
+    `The handwriting describes a pen with more than the limit of ${MAX_ENTRIES} channels or properties.`,
+    'Open the page in OneNote to see it.',
+  );
 
 /** Follows the references between traces, contexts, sources, formats and brushes. */
 class Definitions {
@@ -80,9 +91,10 @@ class Definitions {
 
   /** A later root may use an earlier one's definitions, or reuse their ids for its own. */
   add(element: XmlElement): void {
-    const { id } = element.attributes;
-    if (id && /^(context|brush|inkSource|traceFormat)$/.test(element.name)) {
-      this.#byReference.set(`#${id}`, element).set(id, element);
+    if (DEFINITION.test(element.name)) {
+      if (element.children.length > MAX_ENTRIES) throw tooManyEntries();
+      const { id } = element.attributes;
+      if (id) this.#byReference.set(`#${id}`, element).set(id, element);
     }
     for (const child of element.children) this.add(child);
   }

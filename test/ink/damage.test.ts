@@ -50,6 +50,20 @@ test('nesting is refused past 200 levels', () => {
   }
 });
 
+test('a pen with more than 100 channels or properties is refused', () => {
+  const definitions = [
+    (count: number) => `<traceFormat>${'<channel name="F"/>'.repeat(count)}</traceFormat>`,
+    (count: number) => `<brush>${'<brushProperty name="tip"/>'.repeat(count)}</brush>`,
+    (count: number) =>
+      `<inkSource><channelProperties>${'<channelProperty/>'.repeat(count)}</channelProperties></inkSource>`,
+  ];
+  for (const definition of definitions) {
+    const ink = (count: number) => `<ink><context>${definition(count)}</context><trace>1 1</trace></ink>`;
+    assert.equal(planDrawing(ink(100)).strokeCount, 1);
+    assert.throws(() => planDrawing(ink(101)), { code: 'too_large', message: /100 channels or properties/ });
+  }
+});
+
 test('declared entities are not expanded', () => {
   const xml = `<!DOCTYPE ink [<!ENTITY a "5 5,"><!ENTITY b "&a;&a;">]>
     <ink><trace>1 1,&b;</trace><annotationXML><literal>&a;</literal></annotationXML></ink>`;
