@@ -58,8 +58,8 @@ const DEEPEST_LEVEL = 8;
 /** Paragraphs, with those that have a bullet or a number nested into lists by their level. */
 export function textBlocks(shape: ParentNode, part: Part, bulletedByDefault: boolean): string[] {
   const blocks: string[][] = [];
-  /** The latest item at each level of the list that is being written. */
-  const open: { number: number | null; indent: string }[] = [];
+  /** The latest item of the list that is being written, after those that it is nested in. Levels can be skipped. */
+  let open: { level: number; number: number | null; indent: string }[] = [];
   for (const source of descendants(shape, 'p')) {
     const text = paragraph(linesFrom(children(source).flatMap((piece) => inlines(piece, part))));
     if (text === '') continue;
@@ -68,15 +68,17 @@ export function textBlocks(shape: ParentNode, part: Part, bulletedByDefault: boo
     const [numbering] = children(properties, 'buAutoNum');
     if (!numbering && !has('buChar') && (has('buNone') || !bulletedByDefault)) {
       blocks.push([text]);
-      open.length = 0;
+      open = [];
       continue;
     }
     if (open.length === 0) blocks.push([]);
-    const level = Math.min(Math.max(0, Number(properties?.attribs.lvl) || 0), open.length, DEEPEST_LEVEL);
-    const previous = open[level]?.number;
-    const number = numbering ? (previous ? previous + 1 : Number(numbering.attribs.startAt) || 1) : null;
-    const prefix = (open[level - 1]?.indent ?? '') + (number ? `${number}. ` : '- ');
-    open.splice(level, Infinity, { number, indent: ' '.repeat(prefix.length) });
+    const level = Math.min(Math.max(0, Math.trunc(Number(properties?.attribs.lvl)) || 0), DEEPEST_LEVEL);
+    const parents = open.filter((item) => item.level < level);
+    const previous = open.find((item) => item.level === level)?.number;
+    const next = previous ? previous + 1 : Number(numbering?.attribs.startAt) || 1;
+    const number = numbering ? next : null;
+    const prefix = (parents.at(-1)?.indent ?? '') + (number ? `${number}. ` : '- ');
+    open = [...parents, { level, number, indent: ' '.repeat(prefix.length) }];
     blocks.at(-1)!.push(hanging(prefix, text));
   }
   return blocks.map((lines) => lines.join('\n'));

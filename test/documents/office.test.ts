@@ -300,6 +300,22 @@ test('PowerPoint: equations, raised and struck text, numbers that go on, and com
   );
 });
 
+test('PowerPoint: items of one level stay side by side when the level above has no bullet or is skipped', async () => {
+  const line = (level: number, bullet: string, text: string) =>
+    `<a:p><a:pPr lvl="${level}"><a:${bullet}/></a:pPr><a:r><a:t>${text}</a:t></a:r></a:p>`;
+  const lines = [
+    line(0, 'buNone', 'Steps'),
+    line(1, 'buAutoNum', 'Mix'),
+    line(1, 'buAutoNum', 'Bake'),
+    line(3, 'buChar', 'Hot'),
+    line(3, 'buChar', 'Long'),
+  ];
+  assert.equal(
+    await markdownOf('a.pptx', pptx([`<p:sp>${lines.join('')}</p:sp>`])),
+    '## Slide 1\n\nSteps\n\n1. Mix\n2. Bake\n   - Hot\n   - Long',
+  );
+});
+
 test('PowerPoint: slides in their order, with lists, groups, tables, charts, SmartArt and notes', async () => {
   const line = (text: string, properties = '') => `<a:p>${properties}<a:r><a:t>${text}</a:t></a:r></a:p>`;
   const shape = (placeholder: string, lines: string) =>
