@@ -4,13 +4,13 @@ import { after, test } from 'node:test';
 import { promisify } from 'node:util';
 import { withDeadline } from '../../src/core/deadline.ts';
 import { isFailure } from '../../src/core/failure.ts';
-import { inkBoxes } from '../../src/ink/extent.ts';
+import { inkExtent } from '../../src/ink/extent.ts';
 import { summarizeInk } from '../../src/ink/summary.ts';
 import { digestPage } from '../../src/page/digest.ts';
 import { renderPage } from '../../src/page/render.ts';
 import { Pool } from '../../src/workers/pool.ts';
 import { Workers } from '../../src/workers/workers.ts';
-import { pdf, pdfText } from '../documents/files.ts';
+import { pdf, pdfText, pptx } from '../documents/files.ts';
 import { inkml, rawTrace, tracesOf, writeWords } from '../ink/handwriting.ts';
 import { drawReplies } from '../ink/pixels.ts';
 import { TestClock } from '../support/clock.ts';
@@ -28,7 +28,7 @@ test('a thread gives what the main thread would', async () => {
   assert.deepEqual({ ...drawn, pictures: [] }, { ...expected, pictures: [] });
   assert.equal(Buffer.compare(drawn.pictures[0]!.bytes, expected!.pictures[0]!.bytes), 0);
   assert.deepEqual(await workers.summarizeInk(ink), summarizeInk(ink));
-  assert.deepEqual(await workers.inkBoxes(ink), inkBoxes(ink));
+  assert.deepEqual(await workers.inkExtent(ink), inkExtent(ink));
   assert.deepEqual(await workers.digestPage(html), digestPage(html));
   for (const format of ['markdown', 'text'] as const) {
     assert.deepEqual(await workers.renderPage(html, format), renderPage(html, format));
@@ -60,19 +60,26 @@ test('a later cursor parses nothing again, and only big inputs use a thread', as
 test('work ends at its deadline, and what waited behind it goes on', async () => {
   const late = [1, 2, 3].map(() =>
     assert.rejects(
-      withDeadline(clock, 1000, () => workers.inkBoxes(ink)),
+      withDeadline(clock, 1000, () => workers.inkExtent(ink)),
       { code: 'timeout' },
     ),
   );
-  const waiting = workers.inkBoxes(ink);
+  const waiting = workers.inkExtent(ink);
   await new Promise(setImmediate);
   clock.advance({ seconds: 1 });
   await Promise.all(late);
-  assert.equal((await waiting).length, 200);
+  assert.equal((await waiting).boxes.length, 200);
   await assert.rejects(
-    withDeadline(clock, 0, () => workers.inkBoxes(ink)),
+    withDeadline(clock, 0, () => workers.inkExtent(ink)),
     { code: 'timeout' },
   );
+});
+
+test('a file that needs more than 512 MB is refused by name, and the next one is read', async () => {
+  const read = (shapes: string) =>
+    workers.readDocument({ name: 'a.pptx', mimeType: null, bytes: pptx([shapes]) });
+  await assert.rejects(read('<a/>'.repeat(4_000_000)), { code: 'too_large', message: /limit of 512 MB/ });
+  assert.deepEqual(await read(''), { kind: 'text', markdown: '## Slide 1', note: null });
 });
 
 test('threads print nothing and do not keep the process alive', async () => {
