@@ -113,8 +113,9 @@ function readStore(settings: SettingsReader, dataDir: string): StoreSettings {
 function readMirror(settings: SettingsReader, store: StoreSettings): Config['mirror'] {
   const local = store.kind === 'local';
   const readEnabled = settings.read('MIRROR_READ_ENABLED') ?? (local || settings.has('MIRROR_BUCKET'));
-  if (!local && readEnabled)
+  if (!local && readEnabled) {
     settings.require('MIRROR_BUCKET', 'with Firestore when MIRROR_READ_ENABLED is true');
+  }
   return {
     readEnabled,
     syncRequestBudget: settings.read('MIRROR_SYNC_REQUEST_BUDGET'),

@@ -17,10 +17,13 @@ export async function call(name: string, json = '{}'): Promise<void> {
 
   const stamp = isoTime(app.clock.now()).replace(/\D/g, '');
   for (const [index, block] of content.entries()) {
-    if (block.type === 'image')
+    if (block.type === 'image') {
       console.error(`Saved ${await savePicture(`${name}-${stamp}-${index}`, block)}`);
-    else if (isError) console.error(block.text);
-    else console.log(JSON.stringify(JSON.parse(block.text), null, 2));
+    } else if (isError) {
+      console.error(block.text);
+    } else {
+      console.log(JSON.stringify(JSON.parse(block.text), null, 2));
+    }
   }
   if (isError) process.exitCode = 1;
   else if (name === 'connect_account') await keepLinkAlive(app);

@@ -2,7 +2,8 @@ import { styleText } from 'node:util';
 import { setStage, type Stage } from '../demo/tour/stage.ts';
 import { tour } from '../demo/tour/tour.ts';
 import { endpointPaths } from '../mcp/endpoint.ts';
-import { exit } from './exit.ts';
+import { exit, INTERRUPTED } from './exit.ts';
+import { connectionDetails } from './how-to-connect.ts';
 import { savePicture } from './save-picture.ts';
 import { shutDown, stopSignal } from './shutdown.ts';
 
@@ -21,7 +22,7 @@ export async function demo({ serve }: { serve?: boolean }): Promise<void> {
     return await shutDown(stage.server.drain(), async () => stage[Symbol.asyncDispose]());
   }
 
-  await Promise.race([tour(stage, savePicture), stopped.then(() => exit(130))]);
+  await Promise.race([tour(stage, savePicture), stopped.then(() => exit(INTERRUPTED))]);
   console.log('\nAdd --serve to try this account from your own client (npm run demo -- --serve).');
   console.log('For your own notes, begin with "onenote-mcp bootstrap".');
 }
@@ -29,16 +30,8 @@ export async function demo({ serve }: { serve?: boolean }): Promise<void> {
 /** A real server's instructions name settings, which the demo ignores. */
 async function howToJoin(stage: Stage): Promise<string> {
   const { url, client } = stage.server;
-  const main = url + endpointPaths.main;
   return `
-  OneNote                ${main}
-  OneNote, read-only     ${url}${endpointPaths.onenote}
-  SharePoint, read-only  ${url}${endpointPaths.sharepoint}
-  Client id              ${client.id}
-  Client secret          ${client.secret}
-
-Claude Code (asks for the secret; then sign in with /mcp)
-  claude mcp add --transport http onenote-demo ${main} --client-id ${client.id} --client-secret
+${connectionDetails('onenote-demo', { url, clientId: client.id, secret: client.secret })}
 
 Any other client on this machine can skip OAuth for an hour, by sending ${endpointPaths.main} this header
   Authorization: Bearer ${await stage.accessToken('main')}

@@ -1,5 +1,8 @@
 import { isFailure } from '../core/failure.ts';
 
+/** The exit code by which a shell knows Ctrl-C. */
+export const INTERRUPTED = 130;
+
 const loadErrors = new Set(['ERR_MODULE_NOT_FOUND', 'MODULE_NOT_FOUND', 'ERR_DLOPEN_FAILED']);
 
 /** Ends the process once its output is written, whatever else is still pending. */

@@ -1,7 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { Failure } from '../core/failure.ts';
-import { errorCode } from '../store/disk-failure.ts';
+import { errorCode, Failure } from '../core/failure.ts';
 
 const OUTPUT_FOLDER = 'onenote-output';
 

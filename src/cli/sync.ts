@@ -2,6 +2,7 @@ import type { App } from '../app.ts';
 import { Failure } from '../core/failure.ts';
 import type { SyncReport } from '../mirror/report.ts';
 import { counted } from '../onenote/freshness.ts';
+import { INTERRUPTED } from './exit.ts';
 import { openApp } from './open-app.ts';
 import { stopSignal } from './shutdown.ts';
 import { displayOn, duration, pending } from './sync/display.ts';
@@ -16,7 +17,7 @@ export async function sync(options: SyncOptions): Promise<void> {
   void stopSignal().then(() => stopping.abort());
   await using app = await openApp();
   const isDone = await fillMirror(app, { ...options, output: process.stdout, signal: stopping.signal });
-  if (!isDone) process.exitCode = 130;
+  if (!isDone) process.exitCode = INTERRUPTED;
 }
 
 /** False if `signal` ended it first. */

@@ -1,10 +1,9 @@
 import { mkdir, mkdtemp, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isoTime, systemClock } from '../core/clock.ts';
-import { Failure } from '../core/failure.ts';
+import { errorCode, Failure } from '../core/failure.ts';
 import { exportKept } from '../onenote/write/export.ts';
 import { Trash, type TrashEntry } from '../onenote/write/trash.ts';
-import { errorCode } from '../store/disk-failure.ts';
 import { Workers } from '../workers/workers.ts';
 import { aligned, toMinute, withStore } from './records.ts';
 

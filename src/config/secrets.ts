@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { link, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { z } from 'zod';
-import { Failure } from '../core/failure.ts';
-import { diskFailure, errorCode } from '../store/disk-failure.ts';
+import { errorCode, Failure } from '../core/failure.ts';
+import { diskFailure } from '../store/disk-failure.ts';
 import { readStored, versioned } from '../store/format.ts';
 
 const Secrets = z.object({

@@ -44,3 +44,7 @@ export async function unless<T>(work: Promise<T>, ...codes: FailureCode[]): Prom
     throw error;
   }
 }
+
+/** The `code` that Node and most libraries put on their errors. */
+export const errorCode = (error: unknown): unknown =>
+  error instanceof Error && 'code' in error ? error.code : undefined;

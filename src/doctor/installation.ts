@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { readConfig, type Config } from '../config.ts';
 import { SettingsReader, type Environment } from '../config/settings.ts';
 import type { Clock } from '../core/clock.ts';
@@ -9,6 +8,7 @@ import { refresh } from '../microsoft/refresh.ts';
 import { missingScopes, scopesFor } from '../microsoft/scopes.ts';
 import { TokenCache, type SavedSignIn } from '../microsoft/token-cache.ts';
 import { readSelection } from '../mirror/selection.ts';
+import { storeFileIn } from '../store/local.ts';
 import { openStore } from '../store/open.ts';
 import type { Store } from '../store/store.ts';
 
@@ -22,7 +22,7 @@ export function checkSettings(env: Environment): Config {
 
 /** Opening a local store would create it, and so hide a mistyped folder. */
 export function openExistingStore({ store }: Config, clock: Clock): Promise<Store> {
-  if (store.kind === 'local' && !existsSync(join(store.dataDir, 'store.sqlite'))) {
+  if (store.kind === 'local' && !existsSync(storeFileIn(store.dataDir))) {
     throw new Failure(
       'store_unavailable',
       'The data folder holds no store, so nobody has signed in there.',

@@ -51,6 +51,10 @@ export class Directory {
     return parent ? [...this.lineageOf(parent), container] : [container];
   }
 
+  notebookOf(container: Container): ContainerOf<'notebook'> {
+    return this.lineageOf(container)[0] as ContainerOf<'notebook'>;
+  }
+
   pathOf(container: Container): string {
     return this.lineageOf(container)
       .map(({ displayName }) => displayName)

@@ -10,7 +10,7 @@ const isRefusedForm = (error: unknown): boolean =>
   error.code === 'bad_input' &&
   error.graphCode !== BAD_ID;
 
-/** It can be an outage, and it can be for good for one query. */
+/** OneNote's "unknown error": either a passing outage, or its lasting answer to one form of a query. */
 export const isUnexplained = (error: unknown): boolean =>
   error instanceof GraphFailure && error.status === 500 && error.graphCode === '19999';
 

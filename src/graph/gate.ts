@@ -101,7 +101,7 @@ export class Gate {
     const graphCode = errorOf(reply).code;
     const retryAt = retryAfter(reply, clock.now());
     const write = request.kind === 'write';
-    // A write that gets a 5xx may have been applied, whatever its code says.
+    // A write that gets a 5xx may have been applied, even if its code speaks of throttling.
     if (!isThrottling(status, graphCode) || (write && status >= 500)) {
       throw oneNoteFailure({ status, graphCode, retryAt }, write);
     }

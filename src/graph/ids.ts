@@ -34,6 +34,10 @@ type Kind = 'notebook' | 'sectionGroup' | 'section' | 'page' | 'resource' | 'ope
 export const pathOf = (kind: Kind, { root, id }: Address): string =>
   `${rootPath(root)}/${kind}s/${segment(id)}`;
 
+/** Where Graph serves the file or folder that a web link leads to. */
+export const shareAddress = (url: string): string =>
+  `/shares/u!${Buffer.from(url).toString('base64url')}/driveItem`;
+
 /** The key of `collection` in one of Graph's own URLs, which write it as `/groups/ID` or `/groups('ID')`. */
 export function keyIn(url: string, collection: string): string | undefined {
   const path = URL.parse(url)?.pathname ?? '';

@@ -2,7 +2,7 @@ import { unescape } from 'node:querystring';
 import { z } from 'zod';
 import { unless } from '../core/failure.ts';
 import { GraphFailure } from './failure.ts';
-import { pathOf, rootIn } from './ids.ts';
+import { pathOf, rootIn, shareAddress } from './ids.ts';
 import type { Notebook } from './model.ts';
 import type { Reads } from './reads.ts';
 import { decode } from './replies.ts';
@@ -50,8 +50,7 @@ async function byPersonalItem(reads: Reads, itemId: string): Promise<Notebook | 
 }
 
 async function byShare(reads: Reads, files: SharePointClient, url: URL): Promise<Notebook | undefined> {
-  const path = `/shares/u!${Buffer.from(url.href).toString('base64url')}/driveItem`;
-  const item = await unless(files.get(path, SharedItem), 'not_found', 'bad_input');
+  const item = await unless(files.get(shareAddress(url.href), SharedItem), 'not_found', 'bad_input');
   if (item && PERSONAL_ITEM_ID.test(item.id)) return byPersonalItem(reads, item.id);
   const folder = URL.parse(item?.webUrl ?? '');
   return folder ? byWebUrl(reads, folder) : undefined;

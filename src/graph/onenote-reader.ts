@@ -18,8 +18,8 @@ import type {
 import { findNotebook } from './notebook-lookup.ts';
 import { explainCode } from './onenote-errors.ts';
 import { pageContentOf } from './page-content.ts';
-import { batchOf, distinct, Reads, TOP } from './reads.ts';
-import { decode, ErrorCode, mediaTypeOf } from './replies.ts';
+import { distinct, Reads, TOP } from './reads.ts';
+import { batchOf, decode, ErrorCode, mediaTypeOf } from './replies.ts';
 import {
   ContainerRow,
   href,

@@ -11,9 +11,7 @@ import { decode } from './replies.ts';
 import { ContainerRow, PageRow, toNotebook, toPageWithParents } from './rows.ts';
 import { jsonBody, type Body, type Reply } from './transport.ts';
 
-export type { Operation, PatchCommand };
-
-export interface FilePart {
+interface FilePart {
   /** What the page's HTML refers to, as `name:NAME`. */
   name: string;
   mimeType: string;
@@ -132,8 +130,9 @@ async function pageBody(html: string, parts: FilePart[]): Promise<Body> {
   }
   const form = new FormData();
   form.append('Presentation', new Blob([html], { type: 'text/html' }));
-  for (const { name, mimeType, bytes } of parts)
+  for (const { name, mimeType, bytes } of parts) {
     form.append(name, new Blob([Buffer.from(bytes)], { type: mimeType }));
+  }
   const encoded = new Response(form);
   return {
     type: encoded.headers.get('content-type') ?? '',

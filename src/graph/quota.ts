@@ -175,7 +175,8 @@ export class Quota {
   #slotsIn({ otherBlocks }: Books): number {
     const now = this.#clock.now();
     const taken = otherBlocks.reduce((sum, { at, slots }) => (at > now ? sum + slots : sum), 0);
-    // Never none: the blocks of killed processes must not stop their successor.
+    // Never none: a block does not show whether its holder is busy, idle or killed. So a newcomer that finds
+    // all five taken makes a sixth, until the holders next read the ledger and take fewer.
     return Math.max(1, Math.min(SLOTS_PER_INSTANCE, SLOTS_IN_ALL - taken));
   }
 }

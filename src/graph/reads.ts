@@ -1,19 +1,14 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import type { Allowance } from './allowance.ts';
 import { GraphFailure } from './failure.ts';
 import type { Forms } from './forms.ts';
 import type { Gate, GateRequest } from './gate.ts';
-import { decode } from './replies.ts';
+import { decode, type Batch } from './replies.ts';
 import type { Reply } from './transport.ts';
 
 /** The most rows that OneNote sends at once. */
 export const BATCH = 100;
 export const TOP = `$top=${BATCH}`;
-
-type Batch<Row> = z.ZodType<{ value: Row[]; '@odata.nextLink'?: string | null }>;
-
-export const batchOf = <Row>(row: z.ZodType<Row>): Batch<Row> =>
-  z.object({ value: z.array(row), '@odata.nextLink': z.string().nullish() });
 
 /** Reads through the gate, all under one allowance or none. */
 export class Reads {

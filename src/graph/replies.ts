@@ -26,6 +26,12 @@ export function decode<T>(reply: Reply, schema: z.ZodType<T>, { write = false } 
   );
 }
 
+/** One reply's part of a list. */
+export type Batch<Row> = z.ZodType<{ value: Row[]; '@odata.nextLink'?: string | null }>;
+
+export const batchOf = <Row>(row: z.ZodType<Row>): Batch<Row> =>
+  z.object({ value: z.array(row), '@odata.nextLink': z.string().nullish() });
+
 /** A code goes into messages and logs, so anything that is not plainly a code is dropped. */
 export const ErrorCode = z
   .union([z.string().regex(/^[\w.-]{1,64}$/), z.number().transform(String)])

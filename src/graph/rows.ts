@@ -7,12 +7,12 @@ import type { Notebook, Page, PageWithParents, Root, Section, SectionGroup } fro
 export const orNull = <T>(schema: z.ZodType<T>): z.ZodType<T | null> => schema.nullable().catch(null);
 
 export const text = orNull(z.string());
+export const flag = orNull(z.boolean());
 export const href = orNull(z.object({ href: text }).transform((link) => link.href));
 export const Links = z
   .object({ oneNoteWebUrl: href, oneNoteClientUrl: href })
   .catch({ oneNoteWebUrl: null, oneNoteClientUrl: null });
 
-const flag = orNull(z.boolean());
 const common = { id: z.string(), links: Links, createdDateTime: text, lastModifiedDateTime: text };
 
 export const ContainerRow = z.object({

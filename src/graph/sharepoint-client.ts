@@ -64,8 +64,9 @@ export class SharePointClient {
         if (this.#pausedUntil > clock.now()) throw throttledUntil(this.#pausedUntil, clock.now());
         const reply = await exchange(request, { service: 'SharePoint', clock, token });
         if (reply.ok) return reply;
-        if (request.kind === 'download' && REDIRECTS.includes(reply.status))
+        if (request.kind === 'download' && REDIRECTS.includes(reply.status)) {
           return this.#follow(request, reply);
+        }
         throw this.#failureOf(reply);
       }),
     );

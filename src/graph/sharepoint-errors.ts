@@ -52,8 +52,9 @@ function explain(status: number, code = '', message = ''): Explanation {
   if (code === 'tooManyResources' || /list view threshold/i.test(message)) return tooManyRows;
   if (STATUSES[status]) return STATUSES[status];
   if (status >= 500) return ['unavailable', 'SharePoint is unavailable.', 'Try again in a few minutes.'];
-  if (status >= 400)
+  if (status >= 400) {
     return ['bad_input', 'SharePoint refused the request.', 'Open the item in a browser to see why.'];
+  }
   return [
     'unavailable',
     'SharePoint answered with a redirect, which was not followed.',

@@ -3,7 +3,8 @@ import { unless } from '../core/failure.ts';
 import type { Forms } from './forms.ts';
 import { pathOf, rootPath } from './ids.ts';
 import type { Notebook, Root, Tree } from './model.ts';
-import { BATCH, batchOf, TOP, type Reads } from './reads.ts';
+import { BATCH, TOP, type Reads } from './reads.ts';
+import { batchOf } from './replies.ts';
 import { ContainerRow, orNull, text, toGroup, toNotebook, toSection, type Place } from './rows.ts';
 
 const GROUP_FIELDS = '$select=id,displayName,createdDateTime,lastModifiedDateTime';
@@ -63,7 +64,8 @@ export async function readTree(reads: Reads, root: Root): Promise<Tree> {
 /** The requests that reading `tree` again would take, as far as it is known. */
 export function costOfTree(forms: Forms, { groups, unreadIds }: Tree): number {
   const asksEveryGroup = forms.inUse('tree') === TREE_QUERIES.length - 1;
-  const asked = groups.flatMap(({ id, parentGroupId }) => (asksEveryGroup ? id : (parentGroupId ?? [])));
+  const holdersOfGroups = groups.flatMap(({ parentGroupId }) => parentGroupId ?? []);
+  const asked = asksEveryGroup ? groups.map(({ id }) => id) : holdersOfGroups;
   return 1 + new Set([...asked, ...unreadIds]).size;
 }
 

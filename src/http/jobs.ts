@@ -38,12 +38,10 @@ export function jobRoutes({ signIn, onenote: { sync }, clock }: App, settings: H
   }
   if (settings.syncSecret && sync) {
     const guard = requireSecret('X-Sync-Secret', settings.syncSecret);
-    for (const [path, mode] of Object.entries(syncModes))
-      router.post(
-        path,
-        guard,
-        job(() => sync.run(mode)),
-      );
+    for (const [path, mode] of Object.entries(syncModes)) {
+      const run = () => sync.run(mode);
+      router.post(path, guard, job(run));
+    }
   }
   return router;
 }

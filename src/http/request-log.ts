@@ -16,8 +16,12 @@ export interface RequestLine {
 }
 
 export function logRequest(log: Log, line: RequestLine): void {
-  const level = line.status >= 500 ? 'error' : line.status >= 400 ? 'warn' : 'info';
-  log[level]({ event: 'request', ...line });
+  log[levelOf(line.status)]({ event: 'request', ...line });
+}
+
+function levelOf(status: number): keyof Log {
+  if (status >= 500) return 'error';
+  return status >= 400 ? 'warn' : 'info';
 }
 
 /** A route adds `method` and `tool` to the line through `response.locals.rpc`. */

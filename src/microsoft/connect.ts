@@ -70,10 +70,12 @@ export class Connector {
       const link = this.#verify('connect-link', (await parametersOf(request)).get('link'));
       // Neither a link preview nor a browser that loads ahead may use the link up. A browser discards a
       // prefetch that fails, and asks again when the person really goes there.
-      if (request.method === 'HEAD')
+      if (request.method === 'HEAD') {
         return sendNoticePage(response, 200, 'Connect your Microsoft account', '');
-      if (request.headers['sec-purpose'])
+      }
+      if (request.headers['sec-purpose']) {
         return sendNoticePage(response, 503, 'Open this link to sign in', '');
+      }
       const microsoft = await this.#authorizeUrl(link);
       await this.#spend(link);
       redirect(response, microsoft);
@@ -87,8 +89,9 @@ export class Connector {
       const state = this.#verify('connect-state', reply.get('state'));
       await this.#spend(state);
       const outcome = await this.#options.signIn.interactive.finish(await this.#visit(state), reply);
-      if (outcome.kind === 'again')
+      if (outcome.kind === 'again') {
         return redirect(response, await this.#authorizeUrl({ ...state, authority: outcome.authority }));
+      }
       sendConnectedPage(response, outcome.signIn);
       finished(response, () => this.#connected.resolve());
     });
@@ -124,8 +127,9 @@ export class Connector {
   #verify(purpose: Purpose, signed: string | null): Ticket {
     const { signer, clock } = this.#options;
     const ticket = Ticket.safeParse(signer.verify(purpose, signed ?? '')).data;
-    if (!ticket)
+    if (!ticket) {
       throw new Failure('bad_input', 'This link is not valid: it was altered or cut short.', RETRY);
+    }
     if (clock.now() >= ticket.expiresAt) {
       throw new Failure('bad_input', `This link has expired: it lasts ${LINK_MINUTES} minutes.`, RETRY);
     }

@@ -3,7 +3,7 @@ import type { Log } from '../core/log.ts';
 import { EntraOutage, type EntraRefusal } from './refusal.ts';
 import { SHAREPOINT_SCOPES } from './scopes.ts';
 
-export type AuthReason =
+type AuthReason =
   | 'no-account'
   | 'cache-unreadable'
   | 'silent-failed'

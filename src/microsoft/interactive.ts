@@ -56,8 +56,9 @@ export class InteractiveSignIn {
   finish(visit: BrowserVisit, reply: URLSearchParams): Promise<VisitOutcome> {
     return this.#during(visit, async (msal) => {
       const code = reply.get('code');
-      if (!code)
+      if (!code) {
         throw entraError(reply.get('error') ?? 'no code', reply.get('error_description') ?? undefined);
+      }
       return this.#adopt(visit, await msal.redeem(visit, code), msal.cache);
     });
   }

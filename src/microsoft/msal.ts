@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import {
   AuthError,
   InteractionRequiredAuthError,
@@ -6,6 +5,7 @@ import {
   type AuthenticationResult,
 } from '@azure/msal-node';
 import type { Clock } from '../core/clock.ts';
+import { pkceChallenge } from '../core/signing.ts';
 import { EntraNetwork } from './network.ts';
 import { EntraOutage, EntraRefusal } from './refusal.ts';
 import { knownScopes } from './scopes.ts';
@@ -69,7 +69,7 @@ export class Msal {
         // In a POST the code stays out of the browser's history and the platform's request log.
         responseMode: 'form_post',
         prompt: request.loginHint ? undefined : 'select_account',
-        codeChallenge: createHash('sha256').update(verifier).digest('base64url'),
+        codeChallenge: pkceChallenge(verifier),
         codeChallengeMethod: 'S256',
       }),
     );
@@ -119,7 +119,8 @@ export class Msal {
 /** For the errors that MSAL raises by itself, without a verdict from Entra. */
 function fromMsal(error: unknown): unknown {
   if (error instanceof InteractionRequiredAuthError) return new EntraRefusal('no_refresh_token', undefined);
-  if (error instanceof AuthError)
+  if (error instanceof AuthError) {
     return new EntraOutage(`its answer was not understood (${error.errorCode})`);
+  }
   return error;
 }

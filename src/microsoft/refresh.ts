@@ -38,8 +38,9 @@ export async function refresh(
       return ending(issued, knownScopes([...stillGranted, ...issued.scopes]));
     } catch (error) {
       if (!isEntraError(error)) throw error;
-      if (!(error instanceof EntraRefusal && error.lacksConsent))
+      if (!(error instanceof EntraRefusal && error.lacksConsent)) {
         return ending(refreshFailure(error), saved.scopes);
+      }
     }
   }
   const failure =

@@ -65,6 +65,9 @@ const EXPLANATIONS: [keys: (number | string)[], Explanation][] = [
   ],
 ];
 
+const explanationOf = (key: number | string | undefined): Explanation | undefined =>
+  EXPLANATIONS.find(([keys]) => key && keys.includes(key))?.[1];
+
 /** Entra said no. The message is Entra's own and may name the account, so it never goes into a log. */
 export class EntraRefusal extends Error {
   /** The OAuth error, such as `invalid_grant`. */
@@ -85,9 +88,8 @@ export class EntraRefusal extends Error {
 
   /** The cause in plain words, followed by Microsoft's own, which an administrator will ask for. */
   explain(): Explanation {
-    const known = [this.aadsts, this.error]
-      .map((key) => EXPLANATIONS.find(([keys]) => key && keys.includes(key))?.[1])
-      .find(Boolean) ?? { what: `Microsoft refused the sign-in (${this.error}).` };
+    const known = explanationOf(this.aadsts) ??
+      explanationOf(this.error) ?? { what: `Microsoft refused the sign-in (${this.error}).` };
     return this.message ? { ...known, what: `${known.what} Microsoft said: "${this.message}"` } : known;
   }
 }

@@ -19,8 +19,12 @@ export interface Access {
 export function scopesFor({ notes, teamNotebooks, sharepoint }: Access): string[] {
   const own = notes === 'write' ? 'Notes.ReadWrite' : 'Notes.Read';
   // A personal account's token is refused if it holds only the .All form, so that form never goes alone.
-  const onenote = teamNotebooks ? [own, `${own}.All`] : notes === 'none' ? [] : [own];
-  return [...onenote, ...(sharepoint ? SHAREPOINT_SCOPES : [])];
+  const needsOwn = notes !== 'none' || teamNotebooks;
+  return [
+    ...(needsOwn ? [own] : []),
+    ...(teamNotebooks ? [`${own}.All`] : []),
+    ...(sharepoint ? SHAREPOINT_SCOPES : []),
+  ];
 }
 
 /** The scopes that matter here, once each. Entra may change their case or put Graph's address in front. */

@@ -20,16 +20,22 @@ const RENEW_EARLY = 5 * MINUTE;
 
 const isOutage = (error: unknown) => error instanceof AuthFailure && error.retryable;
 
+/** The latest reading of the store, with the tokens that came from it. */
+interface Reading {
+  saved: SavedSignIn;
+  tokens: Map<Service, Issued>;
+  trustedUntil: number;
+  /** The store is down, and this is what it held before. */
+  outage: boolean;
+}
+
 /** The stored Microsoft sign-in, as a source of Graph tokens. */
 export class SignIn implements Tokens {
   readonly interactive: InteractiveSignIn;
   readonly #settings: EntraSettings;
   readonly #cache: TokenCache;
   readonly #log: Log;
-  /** The latest reading of the store, with the tokens that came from it. */
-  #known:
-    | { saved: SavedSignIn; tokens: Map<Service, Issued>; trustedUntil: number; outage: boolean }
-    | undefined;
+  #known: Reading | undefined;
   /** Graph has rejected these services' tokens. Another cached one may be as dead, so only Entra's answer counts. */
   readonly #distrusted = new Set<Service>();
   readonly #reading = new SharedWork<SavedSignIn>();
@@ -44,6 +50,7 @@ export class SignIn implements Tokens {
 
   accessToken(service: Service, rejected?: string): Promise<string> {
     return this.#logged(async () => {
+      // A held token is dropped if the stored sign-in has been replaced since.
       if (this.#known?.tokens.has(service)) await this.#recent();
       const held = this.#known?.tokens.get(service);
       const lasts = (ms: number) =>
@@ -74,7 +81,7 @@ export class SignIn implements Tokens {
     );
   }
 
-  /** Restarts the refresh token's 90 days. Fails unless Entra issued a new one and the store took the write. */
+  /** Restarts the refresh token's 90 days. Fails if Entra issues no new one, or the store is down. */
   keepAlive(): Promise<void> {
     return this.#logged(async () => {
       const saved = await this.#cache.read();
@@ -89,13 +96,10 @@ export class SignIn implements Tokens {
     const saved = await (this.#known?.outage ? this.#recent() : this.#read());
     const known = this.#known;
     const { outcome, changed } = await refresh(this.#settings, saved, service, { force });
-    // An unsaved refresh costs nothing: the stored refresh token stays valid, and the next refresh is saved.
-    if (
-      changed &&
-      !known?.outage &&
-      (await unless(this.#logged(() => this.#cache.saveRefresh(saved, changed))))
-    ) {
-      if (known) known.saved = changed;
+    if (changed && !known?.outage) {
+      // An unsaved refresh costs nothing: the stored refresh token stays valid, and the next refresh is saved.
+      const isStored = await unless(this.#logged(() => this.#cache.saveRefresh(saved, changed)));
+      if (isStored && known) known.saved = changed;
     }
     if (!(outcome instanceof Failure)) {
       known?.tokens.set(service, outcome);

@@ -53,9 +53,8 @@ async function inBrowser(
   const arrival = Promise.withResolvers<{ reply: URLSearchParams; response: ServerResponse }>();
   const loopback = await listenOnLoopback(async (request, response) => {
     const reply = await parametersOf(request);
-    if (sameSecret(reply.get('state') ?? '', state)) arrival.resolve({ reply, response });
-    else
-      sendNoticePage(response, 400, 'This is not the current sign-in', 'Use the address in your terminal.');
+    if (sameSecret(reply.get('state') ?? '', state)) return arrival.resolve({ reply, response });
+    sendNoticePage(response, 400, 'This is not the current sign-in', 'Use the address in your terminal.');
   });
   try {
     const browserVisit = {

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import {
   InvalidGrantError,
   InvalidTargetError,
@@ -7,7 +6,7 @@ import {
 import type { OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
 import { SECOND } from '../core/clock.ts';
 import { unless } from '../core/failure.ts';
-import { sameSecret } from '../core/signing.ts';
+import { pkceChallenge, sameSecret } from '../core/signing.ts';
 import type { OAuthClient } from './clients.ts';
 import { openConnection, renewConnection, revokeConnection } from './connections.ts';
 import { endpointOpenedBy, type Issuer } from './issuer.ts';
@@ -59,7 +58,7 @@ function redeem(issuer: Issuer, client: OAuthClient, form: URLSearchParams): Pro
 
 async function redeemCode(issuer: Issuer, client: OAuthClient, form: URLSearchParams) {
   const code = heldBy(issuer, client, issuer.tokens.read('code', required(form, 'code')), form);
-  const challenge = createHash('sha256').update(required(form, 'code_verifier')).digest('base64url');
+  const challenge = pkceChallenge(required(form, 'code_verifier'));
   if (!sameSecret(challenge, code.codeChallenge)) {
     throw new InvalidGrantError('code_verifier does not match the code_challenge.');
   }

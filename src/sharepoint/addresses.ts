@@ -31,9 +31,6 @@ export const encodePath = (names: string[]): string => names.map((name) => `/${e
 export const pathAddress = (driveId: string | undefined, names: string[]): string =>
   `${driveAddress(driveId)}/root${names.length > 0 ? `:${encodePath(names)}:` : ''}`;
 
-export const shareAddress = (url: string): string =>
-  `/shares/u!${Buffer.from(url).toString('base64url')}/driveItem`;
-
 /** The names along a path as people type it: either kind of slash, stray slashes and spaces, quotes around it. */
 export function splitPath(path: string): string[] {
   const names = path

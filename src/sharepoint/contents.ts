@@ -105,8 +105,9 @@ export class Contents {
 
   async read(file: Located, position: DocumentPosition | undefined): Promise<DocumentPart> {
     const advice = notebookAdvice(file.item);
-    if (advice)
+    if (advice) {
       throw new Failure('unsupported', 'That item is a OneNote notebook or one of its sections.', advice);
+    }
 
     const key = `${file.address} ${file.revision}`;
     const kept = position && this.#texts.get(key);

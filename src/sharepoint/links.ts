@@ -1,7 +1,8 @@
 import { unescape } from 'node:querystring';
 import { Failure } from '../core/failure.ts';
 import { unwrapLink } from '../core/pasted-link.ts';
-import { encodePath, itemAddress, MY_DRIVE, pathAddress, shareAddress, splitPath } from './addresses.ts';
+import { shareAddress } from '../graph/ids.ts';
+import { encodePath, itemAddress, MY_DRIVE, pathAddress, splitPath } from './addresses.ts';
 
 /** What a pasted link says about where it points. The link itself is never fetched, only described to Graph. */
 export interface Link {
@@ -68,37 +69,35 @@ const sharingAddresses = (url: URL): string[] =>
 
 function sharePointLink(url: URL): Link {
   const host = url.hostname;
-  const direct = (path: string[]) => shareAddress(url.origin + encodePath(path));
-  const asPasted = shareAddress(url.href);
-
   const viewed = viewedPath(url);
-  if (viewed) return { host, place: viewed, itemPath: viewed, itemAddresses: [direct(viewed)] };
+  if (viewed) return { host, place: viewed, itemPath: viewed, itemAddresses: [directAddress(url, viewed)] };
 
-  let path = url.pathname
+  const path = url.pathname
     .split('/')
     .filter(Boolean)
     .map((name) => unescape(name));
-  if (/^:\w+:$/.test(path[0] ?? '')) {
-    const form = path[1] ?? '';
-    path = path.slice(2);
-    if (form !== 'r') {
-      const prefix = sharingPrefixes.get(form);
-      const withoutToken = path.length > 1 ? path.slice(0, -1) : path;
-      return {
-        host,
-        place: prefix ? [...prefix, ...withoutToken] : null,
-        itemAddresses: sharingAddresses(url),
-      };
-    }
-  }
+  const [kindOfItem = '', form = '', ...rest] = path;
+  if (!/^:\w+:$/.test(kindOfItem)) return linkByPath(url, path);
+  // Of the sharing links, only one of the form `/:w:/r/…` goes on with the item's own path.
+  if (form === 'r') return linkByPath(url, rest);
 
+  const prefix = sharingPrefixes.get(form);
+  const withoutToken = rest.length > 1 ? rest.slice(0, -1) : rest;
+  return { host, place: prefix ? [...prefix, ...withoutToken] : null, itemAddresses: sharingAddresses(url) };
+}
+
+const directAddress = (url: URL, path: string[]): string => shareAddress(url.origin + encodePath(path));
+
+/** `path` leads to the item itself, or to one of SharePoint's pages that shows it. */
+function linkByPath(url: URL, path: string[]): Link {
+  const asPasted = shareAddress(url.href);
   const at = (...addresses: string[]): Link => ({
-    host,
+    host: url.hostname,
     place: path,
     itemAddresses: [...new Set(addresses)],
   });
   const atPath = (itemPath: string[], ...likelier: string[]): Link => ({
-    ...at(...likelier, direct(itemPath)),
+    ...at(...likelier, directAddress(url, itemPath)),
     itemPath,
   });
   const joined = `/${path.join('/')}`;
@@ -107,11 +106,15 @@ function sharePointLink(url: URL): Link {
   // Every page under Forms shows the top of its library, but for the two that show one file's properties.
   if (/\/Forms\/(?!DispForm|EditForm)[^/]+\.aspx$/i.test(joined)) return atPath(path.slice(0, -2));
   // Doc.aspx and its kin name the file in their query, whereas after a file's own path the query is decoration.
-  if (joined.includes('/_layouts/'))
+  if (joined.includes('/_layouts/')) {
     return at(asPasted, shareAddress(url.origin + encodePath(path) + url.search));
+  }
   // In a link that was typed rather than copied, a # may belong to a name.
-  const withHash = url.hash && !url.search ? [direct((joined + unescape(url.hash)).split('/').slice(1))] : [];
-  return atPath(path, ...withHash, asPasted);
+  if (url.hash && !url.search) {
+    const withHash = (joined + unescape(url.hash)).split('/').slice(1);
+    return atPath(path, directAddress(url, withHash), asPasted);
+  }
+  return atPath(path, asPasted);
 }
 
 /** A personal OneDrive's address bar shows ids or a path, which the sharing endpoint does not know. */

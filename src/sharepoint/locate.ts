@@ -115,8 +115,8 @@ export function inDrive<T>(driveId: string | undefined, work: Promise<T>): Promi
 export async function locate(client: SharePointClient, reference: ItemReference): Promise<Located> {
   const { driveId = MY_DRIVE, itemId, path, url } = reference;
   const named = itemId || path;
-  const link = named ? looksLikeLink(named) && named : url;
-  if (link) return locateLink(client, parseLink(link));
+  if (named && looksLikeLink(named)) return locateLink(client, parseLink(named));
+  if (!named && url) return locateLink(client, parseLink(url));
 
   const facts = await lookUp(client, driveId, reference);
   return found(facts, (facts.remote && facts.item.driveId) || driveId);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isFailure } from '../core/failure.ts';
+import { batchOf } from '../graph/replies.ts';
 import type { SharePointClient } from '../graph/sharepoint-client.ts';
 import type { Listing, PagedListing, Window } from './model.ts';
 
@@ -26,7 +27,7 @@ async function readRows<Row>(
   { path, row, keep = () => true, headers }: Collection<Row>,
   { size, position }: Window<PagePosition>,
 ): Promise<{ items: Row[]; next: PagePosition | null; stopped?: string }> {
-  const Page = z.object({ value: z.array(row), '@odata.nextLink': z.string().nullish() });
+  const Page = batchOf(row);
   const items: Row[] = [];
   let at = position ?? { link: null, skip: 0 };
 

@@ -1,5 +1,6 @@
 import { unescape } from 'node:querystring';
 import { z } from 'zod';
+import { flag, orNull, text } from '../graph/rows.ts';
 import {
   columnFacets,
   type Column,
@@ -11,11 +12,8 @@ import {
   type Version,
 } from './model.ts';
 
-/** Only an id is ever demanded: Graph leaves out, nulls or retypes the other fields from one tenant to the next. */
-const orNull = <T>(schema: z.ZodType<T>) => schema.nullable().catch(null);
+// Only an id is ever demanded: Graph leaves out, nulls or retypes the other fields from one tenant to the next.
 
-const text = orNull(z.string());
-const flag = orNull(z.boolean());
 /** 64-bit numbers can arrive as strings. */
 const number = orNull(z.union([z.number(), z.string().regex(/^\d+$/).transform(Number)]));
 const dates = { createdDateTime: text, lastModifiedDateTime: text };

@@ -2,10 +2,10 @@ import { createHash } from 'node:crypto';
 import { addAbortSignal } from 'node:stream';
 import type { Bucket, GetFilesOptions } from '@google-cloud/storage';
 import { MINUTE, SECOND, systemClock, type Clock } from '../core/clock.ts';
-import { Failure } from '../core/failure.ts';
+import { errorCode, Failure } from '../core/failure.ts';
 import { MB } from '../core/limits.ts';
-import { errorCode } from './disk-failure.ts';
-import { googleAccess, Lazy } from './google.ts';
+import { googleAccess } from './google.ts';
+import { Lazy } from './lazy.ts';
 import { PATIENCE, patiently, type Waiting } from './patience.ts';
 import { checkBlobName } from './rules.ts';
 import type { Blobs } from './store.ts';
@@ -113,6 +113,7 @@ async function openBucket(
   return new Storage({ ...access, ...addresses, retryOptions, timeout: 5 * MINUTE }).bucket(bucket);
 }
 
+/** An answer that asking again would not change. */
 const isVerdict = (error: unknown) => [400, 403, 404, 412].includes(Number(errorCode(error)));
 
 const rethrowUnless = (harmless: number) => (error: unknown) =>

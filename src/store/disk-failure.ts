@@ -1,7 +1,4 @@
-import { Failure } from '../core/failure.ts';
-
-export const errorCode = (error: unknown): unknown =>
-  error instanceof Error && 'code' in error ? error.code : undefined;
+import { errorCode, Failure } from '../core/failure.ts';
 
 /** What the disk or SQLite refused, as an outage. Any other error is a bug and comes back unchanged. */
 export function diskFailure(folder: string, error: unknown): unknown {

@@ -1,9 +1,9 @@
 import type { CollectionReference, Firestore, Query, QueryDocumentSnapshot } from '@google-cloud/firestore';
 import { SECOND, systemClock, type Clock } from '../core/clock.ts';
 import { timeLeft } from '../core/deadline.ts';
-import { Failure } from '../core/failure.ts';
-import { errorCode } from './disk-failure.ts';
-import { googleAccess, Lazy, SIGN_IN_TO_GOOGLE } from './google.ts';
+import { errorCode, Failure } from '../core/failure.ts';
+import { googleAccess, SIGN_IN_TO_GOOGLE } from './google.ts';
+import { Lazy } from './lazy.ts';
 import { NoAnswer, PATIENCE, patiently, type Waiting } from './patience.ts';
 import { checkDocument, checkPath } from './rules.ts';
 import type { Documents, Fields, StoredDocument, Transaction } from './store.ts';
@@ -23,6 +23,8 @@ const RETRY_FOR = new Map<unknown, number>([
   [grpc.aborted, 20 * SECOND],
   [grpc.unavailable, SECOND],
 ]);
+
+const FIRST_PAUSE = 0.02 * SECOND;
 
 /** A commit is sent once. Resent for minutes, it could land on top of whatever was written since. */
 const clientConfig = {
@@ -88,7 +90,7 @@ export class FirestoreDocuments implements Documents {
   async transact<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
     const client = await this.#client.get();
     const [startedAt, left] = [systemClock.now(), timeLeft(this.#clock)];
-    for (let pause = 20; ; pause = Math.min(pause * 2, SECOND)) {
+    for (let pause = FIRST_PAUSE; ; pause = Math.min(pause * 2, SECOND)) {
       try {
         return await this.#call(({ signal }) => attempt(client, work, signal));
       } catch (error) {
@@ -190,6 +192,7 @@ const EXPLANATIONS = new Map<unknown, [what: string, next: string]>([
 ]);
 
 function rethrow(cause: unknown): never {
+  // A request that Firestore finds invalid is a bug here, not an outage.
   if (errorCode(cause) === grpc.invalid) throw cause;
   const [what, next] = EXPLANATIONS.get(errorCode(cause)) ?? [
     'Firestore is not answering.',

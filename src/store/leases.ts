@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { isWaiting, type Clock } from '../core/clock.ts';
-import { unless } from '../core/failure.ts';
-import { errorCode } from './disk-failure.ts';
+import { errorCode, unless } from '../core/failure.ts';
 import { versioned } from './format.ts';
 import type { Store, Transaction } from './store.ts';
 

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { link, mkdir, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, relative, sep } from 'node:path';
-import { diskFailure, errorCode } from './disk-failure.ts';
+import { errorCode } from '../core/failure.ts';
+import { diskFailure } from './disk-failure.ts';
 import { checkBlobName } from './rules.ts';
 import type { Blobs } from './store.ts';
 

@@ -5,11 +5,13 @@ import { LocalBlobs } from './local-blobs.ts';
 import { LocalDocuments } from './local-documents.ts';
 import type { Store, StoreSettings } from './store.ts';
 
+export const storeFileIn = (dataDir: string): string => join(dataDir, 'store.sqlite');
+
 export async function openLocalStore(settings: StoreSettings & { kind: 'local' }): Promise<Store> {
   const { dataDir, accountRoot, mirrorRoot } = settings;
   try {
     await mkdir(dataDir, { recursive: true, mode: 0o700 });
-    const file = join(dataDir, 'store.sqlite');
+    const file = storeFileIn(dataDir);
     const documents = await LocalDocuments.open(file);
     const blobs = new LocalBlobs(join(dataDir, 'blobs'));
     const close = async () => documents.close();

@@ -43,7 +43,7 @@ export interface Store {
   readonly documents: Documents;
   /** Absent on Firestore without a bucket. */
   readonly blobs: Blobs | undefined;
-  /** The token cache's document. The user's own data, which outlives any rebuild, lies under this path. */
+  /** The token cache's document. Under it lies what a rebuild must not touch, the user's own data above all. */
   readonly accountRoot: string;
   /** The selection's document. The copy of OneNote lies under this path. */
   readonly mirrorRoot: string;

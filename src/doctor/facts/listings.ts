@@ -1,6 +1,7 @@
 import { isFailure } from '../../core/failure.ts';
 import { pathOf } from '../../graph/ids.ts';
-import { batchOf, Reads } from '../../graph/reads.ts';
+import { Reads } from '../../graph/reads.ts';
+import { batchOf } from '../../graph/replies.ts';
 import { PageRow } from '../../graph/rows.ts';
 import { SAME_STAMP, stampOf } from '../../mirror/timing.ts';
 import type { Verdicts } from '../claims.ts';

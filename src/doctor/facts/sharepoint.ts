@@ -1,5 +1,5 @@
 import type { Clock } from '../../core/clock.ts';
-import { isFailure } from '../../core/failure.ts';
+import { isFailure, type Failure } from '../../core/failure.ts';
 import { MB } from '../../core/limits.ts';
 import type { Gate } from '../../graph/gate.ts';
 import { exchange } from '../../graph/transport.ts';
@@ -7,7 +7,7 @@ import { serviceOf } from '../../microsoft/scopes.ts';
 import type { Tokens } from '../../microsoft/tokens.ts';
 import { itemAddress } from '../../sharepoint/addresses.ts';
 import { Drives } from '../../sharepoint/drives.ts';
-import type { Item } from '../../sharepoint/model.ts';
+import type { Item, Listing } from '../../sharepoint/model.ts';
 import { Search } from '../../sharepoint/search.ts';
 import type { Verdicts } from '../claims.ts';
 import type { Verdict } from '../report.ts';
@@ -34,11 +34,9 @@ export async function sharePointFacts(parts: Parts): Promise<Verdicts> {
   const recent = personal ? undefined : await attempt(new Search(gate.files, tokens).recent(WINDOW));
   const hits = recent && !isFailure(recent) ? recent.items : [];
   return {
-    'sharepoint-search': personal
-      ? untestable('A personal account has no Microsoft Search.')
-      : isFailure(recent)
-        ? afterFailure(recent)
-        : hitsAreUsable(hits),
+    'sharepoint-search': recent
+      ? searchWorks(recent)
+      : untestable('A personal account has no Microsoft Search.'),
     'sharepoint-download': await probe(async () => {
       const file = hits.find(isSmallFile) ?? (await topOfOneDrive(gate)).find(isSmallFile);
       return file ? downloads(file, parts) : untestable('No small file was found.');
@@ -46,7 +44,9 @@ export async function sharePointFacts(parts: Parts): Promise<Verdicts> {
   };
 }
 
-function hitsAreUsable(hits: Item[]): Verdict {
+function searchWorks(outcome: Listing<Item> | Failure): Verdict {
+  if (isFailure(outcome)) return afterFailure(outcome);
+  const hits = outcome.items;
   if (hits.length === 0) return untestable('The search found no document.');
   const stamps = hits.map((hit) => Date.parse(hit.lastModifiedDateTime ?? ''));
   const isSorted = !stamps.some((stamp, at) => stamp > (stamps[at - 1] ?? Infinity));

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { SECOND, type Clock } from '../../core/clock.ts';
 import { isFailure, type Failure } from '../../core/failure.ts';
-import { batchOf } from '../../graph/reads.ts';
-import { decode } from '../../graph/replies.ts';
+import { batchOf, decode } from '../../graph/replies.ts';
 import { Links } from '../../graph/rows.ts';
 import type { Reply } from '../../graph/transport.ts';
 import type { Verdicts } from '../claims.ts';
