@@ -1,4 +1,5 @@
 import type { Element, ParentNode } from 'domhandler';
+import { numeral } from '../page/list-markers.ts';
 import { children, descendants } from './xml.ts';
 
 const LEVELS = 9;
@@ -59,7 +60,7 @@ export class Numbering {
       /%(\d)/g,
       (_, digit: string) => {
         const at = Number(digit) - 1;
-        return numeral(counts[at] ?? start(at), isLegal ? 'decimal' : setting(definition(at), 'numFmt'));
+        return formatted(counts[at] ?? start(at), isLegal ? 'decimal' : setting(definition(at), 'numFmt'));
       },
     );
   }
@@ -84,21 +85,15 @@ export class Numbering {
   }
 }
 
-const ROMAN = { cm: 900, d: 500, cd: 400, c: 100, xc: 90, l: 50, xl: 40, x: 10, ix: 9, v: 5, iv: 4, i: 1 };
+const STYLE_OF_FORMAT = new Map([
+  ['lowerLetter', 'lower-alpha'],
+  ['upperLetter', 'upper-alpha'],
+  ['lowerRoman', 'lower-roman'],
+  ['upperRoman', 'upper-roman'],
+]);
 
-function roman(count: number): string {
-  const [sign, value] = Object.entries(ROMAN).find(([, worth]) => worth <= count) ?? [];
-  return value ? sign + roman(count - value) : '';
-}
-
-/** After z, Word goes on with aa and bb. */
-const letters = (count: number) => String.fromCharCode(97 + ((count - 1) % 26)).repeat(Math.ceil(count / 26));
-
-function numeral(count: number, format = ''): string {
+function formatted(count: number, format = ''): string {
   if (format === 'none') return '';
   if (format === 'decimalZero') return String(count).padStart(2, '0');
-  const [, letterCase, kind] = /^(lower|upper)(Letter|Roman)$/.exec(format) ?? [];
-  if (!kind || !Number.isInteger(count) || count < 1 || count > 999) return String(count);
-  const written = kind === 'Roman' ? roman(count) : letters(count);
-  return letterCase === 'upper' ? written.toUpperCase() : written;
+  return numeral(count, STYLE_OF_FORMAT.get(format));
 }

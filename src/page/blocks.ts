@@ -1,5 +1,6 @@
 import { Element, isTag, isText, type ChildNode } from 'domhandler';
 import { isNamed, styleOf } from './html.ts';
+import { BULLET, markersIn } from './list-markers.ts';
 import { lookInside, PLAIN, type Look } from './look.ts';
 import type { Block, Cell, List, ListItem, Table, Tag } from './model.ts';
 import { isAllCode, objectIn, PARAGRAPH_ELEMENT, ParagraphBuilder } from './paragraph.ts';
@@ -97,27 +98,21 @@ function joinCodeLines(blocks: Block[]): void {
   }
 }
 
-function integer(text: string | undefined): number | undefined {
-  return /^\d{1,8}$/.test(text ?? '') ? Number(text) : undefined;
-}
-
 function readList(list: Element, look: Look): List {
   const items: ListItem[] = [];
-  let next = integer(list.attribs.start) ?? 1;
+  const markers = markersIn(list);
   for (const node of list.children) {
     if (isNamed(node, /^li$/)) {
-      const number = integer(node.attribs.value) ?? next;
-      next = number + 1;
       items.push({
         id: node.attribs.id ?? null,
-        number: list.name === 'ol' ? number : null,
+        marker: markers.get(node)!,
         blocks: readFlow(node.children, node, lookInside(node, look), [...tagsOn(list), ...tagsOn(node)]),
       });
       continue;
     }
     // Blank lines, paragraphs and sublists also come between items, and belong to the one before.
     for (const block of readFlow([node], list, look, [])) {
-      if (items.length === 0) items.push({ id: null, number: null, blocks: [] });
+      if (items.length === 0) items.push({ id: null, marker: BULLET, blocks: [] });
       items.at(-1)!.blocks.push(block);
     }
   }

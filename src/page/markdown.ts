@@ -4,7 +4,7 @@ import { inlineMarkdown } from './markdown-inline.ts';
 import { paragraphsOf, type Block, type Cell, type List, type Paragraph, type Table } from './model.ts';
 import { codeLabel } from './paragraph.ts';
 import { checkBox, tagLabel } from './tags.ts';
-import { bullet, hanging, typedLines } from './text.ts';
+import { hanging, typedLines } from './text.ts';
 
 /** Finished Markdown for one or more blocks, and what kind it is, which decides the space around it. */
 interface Chunk {
@@ -69,12 +69,17 @@ function write(blocks: Block[], context: Context): string {
 
 function isTight(previous: Chunk, next: Chunk, { inItem }: Context, afterGap: boolean): boolean {
   if (previous.kind === 'task' && next.kind === 'task') return !afterGap;
-  // Only a list that starts with a bullet or at 1 can follow a paragraph directly.
-  return inItem && next.kind !== 'other' && /^(?:-|1\.) /.test(next.text) && !previous.text.startsWith('|');
+  // Only a list that starts with a bullet or at its first number can follow a paragraph directly.
+  return (
+    inItem && next.kind !== 'other' && /^(?:-|[1aAiI]\.) /.test(next.text) && !previous.text.startsWith('|')
+  );
 }
 
 /** Typed brackets must not pass for a check box. */
 const withBox = (box: string, text: string) => (box ? box + text : text.replace(/^(?=\[[ xX]\] )/, '\\'));
+
+/** Nor a typed letter for the start of a lettered list. */
+const escapeFirstLetter = (line: string) => line.replace(/^([aAiI])\. /, '$1\\. ');
 
 function paragraphChunk(paragraph: Paragraph, startsItem: boolean): Chunk {
   const lines = inlineMarkdown(paragraph.lines);
@@ -89,7 +94,7 @@ function paragraphChunk(paragraph: Paragraph, startsItem: boolean): Chunk {
   }
   if (lines.length === 1 && lines[0] === RULE && !startsItem && !box && !label)
     return { kind: 'other', text: '---' };
-  const text = box + lines.map(escapeLineStart).join('\n') + label;
+  const text = box + lines.map(escapeLineStart).map(escapeFirstLetter).join('\n') + label;
   return box && !startsItem ? { kind: 'task', text: hanging('- ', text) } : { kind: 'other', text };
 }
 
@@ -120,7 +125,7 @@ function list({ items }: List, context: Context): string {
   return items
     .flatMap((item) => {
       const text = write(item.blocks, { ...context, inItem: true });
-      return text ? hanging(bullet(item), text) : [];
+      return text ? hanging(item.marker, text) : [];
     })
     .join('\n');
 }
@@ -157,7 +162,7 @@ function cellLines(blocks: Block[], depth = 0): string[] {
       case 'list':
         return block.items.flatMap((item) => {
           const [first, ...rest] = cellLines(item.blocks, depth + 1);
-          return first ? ['  '.repeat(depth) + bullet(item) + first, ...rest] : [];
+          return first ? ['  '.repeat(depth) + item.marker + first, ...rest] : [];
         });
       case 'table':
         return block.rows.map((row) => row.map((cell) => cellLines(cell.blocks).join('; ')).join(' | '));

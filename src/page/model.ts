@@ -43,8 +43,8 @@ export interface List {
 
 export interface ListItem {
   id: string | null;
-  /** Null for a bullet. */
-  number: number | null;
+  /** Such as "- ", "3. " or "iv. ". */
+  marker: string;
   blocks: Block[];
 }
 

@@ -1,5 +1,5 @@
 import { mathsWords, toLatex } from './maths.ts';
-import type { Block, InlineObject, ListItem, Paragraph } from './model.ts';
+import type { Block, InlineObject, Paragraph } from './model.ts';
 import { oneLine } from './paragraph.ts';
 import { checkBox, tagLabel } from './tags.ts';
 
@@ -35,8 +35,6 @@ function linesOf({ role, lines }: Paragraph, show: (inline: InlineObject) => str
 export const typedLines = (paragraph: Paragraph): string[] =>
   linesOf(paragraph, (inline) => (inline.kind === 'maths' ? mathsWords(inline.element) : ''));
 
-export const bullet = ({ number }: ListItem): string => (number === null ? '- ' : `${number}. `);
-
 /** Puts `prefix` before the first line, and indents the others to match. */
 export const hanging = (prefix: string, text: string): string =>
   prefix + text.replace(/\n(?=[^\n])/g, `\n${' '.repeat(prefix.length)}`);
@@ -58,7 +56,7 @@ function blockText(block: Block): string {
       return block.items
         .flatMap((item) => {
           const text = toText(item.blocks);
-          return text ? hanging(bullet(item), text) : [];
+          return text ? hanging(item.marker, text) : [];
         })
         .join('\n');
     case 'table':

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { detachedInput, normalisePage } from '../../src/demo/onenote/html/normalise.ts';
+import { digestPage } from '../../src/page/digest.ts';
 import { renderPage } from '../../src/page/render.ts';
 import type { Body } from '../../src/page/write/body.ts';
 import { prepareNewPage } from '../../src/page/write/create.ts';
@@ -143,5 +144,33 @@ test('a copy is the same whatever its ids, but not with other text, ticks or pic
     content.replace(/<img.*/, ''),
   ]) {
     assert.ok(!sameContent(page(content), page(other)));
+  }
+});
+
+test('lettered and Roman lists are written as lists, and read back the same', async () => {
+  const lists = [
+    '1. Frame\n   a. [ ] Look\n      i. Welds\n      ii. Forks\n          - Left\n   b. Check\n2. Chain\n   A. Oil',
+    'I. One\nII. Two\n\nAside\n\nIII. Three',
+    '> a. One\n> b. Two',
+    [...'abcdefghij'].map((letter) => `${letter}. Item`).join('\n'),
+  ];
+  for (const markdown of lists) {
+    const created = await create('Lists', { markdown });
+    assert.equal(created.markdown, markdown);
+    assert.doesNotMatch(digestPage(created.served).text, /\./);
+  }
+});
+
+test('initials, abbreviations and code are not taken for lettered lists', async () => {
+  for (const text of [
+    'A. Smith',
+    'J. Smith\nK. Jones',
+    'p. 12',
+    'c. 1900',
+    '```\na. one\nb. two\n```',
+    'a\\. one',
+  ]) {
+    const { served } = await create('Text', { markdown: text });
+    assert.equal(digestPage(served).text, text.replace(/\n?```\n?|\\/g, ''));
   }
 });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { prepareEdits, type Edit } from '../../src/page/write/edit.ts';
 import { planTodo } from '../../src/page/write/todo.ts';
-import { bold, markdownOf, page, patched, resourceUrl, table } from './pages.ts';
+import { bold, list, markdownOf, page, patched, resourceUrl, table } from './pages.ts';
 
 const plan = async (html: string, ...edits: Edit[]) => (await prepareEdits(edits))(html);
 const replace = (find: string, markdown: string, occurrence?: number): Edit => ({
@@ -20,6 +20,11 @@ const picture = `<img alt="Map" src="${resourceUrl('r')}" />`;
 const kiln = `<p data-tag="idea">Open the ${bold('hot kiln')} and ${link('the guide')} now</p>`;
 const nested =
   '<ul><li><p data-tag="to-do">Pack</p><ul><li><span data-tag="to-do:completed">Mugs</span></li></ul></li><li>Go</li></ul>';
+const lettered = list(
+  'lower-alpha',
+  'Mix',
+  `<p>Bake</p>${list('lower-roman', 'Hot', `<p>Long</p><ul><li>Wait</li></ul>`)}`,
+);
 const grid = table(['Bed', 'Owner'], [bold('North'), 'Robin'], ['South', '<p>Ann</p><p>Sasha</p>']);
 
 const beds = table(['Bed', 'Owner', 'Due'], [bold('North'), '<br />', 'May'], ['South', 'Ann', 'May']);
@@ -100,6 +105,37 @@ const edited: Record<string, [content: string, edits: Edit[], markdown: string]>
     nested,
     [after('Mugs', '  - Cups\n    - Blue')],
     '- [ ] Pack\n  - [x] Mugs\n  - Cups\n    - Blue\n- Go',
+  ],
+  'an item copied with its letter': [
+    lettered,
+    [replace('b. Bake', 'b. Roast'), replace('   ii. Long', '   ii. Short\n   iii. Dry')],
+    'a. Mix\nb. Roast\n   i. Hot\n   ii. Short\n       - Wait\n   iii. Dry',
+  ],
+  'a letter tells twin items apart': [list('lower-alpha', 'x', 'x'), [replace('b. x', 'y')], 'a. x\nb. y'],
+  'new items take their letters from the list, and a new sublist has its own': [
+    lettered,
+    [after('Mix', '   I. Sift\n   II. Stir'), after('Bake', 'c. Cool\nd. Eat'), after('Bake', '   iii. Dry')],
+    'a. Mix\n   I. Sift\n   II. Stir\nb. Bake\n   i. Hot\n   ii. Long\n       - Wait\n   iii. Dry\nc. Cool\nd. Eat',
+  ],
+  'an initial in a lettered list is no marker': [
+    list('lower-alpha', 'A. Smith', 'x'),
+    [replace('A. Smith', 'B. Jones'), before('x', 'C. Brown'), after('x', 'd. y\n\nE. Lee')],
+    'a. B. Jones\nb. C. Brown\nc. x\nd. y\ne. E. Lee',
+  ],
+  'an item under a wide marker gets a neighbour, not a child': [
+    '<ol><li value="10"><p>x</p><ul><li>y</li></ul></li></ol>',
+    [after('y', '    - z')],
+    '10. x\n    - y\n    - z',
+  ],
+  'children that move up join the lettering': [
+    lettered,
+    [remove('Bake')],
+    'a. Mix\nb. Hot\nc. Long\n   - Wait',
+  ],
+  'a list that resumes at 3 still does without its first item': [
+    '<ol><li value="3">x</li><li>y</li></ol>',
+    [remove('x')],
+    '3. y',
   ],
   'a row fills an empty cell and changes one of two twins': [
     beds,

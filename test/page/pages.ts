@@ -23,3 +23,7 @@ export const bold = (text: string) => `<span style="font-weight:bold">${text}</s
 
 export const table = (...rows: string[][]) =>
   `<table style="border:1px solid">${rows.map((row) => `<tr>${row.map((cell) => `<td>${cell}</td>`).join('')}</tr>`).join('')}</table>`;
+
+/** A numbered list whose items have this `list-style-type`. */
+export const list = (style: string, ...items: string[]) =>
+  `<ol>${items.map((item) => `<li style="list-style-type:${style}">${item}</li>`).join('')}</ol>`;

@@ -4,7 +4,7 @@ import { digestPage } from '../../src/page/digest.ts';
 import { blocksOf, paragraphsOf } from '../../src/page/model.ts';
 import { parsePage } from '../../src/page/parse.ts';
 import { renderPage } from '../../src/page/render.ts';
-import { bold, markdownOf, outline, page, pageOfOutlines, resourceUrl, table } from './pages.ts';
+import { bold, list, markdownOf, outline, page, pageOfOutlines, resourceUrl, table } from './pages.ts';
 
 const code = (text: string) => `<span style="font-family:Consolas">${text}</span>`;
 const maths = (content: string) => `<math display="block">${content}</math>`;
@@ -47,6 +47,12 @@ const readings: Record<string, [html: string, markdown: string]> = {
   ],
   'an empty to-do does not tag the next line': ['<p data-tag="to-do"><br /></p><p>Plain</p>', 'Plain'],
   'a sublist beside its item': ['<ul><li>a</li><ol start="4"><li>b</li></ol></ul>', '- a\n\n  4. b'],
+  'letters and Roman numerals stay as the author chose them': [
+    list('upper-roman', 'x', `<p>y</p>${list('lower-alpha', 'p', 'q')}`) +
+      '<p>a. typed</p>' +
+      '<ol style="list-style-type:lower-roman"><li value="9">z</li></ol>',
+    'I. x\nII. y\n    a. p\n    b. q\n\na\\. typed\n\nix. z',
+  ],
   'rows of different lengths': [table(['a'], ['b', 'c']), '| a |  |\n| --- | --- |\n| b | c |'],
   'what Graph could not export is said': [
     '<p>a</p><!-- Processing ParagraphNode failed --><!-- other --><p>b <!-- InkNode is not supported --></p>',

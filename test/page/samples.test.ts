@@ -14,7 +14,7 @@ const expectations: Record<string, RegExp[]> = {
   'api-created-page': [/^\| Buzz Aldrin \| LM Pilot \|$/m, /^!\[Apollo.*\]\(resource:0-\w+!/m],
   headings: [/^# Heading 1\n\nText/, /^###### Heading 6$/m],
   'include-ids': [/notebook\. You can easily/],
-  'nested-lists-and-todos': [/^1\. \[ \] Outer\n {3}1\. \[ \] Inner l1\n {6}1\. \[ \] Inner l2\n2\. /m],
+  'nested-lists-and-todos': [/^1\. \[ \] Outer\n {3}a\. \[ \] Inner l1\n {6}i\. \[ \] Inner l2\n2\. /m],
   'ocr-alt-and-many-tags': [
     /^!\[Elements Console .* 4\]\(resource:/m,
     /keywords\.xlsx/,

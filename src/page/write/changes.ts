@@ -1,17 +1,18 @@
-import { isTag, isText, type ChildNode, type Element, type Text } from 'domhandler';
+import { isTag, isText, type ChildNode, type Element } from 'domhandler';
 import { prepend } from 'domutils';
 import type { MarkdownIt } from 'markdown-it';
 import { Failure } from '../../core/failure.ts';
 import { LIST_ELEMENT, readBlocks } from '../blocks.ts';
-import { isNamed, parseHtml, styleOf } from '../html.ts';
+import { isNamed, parseHtml } from '../html.ts';
 import { blocksOf, type InlineObject, type PageModel, type Paragraph } from '../model.ts';
 import { objectIn, PARAGRAPH_ELEMENT } from '../paragraph.ts';
 import type { PatchCommand } from '../patch.ts';
 import { withBreaks } from '../trimmed-html.ts';
 import { checkWriteSize } from './body.ts';
-import { asLoneItem, element, isBlank, keepSpaces, moveInto, settleTags, toXhtml } from './elements.ts';
+import { asLoneItem, element, isBlank, itemLedBy, lineage, moveInto, toXhtml } from './elements.ts';
 import type { Media } from './media.ts';
 import { outcomeJudge, type WritePlan } from './outcome.ts';
+import { asInput, orphans, withSpacesKept } from './resent.ts';
 
 /** What Graph replaces by id. A row, cell or span changes only with the nearest of these around it. */
 const REPLACEABLE = /^(?:p|h[1-6]|li|[uo]l|table)$/;
@@ -27,18 +28,18 @@ const CANNOT_BE_RESENT: Record<InlineObject['kind'], string> = {
   unexported: 'content that OneNote could not export',
 };
 
+const UNIT_NAMES = new Map([
+  ['table', 'table'],
+  ['li', 'list item'],
+  ['ul', 'list'],
+  ['ol', 'list'],
+]);
+
 /** The first thing in `node` that would be lost if it were sent back. */
 function fragilePart(node: ChildNode): string | undefined {
   const object = objectIn(node);
   if (object) return CANNOT_BE_RESENT[object.kind];
   return isTag(node) ? node.children.values().map(fragilePart).find(Boolean) : undefined;
-}
-
-/** `node` and the elements around it, innermost first. */
-export function lineage(node: ChildNode): Element[] {
-  const elements: Element[] = [];
-  for (let at: ChildNode | null = node; at; at = at.parent) if (isTag(at)) elements.push(at);
-  return elements;
 }
 
 const isTarget = (node: Element) => REPLACEABLE.test(node.name) && Boolean(node.attribs.id);
@@ -85,12 +86,7 @@ export class Changes {
     const target = lineage(node).find(isTarget);
     const fragile = fragilePart(target ?? node);
     if (fragile) {
-      const unit =
-        target?.name === 'table'
-          ? 'table'
-          : /^(?:li|[uo]l)$/.test(target?.name ?? '')
-            ? 'list item'
-            : 'block';
+      const unit = UNIT_NAMES.get(target?.name ?? '') ?? 'block';
       throw new Failure(
         'unsupported',
         `Nothing was changed: OneNote rewrites a ${unit} only as a whole, and this one holds ${fragile}, which would be lost.`,
@@ -162,56 +158,11 @@ export class Changes {
     const children = node.children.flatMap((child) => this.#changed(child));
     const lostItsText =
       node.name === 'li' && node.children.some((child) => isTag(child) && this.#removed.has(child));
-    return this.#withInserted(node, (lostItsText && orphans(children)) || asInput(node, children));
+    return this.#withInserted(node, (lostItsText && orphans(node, children)) || asInput(node, children));
   }
 
   #withInserted(node: ChildNode, own: ChildNode[]): ChildNode[] {
     const around = isTag(node) ? this.#inserted.get(node) : undefined;
     return around ? [...around.before, ...own, ...around.after] : own;
   }
-}
-
-/** The list item whose first line `holder` is. */
-export function itemLedBy(holder: Element): Element | undefined {
-  const { parent } = holder;
-  return isNamed(parent, /^li$/) && parent.children.find((child) => !isBlank(child)) === holder
-    ? parent
-    : undefined;
-}
-
-function withSpacesKept(node: Text): string {
-  // White space around a newline lays out the source; it is no part of the text.
-  const text = node.data.replace(/\s+/g, (run) =>
-    run.includes('\n') && !isNamed(node.prev, /^br$/) ? '\n' : run.replace(/^\r?\n\t*/, ''),
-  );
-  const first = lineage(node).find((outer) => outer.prev || !/^(?:span|a)$/.test(outer.name));
-  const startsLine = node.prev ? isNamed(node.prev, /^br$/) : first?.name === 'p';
-  return keepSpaces(
-    startsLine
-      ? text.replace(/^[ \t]+/, (indent) => indent.replaceAll('\t', '    ').replaceAll(' ', '\u00A0'))
-      : text,
-  );
-}
-
-/** If only sublists are left of an item, their items, which move up to take its place. */
-function orphans(children: ChildNode[]): ChildNode[] | undefined {
-  const shown = children.filter((child) => !isBlank(child) && !isNamed(child, /^br$/));
-  if (!shown.every((child) => isNamed(child, LIST_ELEMENT))) return undefined;
-  const items = shown.flatMap((list) => list.children).filter((child) => isNamed(child, /^li$/));
-  for (const { attribs } of items) attribs.style &&= attribs.style.replace(/list-style-type:[^;]*;?/, '');
-  return items;
-}
-
-function asInput(source: Element, children: ChildNode[]): ChildNode[] {
-  const { id: _id, ...attributes } = source.attribs;
-  const { name } = source;
-  const shown = children.filter((child) => !isBlank(child));
-  if (name === 'span' && Object.keys(attributes).length === 0) return children;
-  if (/^(?:span|a|su[bp])$/.test(name) && !attributes['data-tag'] && !toXhtml(children)) return [];
-  if (LIST_ELEMENT.test(name) && !shown.some((child) => !isNamed(child, /^br$/))) return [];
-  if (name === 'table' && shown.length === 0) return [];
-  if (name === 'td' && shown.length === 0) return [element(name, attributes, [element('br')])];
-  // Graph sends a border as a style, and takes it as an attribute.
-  if (name === 'table' && /^[1-9]/.test(styleOf(source).get('border') ?? '')) attributes.border = '1';
-  return [settleTags(element(name, attributes, children))];
 }

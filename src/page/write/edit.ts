@@ -1,12 +1,13 @@
 import type { MarkdownIt } from 'markdown-it';
 import { Failure } from '../../core/failure.ts';
-import { blocksOf, paragraphsOf } from '../model.ts';
+import { blocksOf, paragraphsOf, type Block, type Paragraph } from '../model.ts';
 import { parsePage } from '../parse.ts';
 import { checkWriteSize } from './body.ts';
 import { Changes } from './changes.ts';
 import { Fates } from './fates.ts';
 import { chooseMatch, findAll, findPictures, fold, oncePerBlock, type Match } from './find.ts';
 import { blocksFrom } from './insert.ts';
+import { lettersBefore, withNumbers } from './lettered-lists.ts';
 import { loadMarkdown } from './markdown-input.ts';
 import { Media } from './media.ts';
 import type { WritePlan } from './outcome.ts';
@@ -59,15 +60,11 @@ function planEdits(html: string, edits: Edit[], markdown: MarkdownIt): EditPlan 
   const fates = new Fates(editor);
 
   const targets = edits.map((edit, index) => {
-    const { action, find, occurrence } = edit;
+    const { action, occurrence } = edit;
     const subject = edits.length > 1 ? `The text to find in edit ${index + 1}` : 'The text to find';
-    const all = findAll(among, spellingsOf(find, markdown));
-    const matches: (Match | RowMatch)[] = [
-      ...(all.length === 0 ? findPictures(among, find) : action === 'replace' ? all : oncePerBlock(all)),
-      ...findRows(among, find, markdown),
-    ];
-    const match = chooseMatch(matches, { wanted: find, subject, occurrence, among });
-    if (!fates.decide(edit, match)) {
+    const { find, matches } = matchesOf(edit, blocksOf(page), markdown);
+    const match = chooseMatch(matches, { wanted: edit.find, subject, occurrence, among });
+    if (!fates.decide({ ...edit, find }, match)) {
       throw new Failure(
         'bad_input',
         `Edit ${index + 1} changes text that an earlier edit changes too, so nothing was changed.`,
@@ -83,4 +80,38 @@ function planEdits(html: string, edits: Edit[], markdown: MarkdownIt): EditPlan 
     blocks: targets.map(({ action, match }) => ({ action, ...fates.describe(match) })),
     notes: [...editor.media.notes],
   };
+}
+
+/** Where an edit could apply, and the form of its `find` that led there. */
+function matchesOf(
+  edit: Edit,
+  blocks: Block[],
+  markdown: MarkdownIt,
+): { find: string; matches: (Match | RowMatch)[] } {
+  const { action, find } = edit;
+  const among = paragraphsOf(blocks);
+  const inText = findAll(among, spellingsOf(find, markdown));
+  const matches = [
+    ...(action === 'replace' ? inText : oncePerBlock(inText)),
+    ...(inText.length === 0 ? findPictures(among, find) : []),
+    ...findRows(among, find, markdown),
+  ];
+  const letters = lettersBefore(find);
+  if (matches.length > 0 || !letters) return { find, matches };
+
+  // It may have been copied with its item's letter.
+  const lettered = paragraphsLedBy(`${letters}. `, blocks);
+  return matchesOf({ ...edit, find: withNumbers(find.replace(/^[ >]*/, '')) }, lettered, markdown);
+}
+
+function paragraphsLedBy(marker: string, blocks: Block[]): Paragraph[] {
+  return blocks.flatMap((block) => {
+    if (block.kind === 'table')
+      return block.rows.flat().flatMap((cell) => paragraphsLedBy(marker, cell.blocks));
+    if (block.kind !== 'list') return [];
+    return block.items.flatMap((item) => [
+      ...(item.marker === marker ? paragraphsOf(item.blocks.slice(0, 1)) : []),
+      ...paragraphsLedBy(marker, item.blocks),
+    ]);
+  });
 }

@@ -21,6 +21,21 @@ export function moveInto(parent: Element, nodes: ChildNode[]): void {
 
 export const isBlank = (node: ChildNode): boolean => isText(node) && !/[^ \t\r\n]/.test(node.data);
 
+/** `node` and the elements around it, innermost first. */
+export function lineage(node: ChildNode): Element[] {
+  const elements: Element[] = [];
+  for (let at: ChildNode | null = node; at; at = at.parent) if (isTag(at)) elements.push(at);
+  return elements;
+}
+
+/** The list item whose first line `holder` is. */
+export function itemLedBy(holder: Element): Element | undefined {
+  const { parent } = holder;
+  return isNamed(parent, /^li$/) && parent.children.find((child) => !isBlank(child)) === holder
+    ? parent
+    : undefined;
+}
+
 /** Graph collapses white space on the way in, but not no-break spaces. */
 export const keepSpaces = (text: string): string =>
   text.replace(/ {2,}/g, (run) => '\u00A0'.repeat(run.length));

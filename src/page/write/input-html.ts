@@ -3,6 +3,7 @@ import { findOne } from 'domutils';
 import { limits, tooDeep } from '../../core/limits.ts';
 import { LIST_ELEMENT } from '../blocks.ts';
 import { isNamed, parseHtml } from '../html.ts';
+import { itemsIn } from '../list-markers.ts';
 import { CODE_FONT, QUOTE_COLOR, RULE } from '../look.ts';
 import { doneState, tagsOn } from '../tags.ts';
 import { BLOCK_ELEMENT, element, inParagraphs, isBlank, keepSpaces, settleTags } from './elements.ts';
@@ -161,7 +162,7 @@ function listing(pre: Element, { counter, quoted }: Context): Element {
 
 function list(node: Element, context: Context): ChildNode[] {
   const { 'data-tag': sharedTags, ...attributes } = node.attribs;
-  const items = node.children.filter((child) => isNamed(child, /^li$/));
+  const items = itemsIn(node);
   if (sharedTags) for (const item of items) item.attribs['data-tag'] ??= sharedTags;
   // Graph's own output numbers a list through its first item.
   if (attributes.start && items[0]) items[0].attribs.value ??= attributes.start;

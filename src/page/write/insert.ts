@@ -1,12 +1,16 @@
 import type { ChildNode, Element } from 'domhandler';
 import { LIST_ELEMENT } from '../blocks.ts';
 import { isNamed } from '../html.ts';
-import { itemLedBy, lineage, type Changes, type Editor } from './changes.ts';
-import { element, settleTags } from './elements.ts';
+import { BULLET, itemsIn, LETTERS, listStyleOf, markersIn } from '../list-markers.ts';
+import type { Changes, Editor } from './changes.ts';
+import { element, itemLedBy, lineage, settleTags } from './elements.ts';
 import { toInputBlocks } from './input-html.ts';
+import { isLetteredLike, lettersBefore, styleStartedBy, withNumbers } from './lettered-lists.ts';
 import { rowAround, rowLike, rowLines } from './rows.ts';
 
 export type Position = 'before' | 'after';
+
+const ITEM_INDENT = new RegExp(`^ +(?=(?:[-*+]|\\d+[.)]|${LETTERS}\\.) )`);
 
 export const blocksFrom = (source: string, { markdown, media }: Omit<Editor, 'changes'>): ChildNode[] =>
   toInputBlocks(markdown.render(source), media);
@@ -24,46 +28,63 @@ export function insertMarkdown(holder: Element, position: Position, source: stri
   if (table) return changes.insert(table, position, blocksFrom(source, editor));
 
   const item = itemLedBy(holder);
-  const indent = /^ +(?=(?:[-*+]|\d+[.)]) )/.exec(source)?.[0];
-  if (!item || !indent) return insertBlocks(holder, position, blocksFrom(source, editor), changes);
+  const indent = ITEM_INDENT.exec(source)?.[0];
+  if (!item || !indent) {
+    const numbered = item && isLetteredLike(source, item) ? withNumbers(source) : source;
+    return insertBlocks(holder, position, blocksFrom(numbered, editor), changes);
+  }
 
   const end = new RegExp(`\\n(?!${indent}|\\r?\\n)`).exec(source)?.index ?? source.length;
-  const indented = blocksFrom(`\n${source.slice(0, end)}`.replaceAll(`\n${indent}`, '\n'), editor);
-  if (position === 'after' && indent.length > indentOf(item)) insertChildren(holder, item, indented, changes);
-  else insertBlocks(holder, position, indented, changes);
+  const indented = blocksFrom(
+    withNumbers(`\n${source.slice(0, end)}`.replaceAll(`\n${indent}`, '\n')),
+    editor,
+  );
+  if (position === 'after' && indent.length > indentOf(item)) {
+    insertChildren(holder, item, indented, styleStartedBy(lettersBefore(source)), changes);
+  } else {
+    insertBlocks(holder, position, indented, changes);
+  }
   if (source.slice(end).trim()) insertMarkdown(holder, position, source.slice(end + 1), editor);
 }
 
-/** How far the page's Markdown indents `item`. */
-const indentOf = (item: Element): number =>
-  lineage(item)
-    .filter((outer) => isNamed(outer, LIST_ELEMENT))
-    .slice(1)
-    .reduce((spaces, { name }) => spaces + (name === 'ol' ? '1. ' : '- ').length, 0);
+/** How far the page's Markdown indents `item`: by the markers of the items that its lists lie in, or follow. */
+function indentOf(item: Element): number {
+  const around = lineage(item).slice(1);
+  const markers = around.flatMap((list, at) => {
+    if (at === 0 || !isNamed(list, LIST_ELEMENT)) return [];
+    const upToChild = list.children.slice(0, list.children.indexOf(around[at - 1]!) + 1);
+    const parentItem = upToChild.findLast((child) => isNamed(child, /^li$/));
+    return (parentItem && markersIn(list).get(parentItem)) ?? BULLET;
+  });
+  return markers.join('').length;
+}
 
-const itemsIn = (list: Element): Element[] => list.children.filter((child) => isNamed(child, /^li$/));
-
-/** `blocks` as list items with the bullet of `model`. */
-function asItems(blocks: ChildNode[], model: Element | undefined): Element[] {
-  const bulletStyle = /list-style-type:[^;]*/.exec(model?.attribs.style ?? '')?.[0];
+/** `blocks` as list items with this `list-style-type`. */
+function asItems(blocks: ChildNode[], style: string | undefined): Element[] {
   const contents = blocks.flatMap((block) => {
     if (isNamed(block, /^br$/)) return [];
     if (isNamed(block, LIST_ELEMENT)) return itemsIn(block).map((child) => child.children);
     return [isNamed(block, /^p$/) && !block.attribs.style ? block.children : [block]];
   });
   return contents.map((children) =>
-    settleTags(element('li', bulletStyle ? { style: bulletStyle } : {}, children)),
+    settleTags(element('li', style ? { style: `list-style-type:${style}` } : {}, children)),
   );
 }
 
-/** They come after the children that the item has. */
-function insertChildren(holder: Element, item: Element, blocks: ChildNode[], changes: Changes): void {
+/** They come after the children that the item has, and in their style. `style` is for an item that has none. */
+function insertChildren(
+  holder: Element,
+  item: Element,
+  blocks: ChildNode[],
+  style: string | undefined,
+  changes: Changes,
+): void {
   const sublist = item.children.findLast((child) => isNamed(child, LIST_ELEMENT));
   const last = sublist && itemsIn(sublist).at(-1);
-  if (last) return changes.insert(last, 'after', asItems(blocks, last));
+  if (last) return changes.insert(last, 'after', asItems(blocks, listStyleOf(last)));
   changes.rewrite(item);
   const name = isNamed(blocks[0], /^ol$/) ? 'ol' : 'ul';
-  changes.insert(holder, 'after', [element(name, {}, asItems(blocks, undefined))]);
+  changes.insert(holder, 'after', [element(name, {}, asItems(blocks, style))]);
 }
 
 function insertBlocks(holder: Element, position: Position, blocks: ChildNode[], changes: Changes): void {
@@ -77,7 +98,7 @@ function insertBlocks(holder: Element, position: Position, blocks: ChildNode[], 
   if (isAtEdge && list.attribs.id && !isItems(blocks.at(position === 'before' ? -1 : 0)!))
     return changes.insert(list, position, blocks);
 
-  const added = asItems(blocks, item);
+  const added = asItems(blocks, listStyleOf(item));
   // The number at which a list resumes belongs to whichever item comes first.
   if (position === 'before' && item.attribs.value) {
     changes.rewrite(item);

@@ -2,6 +2,7 @@ import type { MarkdownIt, StateCore, StateInline, Token } from 'markdown-it';
 import { Failure } from '../../core/failure.ts';
 import { limits } from '../../core/limits.ts';
 import { MARKUP } from '../markdown-inline.ts';
+import { letteredLists } from './lettered-lists.ts';
 
 let loading: Promise<MarkdownIt> | undefined;
 
@@ -18,8 +19,9 @@ async function configure(): Promise<MarkdownIt> {
   markdown.normalizeLink = markdown.normalizeLinkText = (url) => url;
   markdown.renderer.rules.softbreak = markdown.renderer.rules.hardbreak = () => '<br>';
   markdown.inline.ruler.before('html_inline', 'style_tag', styleTag);
-  markdown.core.ruler.after('block', 'task_items', taskItems);
-  markdown.core.ruler.after('block', 'overfull_rows', refuseOverfullRows);
+  markdown.core.ruler.after('block', 'lettered_lists', letteredLists);
+  markdown.core.ruler.after('lettered_lists', 'task_items', taskItems);
+  markdown.core.ruler.after('lettered_lists', 'overfull_rows', refuseOverfullRows);
   markdown.core.ruler.after('inline', 'unpaired_tags', unpairedTagsAsText);
   return markdown;
 }
@@ -80,11 +82,8 @@ function refuseOverfullRows({ tokens, src }: StateCore): void {
     if (type === 'table_open') columns = 0;
     if (type === 'th_open') columns++;
     if (type !== 'tr_open' || columns === 0 || !map) continue;
-    if (
-      cellsOf(lines[map[0]] ?? '')
-        .slice(columns)
-        .some((cell) => cell.trim())
-    ) {
+    const extraCells = cellsOf(lines[map[0]] ?? '').slice(columns);
+    if (extraCells.some((cell) => cell.trim())) {
       throw new Failure(
         'bad_input',
         `The table row on line ${map[0] + 1} of the Markdown has more cells than its header.`,

@@ -1,16 +1,20 @@
 import { Text, type Element } from 'domhandler';
 import { Failure } from '../../core/failure.ts';
+import { LETTERS } from '../list-markers.ts';
 import { toMarkdown } from '../markdown.ts';
 import { SOFT_BREAK } from '../paragraph.ts';
 import { tagLabel } from '../tags.ts';
-import { itemLedBy, type Editor } from './changes.ts';
+import type { Editor } from './changes.ts';
+import { itemLedBy } from './elements.ts';
 import { endsBlock, fold, startsBlock, type Match } from './find.ts';
 import { toInputInlines } from './input-html.ts';
+import { isLetteredLike, withNumbers } from './lettered-lists.ts';
 import { spliceFor, type Splice } from './splice.ts';
 import { copiedWords, textOf, wordsIn } from './words.ts';
 
 const BLOCK_MARKER = /^(?:#{1,6} |> |(?:[-*+]|\d+[.)]) (?:\[[ xX]\] )?|\[[ xX]\] |```|\|(?=.*\n))/;
 const NEXT_BLOCK = /\n\s*\n|\n(?= *(?:#{1,6} |> |[-*+] |\d+[.)] |```))/;
+const NEXT_BLOCK_OR_LETTER = new RegExp(`${NEXT_BLOCK.source}|\\n(?= *${LETTERS}\\. )`);
 
 const markerKind = (text: string) =>
   BLOCK_MARKER.exec(text)?.[0]
@@ -47,7 +51,11 @@ export function replacementOf(
   const copied = copiedWords(find, markdown);
   let source = isLiteral && textOf(copied) !== found.trim() ? withWordsEscaped(given, found) : given;
   const item = itemLedBy(holder);
-  if (item && startsBlock(match)) source = source.trimStart();
+  if (item && startsBlock(match)) {
+    source = source.trimStart();
+    const repeatsLetter = isLetteredLike(source, item) && !isLetteredLike(match.text.trim(), item);
+    if (repeatsLetter) source = withNumbers(source);
+  }
   const marker = startsBlock(match) && !BLOCK_MARKER.test(match.text.trim()) ? markerKind(source) : undefined;
   if (marker && marker === (markerKind(toMarkdown([paragraph])) ?? (item && '- '))) {
     source = source.replace(BLOCK_MARKER, '');
@@ -60,7 +68,7 @@ export function replacementOf(
     );
   }
 
-  const nextBlock = endsBlock(match) ? NEXT_BLOCK.exec(source) : null;
+  const nextBlock = endsBlock(match) ? (item ? NEXT_BLOCK_OR_LETTER : NEXT_BLOCK).exec(source) : null;
   let words = source.slice(0, nextBlock?.index).replace(/\r?\n$|\r$/, '');
   // The label only shows the tags, which stay.
   const label = tagLabel(paragraph.tags);

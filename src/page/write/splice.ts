@@ -2,8 +2,7 @@ import { isTag, isText, Text, type ChildNode, type Element } from 'domhandler';
 import { append, findOne, removeElement } from 'domutils';
 import { lookInside, PLAIN, type Look } from '../look.ts';
 import type { Paragraph } from '../model.ts';
-import { lineage } from './changes.ts';
-import { element, moveInto } from './elements.ts';
+import { element, lineage, moveInto } from './elements.ts';
 import { fold, leafText, sourceOffset, type Match } from './find.ts';
 import { textOf, wordsIn, type Word } from './words.ts';
 
