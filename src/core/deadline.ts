@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { addAbortListener } from 'node:events';
 import type { Clock } from './clock.ts';
 
 const deadline = new AsyncLocalStorage<number>();
@@ -11,4 +12,11 @@ export function withDeadline<T>(clock: Clock, ms: number, work: () => T): T {
 /** Milliseconds until the innermost deadline; infinite outside any. */
 export function timeLeft(clock: Clock): number {
   return (deadline.getStore() ?? Infinity) - clock.now();
+}
+
+/** Waits for `work`, but fails with `reason` once `signal` aborts. The work itself goes on. */
+export async function abandoning<T>(work: Promise<T>, signal: AbortSignal, reason: () => Error): Promise<T> {
+  const abandoned = Promise.withResolvers<never>();
+  using _ = addAbortListener(signal, () => abandoned.reject(reason()));
+  return await Promise.race([work, abandoned.promise]);
 }

@@ -21,7 +21,8 @@ export const contentHash = ({ html, inkml }: PageContent): string =>
 export function copyOf(fetched: Fetched, former: Copy | null, changeTime: number): Copy {
   const { page, sectionStamp, started, hash, inkVersion } = fetched;
   const stamp = stampOf(page);
-  const sameStamp = former?.stamp === stamp;
+  let changedAt = 0;
+  if (former?.stamp === stamp) changedAt = former.hash === hash ? former.changedAt : changeTime;
   return {
     hash,
     inkVersion,
@@ -31,7 +32,7 @@ export function copyOf(fetched: Fetched, former: Copy | null, changeTime: number
     fetchedAt: started.local,
     recheckAt: contentRecheckTime(fetched, former),
     rereadAt: former?.rereadAt ?? 0,
-    changedAt: !sameStamp ? 0 : former.hash === hash ? former.changedAt : changeTime,
+    changedAt,
   };
 }
 

@@ -13,7 +13,6 @@ import {
   withUnlistedPage,
 } from './manifests.ts';
 import {
-  blankManifest,
   blankPage,
   ONLY,
   type Change,
@@ -114,9 +113,7 @@ abstract class Intake {
 
   protected commit(decide: (state: MirrorState, manifest: Manifest) => Change[]): Promise<void> {
     return this.keeper.replica.commit((state) =>
-      this.#hasLostRace(state)
-        ? []
-        : decide(state, state.get('section', this.section.id) ?? blankManifest(this.section.notebookId)),
+      this.#hasLostRace(state) ? [] : decide(state, state.manifestOf(this.section)),
     );
   }
 
@@ -163,9 +160,10 @@ export class ListingIntake extends Intake {
   }
 }
 
-export interface FetchPurpose {
+interface FetchPurpose {
   /** A sync or refresh has just read the tree, so stamps that did not move are evidence. */
   stampsAreFresh?: boolean;
+  /** The page is read only because it is unconfirmed, with a request that could be spared. */
   spare?: boolean;
 }
 
@@ -224,7 +222,7 @@ export class PageIntake extends Intake {
     return state.get('page', this.#page.id) ?? blankPage(this.section.id);
   }
 
-  /** The manifest now that the page has answered, if that is news to it. */
+  /** The corrected manifest, if the one given did not show the page that has just answered. */
   #showingThePage(manifest: Manifest): Manifest | undefined {
     const { id, absence } = this.#page;
     const entry = manifest.pages.find((page) => page.id === id);

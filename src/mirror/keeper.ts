@@ -35,8 +35,9 @@ export class Keeper {
   readonly clock: Clock;
   readonly #options: KeeperOptions;
   readonly #indexed = new WeakMap<PageContent, Promise<IndexedContent>>();
-  readonly #owed: Decision[] = [];
-  #paying: Promise<void> | undefined;
+  /** Changes that the store has yet to take, oldest first. */
+  readonly #held: Decision[] = [];
+  #storing: Promise<void> | undefined;
   #latest: { key: string; survey: Survey } | undefined;
 
   constructor(options: KeeperOptions) {
@@ -49,7 +50,7 @@ export class Keeper {
   /** The mirror as the store has it now. Fails while the store is down or lacks one of our marks. */
   async look(): Promise<Survey> {
     const [selection] = await Promise.all([readSelection(this.#options.store), this.replica.catchUp()]);
-    await this.#payWhatIsOwed();
+    await this.#storeHeld();
     return this.survey(selection);
   }
 
@@ -63,8 +64,8 @@ export class Keeper {
 
   /** For what follows from a write: if the store cannot take it now, it is held until the store can, in order. */
   async commitEventually(decide: Decision): Promise<void> {
-    this.#owed.push(decide);
-    await unless(this.#payWhatIsOwed());
+    this.#held.push(decide);
+    await unless(this.#storeHeld());
   }
 
   due(survey: Survey, now = this.clock.now()): Task[] {
@@ -96,26 +97,26 @@ export class Keeper {
   }
 
   async close(): Promise<void> {
-    await unless(this.#payWhatIsOwed());
+    await unless(this.#storeHeld());
     await this.replica.close();
   }
 
-  async #payWhatIsOwed(): Promise<void> {
-    while (this.#owed.length > 0) {
-      this.#paying ??= this.#payFirst().finally(() => (this.#paying = undefined));
-      await this.#paying;
+  async #storeHeld(): Promise<void> {
+    while (this.#held.length > 0) {
+      this.#storing ??= this.#storeOldest().finally(() => (this.#storing = undefined));
+      await this.#storing;
     }
   }
 
-  async #payFirst(): Promise<void> {
+  async #storeOldest(): Promise<void> {
     try {
-      await this.replica.commit(this.#owed[0] as Decision);
+      await this.replica.commit(this.#held[0] as Decision);
     } catch (error) {
       // Waiting cannot mend a bug, and it would block every change behind it.
-      if (!isFailure(error)) this.#owed.shift();
+      if (!isFailure(error)) this.#held.shift();
       throw error;
     }
-    this.#owed.shift();
+    this.#held.shift();
   }
 
   /** Content is digested once, though it is wanted before its commit and again after. */
@@ -126,7 +127,7 @@ export class Keeper {
   }
 }
 
-async function indexContent(workers: Workers, { html, inkml }: PageContent): Promise<IndexedContent> {
+export async function indexContent(workers: Workers, { html, inkml }: PageContent): Promise<IndexedContent> {
   const [digest, ink] = await Promise.all([workers.digestPage(html), workers.summarizeInk(inkml)]);
   return { digest, ink };
 }

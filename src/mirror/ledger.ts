@@ -7,6 +7,7 @@ import { recordSchemas, type Change, type Kind } from './records.ts';
 
 /** Far below Firestore's 1 MiB, so that a batch of records stays small too. */
 const INLINE_BYTES = 200_000;
+const ERASED_AT_ONCE = 100;
 
 /** How far the ledger has been written, or read. A rebuild starts a new epoch. */
 export interface Position {
@@ -113,7 +114,7 @@ export class Ledger {
   async #erase(epoch: string): Promise<void> {
     const collection = this.#collection(epoch);
     for (;;) {
-      const batch = await this.#documents.listSince(collection, 0, 100);
+      const batch = await this.#documents.listSince(collection, 0, ERASED_AT_ONCE);
       if (batch.length === 0) break;
       await Promise.all(batch.map(({ id }) => this.#documents.delete(`${collection}/${id}`)));
     }

@@ -48,7 +48,7 @@ export function afterListing(former: Manifest, listed: Page[], stamp: number, st
     unfinished: undefined,
     goneUntil,
     unexplainedStamp: moved && !explainsMove(former, pages, stamp) ? stamp : former.unexplainedStamp,
-    // A write of ours explains one move. Where stamps trail Graph's clock, later ones would hide behind it too.
+    // A write of ours explains only one move. Kept for longer, it could explain away someone else's edit too.
     writtenAt: moved && started.graph > former.writtenAt + WRITE_LAG ? 0 : former.writtenAt,
     marks: marksAfterRead(former.marks, now),
     setback: null,

@@ -6,20 +6,11 @@ import type { Page, PageContent, Section } from '../graph/model.ts';
 import { copyOf, discarding, storing } from './copies.ts';
 import type { Keeper } from './keeper.ts';
 import { withoutPage, withPage } from './manifests.ts';
-import {
-  blankManifest,
-  blankPage,
-  type Change,
-  type Entry,
-  type Manifest,
-  type Mark,
-  type PageRecord,
-} from './records.ts';
+import { blankPage, type Change, type Entry, type Manifest, type Mark, type PageRecord } from './records.ts';
 import type { Decision } from './replica.ts';
-import type { MirrorState } from './state.ts';
 import { LISTING_LAG, marksAfterRead, stampOf } from './timing.ts';
 
-/** No tool call lasts this long, so by then a write that nobody has seen shows, or never will. */
+/** No tool call lasts this long, so by then a write has either landed or never will. */
 const SETTLES_AFTER = MINUTE;
 /** A store that is slow or down must leave the write its time. */
 const TIME_TO_MARK = 5 * SECOND;
@@ -52,7 +43,7 @@ export const unmarkedWrite: PendingWrite = {
   deleted: nothing,
 };
 
-/** A page's id stands for it when its section is not known; a section alone is about to get a new page. */
+/** What is written to: a page in its section, a page known only by its id, or a section that is to get a new page. */
 interface Subject {
   section?: Section;
   page?: Page | undefined;
@@ -134,9 +125,8 @@ class MarkedWrite implements PendingWrite {
     if (!section || !pageId) return this.unsure();
     const now = this.#keeper.moment();
     return this.#end((state) => {
-      const manifest = withoutPage(manifestOf(state, section), pageId, now.local);
-      const goneUntil = { ...manifest.goneUntil, [pageId]: now.local + LISTING_LAG };
-      return [this.#written(section, { ...manifest, goneUntil }, now.graph), ...discarding(state, pageId)];
+      const manifest = withoutPage(state.manifestOf(section), pageId, now.local);
+      return [this.#written(section, manifest, now.graph), ...discarding(state, pageId)];
     });
   }
 
@@ -156,7 +146,7 @@ class MarkedWrite implements PendingWrite {
         : undefined;
 
     return this.#end((state) => {
-      const manifest = manifestOf(state, section);
+      const manifest = state.manifestOf(section);
       const isMirrored = this.keepsContent || manifest.listing !== null;
       if (!isMirrored || manifest.goneUntil[page.id]) return this.#marking(doubt)(state);
       const listed = manifest.pages.find(({ id }) => id === page.id);
@@ -206,7 +196,7 @@ class MarkedWrite implements PendingWrite {
         changes.push({
           kind: 'section',
           id: section.id,
-          value: this.#withMark(manifestOf(state, section), mark),
+          value: this.#withMark(state.manifestOf(section), mark),
         });
       }
       return changes;
@@ -224,6 +214,3 @@ class MarkedWrite implements PendingWrite {
     return { id: this.#id, settlesAt: this.#keeper.clock.now() + SETTLES_AFTER, readSince: false };
   }
 }
-
-const manifestOf = (state: MirrorState, section: Section): Manifest =>
-  state.get('section', section.id) ?? blankManifest(section.notebookId);

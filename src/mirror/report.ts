@@ -2,7 +2,7 @@ import { HOUR, MINUTE } from '../core/clock.ts';
 import { BACKGROUND_SHARE, type QuotaStatus } from '../graph/quota.ts';
 import type { Run } from './run.ts';
 import { unknownIds, type UnknownIds } from './selection.ts';
-import type { Survey } from './survey.ts';
+import type { SectionStanding, Survey } from './survey.ts';
 import type { SweepMode } from './sweeps.ts';
 
 const USUAL_PAGES_IN_A_SECTION = 8;
@@ -49,10 +49,8 @@ export function backlogOf(survey: Survey, now: number): Backlog {
   const dueSections = sections.filter(({ doubtFrom }) => doubtFrom <= now);
   const duePages = pages.filter(({ doubtFrom }) => doubtFrom <= now);
   const unlisted = sections.filter(({ manifest, setback }) => !manifest.listing && !setback).length;
-  const unseenPages = Math.round(
-    unlisted *
-      (unlisted < sections.length ? pages.length / (sections.length - unlisted) : USUAL_PAGES_IN_A_SECTION),
-  );
+  const listed = sections.length - unlisted;
+  const unseenPages = Math.round(unlisted * (listed > 0 ? pages.length / listed : USUAL_PAGES_IN_A_SECTION));
   const treesAreRead = survey.roots.every((root) => {
     const tree = survey.state.get('tree', root);
     return tree
@@ -83,8 +81,7 @@ export function reportOf(
 ): SyncReport {
   const { backfillComplete, sectionsPending, pagesPending } = backlogOf(survey, now);
   const sections = [...survey.sections.values()];
-  const wasVisited = ({ section }: (typeof sections)[number]): boolean =>
-    tally.sectionsVisited.has(section.id);
+  const wasVisited = ({ section }: SectionStanding): boolean => tally.sectionsVisited.has(section.id);
   const skipped = sections
     .filter(wasVisited)
     .flatMap(({ pages }) => pages)

@@ -1,7 +1,6 @@
-import { addAbortListener } from 'node:events';
 import pLimit from 'p-limit';
 import { SECOND } from '../core/clock.ts';
-import { timeLeft } from '../core/deadline.ts';
+import { abandoning, timeLeft } from '../core/deadline.ts';
 import { Failure, isFailure } from '../core/failure.ts';
 import type { Allowance } from '../graph/allowance.ts';
 import { isUnexplained } from '../graph/forms.ts';
@@ -16,7 +15,7 @@ import type { PartListing } from './records.ts';
 import type { Selection } from './selection.ts';
 import type { PageStanding, SectionStanding, Survey } from './survey.ts';
 import { stampOf, timeToSettle } from './timing.ts';
-import { timeBetweenPlainReads } from './trees.ts';
+import { timeBetweenPlainReads, unreadTree } from './trees.ts';
 
 /** One fewer than the gate allows, so that a tool call never queues behind a sync. */
 const CONCURRENCY = 3;
@@ -131,7 +130,7 @@ export class Run {
   async #awaitOtherRun(): Promise<void> {
     const { clock, reading } = this.#keeper;
     const ended = AbortSignal.any([this.#allowance.cancelled, clock.timeout(timeLeft(clock))]);
-    await abandoning(Promise.allSettled(reading.values()), ended);
+    await abandoning(Promise.allSettled(reading.values()), ended, () => usedUp('time'));
   }
 
   async #takeTree(root: Root, read: () => Promise<Tree>, { resumable = false } = {}): Promise<void> {
@@ -155,8 +154,7 @@ export class Run {
       const age = clock.now() - (replica.state.get('check', root)?.at ?? 0);
       if (!isUnexplained(error) || age < timeBetweenPlainReads(replica.state.get('tree', root))) throw error;
     }
-    const notebooks = await this.#reader.notebooks(root);
-    return { notebooks, groups: [], sections: [], unreadIds: notebooks.map(({ id }) => id) };
+    return unreadTree(await this.#reader.notebooks(root));
   }
 
   async #readLevel(root: Root, id: string): Promise<void> {
@@ -239,14 +237,8 @@ export class Run {
 
   /** Shutting down does not wait for a reply. */
   #ask<T>(request: Promise<T>): Promise<T> {
-    return abandoning(request, this.#allowance.cancelled);
+    return abandoning(request, this.#allowance.cancelled, () => usedUp('time'));
   }
-}
-
-async function abandoning<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  const abandoned = Promise.withResolvers<never>();
-  using _ = addAbortListener(signal, () => abandoned.reject(usedUp('time')));
-  return await Promise.race([work, abandoned.promise]);
 }
 
 /** Turns a failure of this one item into a value; anything else goes on up. */

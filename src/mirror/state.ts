@@ -1,4 +1,5 @@
-import { ONLY, type Kind, type Value } from './records.ts';
+import type { Section } from '../graph/model.ts';
+import { blankManifest, ONLY, type Kind, type Manifest, type Value } from './records.ts';
 
 /** Content is too large to hold in memory: the state only knows whether it is there. */
 type Held<K extends Kind> = K extends 'content' ? true : Value<K>;
@@ -32,6 +33,10 @@ export class MirrorState {
   /** Differs after any change to the record, so whoever noted it before a slow read can tell that it lost a race. */
   versionOf(kind: Kind, id: string): string {
     return `${this.epoch}:${this.#records.get(kind)?.get(id)?.revision ?? 0}`;
+  }
+
+  manifestOf(section: Section): Manifest {
+    return this.get('section', section.id) ?? blankManifest(section.notebookId);
   }
 
   get progress(): Value<'progress'> {

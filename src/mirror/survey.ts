@@ -1,6 +1,6 @@
 import { Directory, type ContainerOf } from '../graph/directory.ts';
 import type { Address, Root } from '../graph/model.ts';
-import { blankManifest, type Copy, type Entry, type Manifest, type Mark, type Setback } from './records.ts';
+import type { Copy, Entry, Manifest, Mark, Setback } from './records.ts';
 import { isActive, isSelected, selectedRoots, type Selection } from './selection.ts';
 import type { MirrorState } from './state.ts';
 import { AT_ONCE, NEVER, stampOf } from './timing.ts';
@@ -67,7 +67,7 @@ export class Survey {
 
   #addSection(section: ContainerOf<'section'>, active: boolean): void {
     const stamp = stampOf(section);
-    const manifest = this.state.get('section', section.id) ?? blankManifest(section.notebookId);
+    const manifest = this.state.manifestOf(section);
     const { listing } = manifest;
     const outdated = listing === null || (active && listing.stamp !== stamp);
     const need = needOf(outdated ? AT_ONCE : recheckOf(listing, active), manifest, stamp);
@@ -114,7 +114,7 @@ export class Survey {
 const recheckOf = ({ recheckAt }: { recheckAt: number | null }, active: boolean): number =>
   active ? (recheckAt ?? NEVER) : NEVER;
 
-/** A mark is read at once, for what it can show, and again when its write has surely ended. */
+/** What is marked is read at once, in case the write shows already, and again when the write has surely ended. */
 function needOf(staleAt: number, { marks, setback }: Pick<Need, 'marks' | 'setback'>, stamp: number): Need {
   if (setback)
     return { doubtFrom: AT_ONCE, tryAt: setback.stamp === stamp ? setback.retryAt : AT_ONCE, marks, setback };

@@ -2,6 +2,9 @@ import { sweepTasks } from './plan.ts';
 import { ONLY, SWEEP_MODES, type Change } from './records.ts';
 import type { Survey } from './survey.ts';
 
+/** A plain sweep takes a tenth of the sections. */
+const SWEEPS_FOR_ALL = 10;
+
 export type SweepMode = (typeof SWEEP_MODES)[number];
 
 /** Asks for sections to be listed again. While a sweep at least as wide is unfinished, that one goes on instead. */
@@ -15,7 +18,7 @@ export function askingForSweep(survey: Survey, mode: SweepMode, now: number): Ch
       listing && !setback && (active || mode === 'all') ? [{ id: section.id, ...listing }] : [],
     )
     .toSorted((a, b) => a.at - b.at || a.count - b.count);
-  const asked = mode === 'sweep' ? listed.slice(0, Math.ceil(listed.length / 10)) : listed;
+  const asked = mode === 'sweep' ? listed.slice(0, Math.ceil(listed.length / SWEEPS_FOR_ALL)) : listed;
   const counts = Object.fromEntries(asked.map(({ id, count }) => [id, count]));
   return [{ kind: 'sweep', id: ONLY, value: { mode, counts } }];
 }

@@ -65,7 +65,7 @@ export class Sync {
     allowance: Allowance,
     onProgress: (survey: Survey) => void,
   ): Promise<SyncReport> {
-    const { clock, gate, replica } = this.#keeper;
+    const { clock, replica } = this.#keeper;
     const startedAt = clock.now();
     await using lease = new Lease(this.#store, clock);
     await lease.hold();
@@ -82,11 +82,9 @@ export class Sync {
     const treeFailure = run.treeFailures.get('me');
     if (treeFailure) throw treeFailure;
 
-    const isThrottled = run.stoppedBy && (await gate.quota()).coolDownUntil !== null;
-    const outcome = isThrottled ? 'throttled' : run.stoppedBy ? 'budget-exhausted' : 'complete';
     const facts = {
       mode,
-      outcome,
+      outcome: await this.#outcomeOf(run),
       done: isCaughtUp && !run.stoppedBy,
       graphRequests: allowance.spent,
       durationMs: clock.now() - startedAt,
@@ -94,6 +92,11 @@ export class Sync {
     const report = reportOf(run, facts, orphanedPages, clock.now());
     this.#logReport(report);
     return report;
+  }
+
+  async #outcomeOf({ stoppedBy }: Run): Promise<SyncReport['outcome']> {
+    if (!stoppedBy) return 'complete';
+    return (await this.#keeper.gate.quota()).coolDownUntil === null ? 'budget-exhausted' : 'throttled';
   }
 
   async #work(
@@ -123,8 +126,8 @@ export class Sync {
   }
 
   /**
-   * A first fill takes many runs, and a tree for each would cost more than all its other overhead. Nor must
-   * trees that take most of a run starve the work that they have shown to be due.
+   * Trees are read by every run, except that an hourly read will do while there is a backlog: during the first fill,
+   * which takes many runs, and where the trees would take most of a run and leave nothing for what is due.
    */
   #needsTrees(survey: Survey): boolean {
     const now = this.#keeper.clock.now();

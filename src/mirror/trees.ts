@@ -4,6 +4,14 @@ import type { Notebook, Section, SectionGroup, Tree } from '../graph/model.ts';
 import type { TreeRecord } from './records.ts';
 import { LISTING_LAG, unexpired } from './timing.ts';
 
+/** What a plain list of notebooks shows: nothing of what lies in them. */
+export const unreadTree = (notebooks: Notebook[]): Tree => ({
+  notebooks,
+  groups: [],
+  sections: [],
+  unreadIds: notebooks.map(({ id }) => id),
+});
+
 /** The tree that Graph just gave, plus what it could not show: unread branches, and containers that we just created. */
 export function mergeTree(former: TreeRecord | undefined, tree: Tree, now: number): TreeRecord {
   if (!former) return { ...tree, createdUntil: {}, vanishedUntil: {} };

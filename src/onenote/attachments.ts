@@ -10,6 +10,8 @@ import type { Workers } from '../workers/workers.ts';
 import type { Openings } from './openings.ts';
 import type { Sources } from './sources/sources.ts';
 
+const MOST_LISTED = 30;
+
 export interface AttachmentPart extends Resource {
   size: number;
   content: string | null;
@@ -69,7 +71,7 @@ export class Attachments {
       const known = (await resourcesOf(content)).map((other) => `${other.id} (${other.name ?? other.kind})`);
       const next =
         known.length > 0
-          ? `It has: ${known.slice(0, 30).join(', ')}.`
+          ? `It has: ${known.slice(0, MOST_LISTED).join(', ')}.`
           : 'It has no pictures or files at all.';
       throw new Failure('not_found', 'The page has nothing under that resourceId.', next);
     }

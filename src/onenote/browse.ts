@@ -15,7 +15,7 @@ import { newestFirst, windowOf, type SortKey, type Window, type Windowed } from 
 export type PageOrder = 'modified' | 'order';
 export type MirroredNotebook = Notebook & { pagesMirrored: boolean; pagesActive: boolean };
 
-/** What lies in a container, each with its directory for telling where. */
+/** What lies in a container, with the directory that gives each child's path. */
 export type Contents = Fresh<{ root: Root; directory: Directory; children: Child[] }>;
 
 const collator = new Intl.Collator('en', { numeric: true, sensitivity: 'base' });
@@ -75,7 +75,7 @@ export class Browse {
     const visit = await this.#visitFor(options.root);
     const found = await lookUp(visit, options.root, (lookup) => lookup.container(reference, types));
     const { root } = found.container;
-    const [notebook] = found.directory.lineageOf(found.container) as [ContainerOf<'notebook'>];
+    const notebook = found.directory.notebookOf(found.container);
     const directory = await visit.trees.inside(notebook, visit.trees.isMirrored(root) ? 'known' : 'current');
     const container = directory.get(found.container.id);
     if (!container)

@@ -62,14 +62,10 @@ export class Select {
     );
     const update: Partial<Selection> = {};
     if (choice.notebookIds !== undefined) {
-      const roots = (notebookIds ?? []).map((id) => [
-        id,
-        notebooks.get(id)?.root ?? former.notebookRoots[id] ?? 'me',
-      ]);
-      Object.assign(update, {
-        notebookIds,
-        notebookRoots: Object.fromEntries(roots.filter(([, at]) => at !== 'me')),
-      });
+      const rootOf = (id: string): Root => notebooks.get(id)?.root ?? former.notebookRoots[id] ?? 'me';
+      const teamIds = notebookIds?.filter((id) => rootOf(id) !== 'me') ?? [];
+      update.notebookIds = notebookIds;
+      update.notebookRoots = Object.fromEntries(teamIds.map((id) => [id, rootOf(id)]));
     }
     if (choice.activeNotebookIds !== undefined)
       update.activeNotebookIds = await idsOf(choice.activeNotebookIds);

@@ -33,13 +33,11 @@ export class Transcribe {
 
     // What was last shown may be older than what the mirror has seen since.
     const mirroredVersion = visit.glance?.survey.pages.get(pageId)?.copy?.inkVersion;
+    const mayBeCurrent = mirroredVersion === undefined || mirroredVersion === inkVersion;
     const versionOf = async (inkml: string | null): Promise<string | undefined> =>
       (await workers.summarizeInk(inkml))?.version;
     const { content } = await openings.findIn(visit, located, async ({ inkml }) =>
-      (await versionOf(inkml)) === inkVersion &&
-      (mirroredVersion === undefined || mirroredVersion === inkVersion)
-        ? true
-        : undefined,
+      mayBeCurrent && (await versionOf(inkml)) === inkVersion ? inkVersion : undefined,
     );
     const version = await versionOf(content.inkml);
     if (version === undefined) {

@@ -113,10 +113,10 @@ void test('the background is silent until the first sign-in, and then fills the 
 
 void test('the background backs off from runs that reach nothing, and from runs that fail', async () => {
   const clock = new SteppingClock();
-  const account = { 'Big/Long': Array.from({ length: 1001 }, (_, index) => `P${index}`) };
+  const account = Object.fromEntries(Array.from({ length: 1001 }, (_, index) => [`Book${index}/Notes`, []]));
   await using world = await startWorld({ account, clock, env: { MIRROR_SYNC_REQUEST_BUDGET: '10' } });
   await using app = await world.start(BACKGROUND);
-  assert.deepEqual(await clock.pauses(3), [1, 2, 4], 'the listing takes more than a run may spend');
+  assert.deepEqual(await clock.pauses(3), [1, 2, 4], 'the list of notebooks takes more than a run may spend');
 
   world.faults.fail('/onenote/', { status: 504, times: Infinity });
   assert.deepEqual(

@@ -5,6 +5,7 @@ import { Directory, type Container } from '../../graph/directory.ts';
 import type { Notebook, Root } from '../../graph/model.ts';
 import type { OneNoteReader } from '../../graph/onenote-reader.ts';
 import { TreeIntake } from '../../mirror/intake.ts';
+import { unreadTree } from '../../mirror/trees.ts';
 import { behind, current, type Freshness } from '../freshness.ts';
 import type { Glance } from './glance.ts';
 
@@ -133,6 +134,6 @@ export class Trees {
 /** What a plain list gives while `$expand` fails. */
 class NotebooksOnly extends Directory {
   constructor(notebooks: Notebook[]) {
-    super([{ notebooks, groups: [], sections: [], unreadIds: notebooks.map(({ id }) => id) }]);
+    super([unreadTree(notebooks)]);
   }
 }

@@ -3,7 +3,7 @@ import { checkContainerName } from '../../graph/container-names.ts';
 import { Directory, type Container, type ContainerOf, type ContainerType } from '../../graph/directory.ts';
 import type { Root } from '../../graph/model.ts';
 import { unmarkedWrite } from '../../mirror/marks.ts';
-import type { CreatedContainer } from '../../mirror/trees.ts';
+import { unreadTree, type CreatedContainer } from '../../mirror/trees.ts';
 import { KIND } from '../lookup/containers.ts';
 import { lookUpNow } from '../lookup/lookup.ts';
 import { foldCase } from '../names.ts';
@@ -51,15 +51,14 @@ export class Containers {
     reference: string | undefined,
     root?: Root,
   ): Promise<Wanted> {
-    if ((type === 'notebook') !== (reference === undefined)) {
-      throw type === 'notebook'
-        ? new Failure('bad_input', 'A notebook cannot lie inside anything.', 'Leave parentId out.')
-        : new Failure(
-            'bad_input',
-            `A ${KIND[type]} needs a parentId.`,
-            'Give a notebook or a section group.',
-          );
-    }
+    if (type === 'notebook' && reference !== undefined)
+      throw new Failure('bad_input', 'A notebook cannot lie inside anything.', 'Leave parentId out.');
+    if (type !== 'notebook' && reference === undefined)
+      throw new Failure(
+        'bad_input',
+        `A ${KIND[type]} needs a parentId.`,
+        'Give a notebook or a section group.',
+      );
     const visit = await this.#parts.sources.visit();
     if (reference === undefined) {
       const id = root ?? 'me';
@@ -69,7 +68,7 @@ export class Containers {
       lookup.container(reference, ['notebook', 'sectionGroup']),
     );
     const parent = found.container;
-    const directory = await visit.trees.inside(notebookOf(parent, found.directory), 'current');
+    const directory = await visit.trees.inside(found.directory.notebookOf(parent), 'current');
     return { id: parent.id, root: parent.root, type, name, parent, directory };
   }
 
@@ -120,20 +119,14 @@ export class Containers {
   /** Plain lists serve while `$expand` fails, and for a notebook that is in no tree. */
   async #readAgain({ root, parent, directory }: Wanted): Promise<Directory> {
     const { reader } = this.#parts;
-    if (!parent)
-      return new Directory([
-        { notebooks: await reader.notebooks(root), groups: [], sections: [], unreadIds: [] },
-      ]);
+    if (!parent) return new Directory([unreadTree(await reader.notebooks(root))]);
     const whole = await unless(reader.tree(root), 'unavailable');
     const tree = whole && new Directory([whole]);
     return tree?.get(parent.id)
       ? tree
-      : new Directory([await reader.notebookTree(notebookOf(parent, directory))]);
+      : new Directory([await reader.notebookTree(directory.notebookOf(parent))]);
   }
 }
-
-const notebookOf = (parent: Parent, directory: Directory): ContainerOf<'notebook'> =>
-  directory.lineageOf(parent)[0] as ContainerOf<'notebook'>;
 
 function namesake({ root, type, name, parent }: Wanted, directory: Directory): Container | undefined {
   const siblings: Container[] = parent ? directory.childrenOf(parent) : directory.notebooks;

@@ -38,7 +38,7 @@ export class Revise {
     const revision = { kind: 'append', body } as const;
     return this.#inTurn(page, revision, async (found) => {
       const target = await this.#desk.locate(found);
-      // Graph clearly refuses an id that someone's edit has just ended, and an append suits whatever they wrote.
+      // A conflict means that someone's edit has just replaced the target element. Nothing was applied, so plan again.
       const { plan, before, note } = await this.#revise(target, revision).catch(async (error: unknown) => {
         if (!(error instanceof GraphFailure) || error.code !== 'conflict') throw error;
         await pause(this.#parts.clock, WRITE_LAG);

@@ -25,7 +25,7 @@ const Resources = z.array(
 const Stored = z.object({
   pageId: z.string(),
   title: z.string(),
-  /** Of its section. */
+  /** The path of its section. */
   path: z.string(),
   /** `saving` may lack blobs, so its page was not touched. After `saved`, the page may or may not be in OneNote. */
   state: z.enum(['saving', 'saved', 'deleted', 'moved']),

@@ -1,5 +1,5 @@
 import { SECOND, type Clock } from '../../core/clock.ts';
-import { timeLeft, withDeadline } from '../../core/deadline.ts';
+import { abandoning, timeLeft, withDeadline } from '../../core/deadline.ts';
 import { Failure, unless } from '../../core/failure.ts';
 import { sha256 } from '../../core/signing.ts';
 import { Leases } from '../../store/leases.ts';
@@ -80,13 +80,8 @@ export class Turns {
     return ahead;
   }
 
-  async #waitFor(others: Promise<void>): Promise<void> {
-    const { promise, resolve, reject } = Promise.withResolvers<void>();
-    const signal = this.#clock.timeout(timeLeft(this.#clock) - TIME_TO_WRITE);
-    const giveUp = (): void => reject(outwaited());
-    signal.addEventListener('abort', giveUp);
-    others.then(resolve, reject);
-    await promise.finally(() => signal.removeEventListener('abort', giveUp));
+  #waitFor(others: Promise<void>): Promise<void> {
+    return abandoning(others, this.#clock.timeout(timeLeft(this.#clock) - TIME_TO_WRITE), outwaited);
   }
 }
 
