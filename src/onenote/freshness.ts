@@ -24,10 +24,10 @@ export const behind = (mirroredAt: number, ...remarks: Remark[]): Freshness => (
   note: joinNotes(...remarks),
 });
 
-export const frozen = (mirroredAt: number, ...remarks: Remark[]): Freshness => ({
+export const frozen = (mirroredAt: number): Freshness => ({
   source: 'best-available',
   mirroredAt: isoTime(mirroredAt),
-  note: joinNotes(...remarks, 'A frozen notebook is answered from its copy and not checked for changes.'),
+  note: 'A frozen notebook is answered from its copy and not checked for changes.',
 });
 
 export const withNotes = (freshness: Freshness, ...remarks: Remark[]): Freshness => ({

@@ -74,6 +74,8 @@ test('recent pages come from the sections whose stamps moved, and from no more t
 
   const [top, topRequests] = await spending(app, () => app.call('list_recent_pages', { top: 3 }));
   assert.deepEqual([titles(top), topRequests, top.coverage.complete], [titles(since), 5, true]);
+  assert.deepEqual([since.note, top.total], [null, 4]);
+  assert.match(top.note, /total is too low/);
   assert.deepEqual(titles(await app.call('list_recent_pages', { cursor: top.nextCursor })), [
     'Otter 3',
     'Otter 4',
@@ -120,4 +122,14 @@ test('a search in a notebook outside the selection walks it', async () => {
   );
   assert.deepEqual([titles(scoped), requests], [['Otter out'], 1]);
   assert.match(scoped.note, /outside the mirror/);
+});
+
+test('a selected site that no sync has reached yet is not called outside the mirror', async () => {
+  await using app = await startApp({
+    account: { 'site:Design/Handbook/Basics': ['Otter'] },
+    scopes: { teamNotebooks: true },
+  });
+  const siteId = app.microsoft.account.root('site:Design').id;
+  await app.call('configure_mirror', { notebookIds: ['Handbook'], siteId });
+  assert.match((await app.call('search_pages', { query: 'otter', siteId })).note, /does not hold this yet/);
 });

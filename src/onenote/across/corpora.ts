@@ -1,7 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { MINUTE } from '../../core/clock.ts';
 import { Failure } from '../../core/failure.ts';
-import type { ContainerOf } from '../../graph/directory.ts';
 import type { Root } from '../../graph/model.ts';
 import { lookUp } from '../lookup/lookup.ts';
 import type { Glance } from '../sources/glance.ts';
@@ -93,13 +92,12 @@ function holdsAny({ survey }: Glance, root: Root | undefined, found: Found | und
 
 async function routeOf(visit: Visit, question: Question, found: Found | undefined): Promise<Route> {
   const root = found?.container.root ?? question.root ?? 'me';
-  const notebook = found?.directory.lineageOf(found.container)[0] as ContainerOf<'notebook'> | undefined;
+  const notebook = found?.directory.notebookOf(found.container);
   const directory = await (notebook
     ? visit.trees.inside(notebook, 'current')
     : visit.trees.of(root, 'current'));
-  const isSelected = notebook
-    ? visit.glance?.survey.selects(notebook)
-    : visit.glance?.survey.sections.size !== 0 && root === 'me';
+  const notebooks = notebook ? [notebook] : directory.notebooks.filter((each) => each.root === root);
+  const isSelected = notebooks.some((each) => visit.glance?.survey.selects(each));
   return {
     ...question,
     directory,

@@ -7,6 +7,7 @@ import type { Coverage } from './corpus.ts';
 
 /** What the mirror holds of one container, one root or the whole account. It does not depend on the time. */
 export interface Extent {
+  roots: Root[];
   /** The container, or else the selected notebooks. */
   tops: Container[];
   sections: SectionStanding[];
@@ -42,6 +43,7 @@ function measure(survey: Survey, within: Container | Root | undefined): Extent {
   const frozen = sections.filter(({ active }) => !active);
 
   return {
+    roots: onlyRoot ? [onlyRoot] : survey.roots,
     tops,
     sections,
     pages: within ? new Map(pages.map((page) => [page.entry.id, page])) : survey.pages,

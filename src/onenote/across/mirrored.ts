@@ -1,13 +1,19 @@
 import type { Container } from '../../graph/directory.ts';
 import type { Root } from '../../graph/model.ts';
 import { backlogOf } from '../../mirror/report.ts';
-import type { PageStanding, SectionStanding } from '../../mirror/survey.ts';
-import { behind, counted, current, frozen, type Freshness } from '../freshness.ts';
+import type { Need, PageStanding, SectionStanding } from '../../mirror/survey.ts';
+import { behind, counted, current, frozen, withNotes, type Freshness } from '../freshness.ts';
 import type { Glance } from '../sources/glance.ts';
-import type { Corpus, Coverage, Depth } from './corpus.ts';
-import { extentOf } from './extent.ts';
+import type { Corpus, Depth } from './corpus.ts';
+import { extentOf, type Extent } from './extent.ts';
 
 const NAMED_AT_MOST = 3;
+
+/** What of an extent is in doubt at the time of one call. */
+interface Doubted {
+  sections: SectionStanding[];
+  pages: PageStanding[];
+}
 
 /** The mirror's pages in one container, one root or the whole account. */
 export function mirroredCorpus(
@@ -15,67 +21,71 @@ export function mirroredCorpus(
   within: Container | Root | undefined,
   depth: Depth,
 ): Corpus & { gaps: string[] } {
-  const { survey, asOf } = glance;
   const { index } = glance.keeper.replica;
-  const { tops, sections, pages, doubtable, unselectedNotebooks, unseenNotebooks, counts } = extentOf(
-    survey,
-    within,
-  );
-
-  const doubtedSections = sections.filter(({ doubtFrom }) => doubtFrom <= asOf);
-  const doubtedPages = doubtable.filter(({ doubtFrom }) => doubtFrom <= asOf);
-  const frozenSections = sections.filter(({ active }) => !active);
-  const isPartial = tops.some((top) => survey.directory.isPartial(top));
-
+  const extent = extentOf(glance.survey, within);
+  const { pages } = extent;
+  const isDoubted = ({ doubtFrom }: Need): boolean => doubtFrom <= glance.asOf;
+  const doubted = { sections: extent.sections.filter(isDoubted), pages: extent.doubtable.filter(isDoubted) };
   const gaps = [
-    !glance.hasTree('me') && 'The mirror is still empty.',
-    unselectedNotebooks > 0 &&
-      `${counted(unselectedNotebooks, 'notebook')} not in the mirror went unsearched; name one in notebookId, or use configure_mirror.`,
-    unseenNotebooks > 0 && `${counted(unseenNotebooks, 'selected notebook')} could not be found in OneNote.`,
-    isPartial && 'Some section groups could not be read.',
-    ...sectionGaps(glance, doubtedSections),
-    ...pageGaps(doubtedPages, depth),
+    ...notebookGaps(glance, extent),
+    ...sectionGaps(glance, doubted.sections),
+    ...pageGaps(doubted.pages, depth),
   ].filter((gap) => typeof gap === 'string');
-
-  const coverage: Coverage = {
-    complete: gaps.length === 0,
-    ...counts,
-    untranscribedInkPages: [...index.untranscribed()].filter((id) => pages.has(id)).length,
-  };
-
-  const roots = typeof within === 'object' ? [within.root] : within ? [within] : survey.roots;
-  const isRefreshed =
-    roots.every((root) => glance.isChecked(root)) && tops.every((top) => glance.isRefreshed(top));
-  const isDoubted = doubtedSections.length + doubtedPages.length > 0;
-  const freshness = (): Freshness => {
-    if (isRefreshed && !isDoubted && frozenSections.length === 0) return current(...gaps);
-    const readTimes = [
-      ...roots.map((root) => glance.checkedAt(root)),
-      ...[...doubtedSections, ...frozenSections]
-        .filter(({ setback }) => !setback?.encrypted)
-        .map(({ manifest }) => manifest.listing?.at),
-      ...doubtedPages.map(({ copy }) => copy?.fetchedAt),
-    ];
-    const mirroredAt = readTimes.reduce<number>((oldest, time) => Math.min(oldest, time || oldest), asOf);
-    const isAllFrozen = sections.length > 0 && frozenSections.length === sections.length;
-    if ((isRefreshed || isAllFrozen) && !isDoubted) return frozen(mirroredAt, ...gaps);
-    const isFilling = !backlogOf(survey, asOf).backfillComplete;
-    return behind(
-      mirroredAt,
-      ...gaps,
-      !isRefreshed && glance.caveat,
-      isFilling && 'get_status estimates when the mirror will be full.',
-    );
-  };
 
   return {
     index,
     pages,
     locate: (id) => glance.locate(pages.get(id) as PageStanding),
-    coverage,
+    coverage: {
+      complete: gaps.length === 0,
+      ...extent.counts,
+      untranscribedInkPages: [...index.untranscribed()].filter((id) => pages.has(id)).length,
+    },
     gaps,
-    freshness: freshness(),
+    freshness: withNotes(freshnessOf(glance, extent, doubted), ...gaps),
   };
+}
+
+function freshnessOf(glance: Glance, { roots, tops, sections }: Extent, doubted: Doubted): Freshness {
+  const frozenSections = sections.filter(({ active }) => !active);
+  const isRefreshed =
+    roots.every((root) => glance.isChecked(root)) && tops.every((top) => glance.isRefreshed(top));
+  const isSound = doubted.sections.length + doubted.pages.length === 0;
+  if (isRefreshed && isSound && frozenSections.length === 0) return current();
+
+  const readTimes = [
+    ...roots.map((root) => glance.checkedAt(root)),
+    ...[...doubted.sections, ...frozenSections]
+      .filter(({ setback }) => !setback?.encrypted)
+      .map(({ manifest }) => manifest.listing?.at),
+    ...doubted.pages.map(({ copy }) => copy?.fetchedAt),
+  ];
+  const mirroredAt = readTimes.reduce<number>(
+    (oldest, time) => Math.min(oldest, time || oldest),
+    glance.asOf,
+  );
+  const isAllFrozen = sections.length > 0 && frozenSections.length === sections.length;
+  if ((isRefreshed || isAllFrozen) && isSound) return frozen(mirroredAt);
+
+  const isFilling = !backlogOf(glance.survey, glance.asOf).backfillComplete;
+  return behind(
+    mirroredAt,
+    !isRefreshed && glance.caveat,
+    isFilling && 'get_status estimates when the mirror will be full.',
+  );
+}
+
+function notebookGaps(
+  glance: Glance,
+  { tops, unselectedNotebooks, unseenNotebooks }: Extent,
+): (string | false)[] {
+  return [
+    !glance.hasTree('me') && 'The mirror is still empty.',
+    unselectedNotebooks > 0 &&
+      `${counted(unselectedNotebooks, 'notebook')} not in the mirror went unsearched; name one in notebookId, or use configure_mirror.`,
+    unseenNotebooks > 0 && `${counted(unseenNotebooks, 'selected notebook')} could not be found in OneNote.`,
+    tops.some((top) => glance.survey.directory.isPartial(top)) && 'Some section groups could not be read.',
+  ];
 }
 
 function sectionGaps({ survey }: Glance, doubted: SectionStanding[]): (string | false)[] {

@@ -1,5 +1,4 @@
 import type { Todo } from '../../page/digest.ts';
-import { parseQuery } from '../../search/query.ts';
 import { evidenceFor, search, type Evidence, type Hits, type Reach } from '../../search/search.ts';
 import { counted, withNotes, type Fresh } from '../freshness.ts';
 import { rowOf, titleOf, type LocatedPage, type PageRow } from '../places.ts';
@@ -42,31 +41,23 @@ export class Questions {
         if (!page || page.modifiedAt < (scope.since ?? 0) || tagged?.has(id) === false) return 'none';
         return page.searchable ? 'all' : 'title';
       };
-      const hasWords = parseQuery(query).length > 0;
-      const hits: Hits = hasWords
-        ? search(corpus.index, query, reach)
-        : {
-            pageIds: newest(
+      const hits = search(corpus.index, query, reach);
+      const pageIds =
+        hits.terms.length > 0
+          ? hits.pageIds
+          : newest(
               corpus,
               [...(tagged ?? [])].filter((id) => reach(id) === 'all'),
-            ),
-            terms: [],
-            loosened: [],
-            absent: [],
-          };
+            );
 
-      const { items, next } = windowOf(hits.pageIds, (_, rank) => [rank], window);
+      const { items, next } = windowOf(pageIds, (_, rank) => [rank], window);
       const { untranscribedInkPages } = corpus.coverage;
       const freshness = withNotes(
         corpus.freshness,
-        !hasWords && !tagged && 'The query holds no word to look for.',
+        hits.terms.length === 0 && !tagged && 'The query holds no word to look for.',
         tagged?.size === 0 && `No page has that tag. In use: ${tagsInUse(corpus).join(', ') || 'none'}.`,
-        hits.loosened.length > 0 &&
-          `Nothing matches exactly, so these are near matches (a prefix, one typo or the parts) for: ${hits.loosened.join(', ')}.`,
-        hits.pageIds.length === 0 && hits.terms.length > 1 && whyNothing(hits),
-        SEEMING_OPERATOR.test(query) &&
-          'There are no operators: what follows a minus, and AND, OR and NOT themselves, were searched as words.',
-        hits.pageIds.length === 0 &&
+        ...aboutMatching(query, hits),
+        pageIds.length === 0 &&
           untranscribedInkPages > 0 &&
           `Handwriting on ${counted(untranscribedInkPages, 'page')} has no transcript to search; list_recent_pages with untranscribed finds them.`,
       );
@@ -74,7 +65,7 @@ export class Questions {
         ...rowOf(corpus.locate(id)),
         ...evidenceFor(corpus.index, id, hits.terms, reach),
       }));
-      return { items: rows, next, total: hits.pageIds.length, coverage: corpus.coverage, freshness };
+      return { items: rows, next, total: pageIds.length, coverage: corpus.coverage, freshness };
     });
   }
 
@@ -111,7 +102,7 @@ export class Questions {
     });
   }
 
-  /** The newest pages' first, each page's in reading order. */
+  /** Newest page first, and in reading order within a page. */
   todos({ state, ...scope }: Scope & { state: TodoState }, window: Window): Promise<Answer<TodoRow>> {
     const question = { ...scope, depth: 'contents', readsPages: true, continues: !!window.after } as const;
     return this.#corpora.ask(question, (corpus) => {
@@ -140,6 +131,16 @@ export class Questions {
       };
     });
   }
+}
+
+function aboutMatching(query: string, hits: Hits): (string | false)[] {
+  return [
+    hits.loosened.length > 0 &&
+      `Nothing matches exactly, so these are near matches (a prefix, one typo or the parts) for: ${hits.loosened.join(', ')}.`,
+    hits.pageIds.length === 0 && hits.terms.length > 1 && whyNothing(hits),
+    SEEMING_OPERATOR.test(query) &&
+      'There are no operators: what follows a minus, and AND, OR and NOT themselves, were searched as words.',
+  ];
 }
 
 /** A long query usually fails on one word. */

@@ -4,6 +4,7 @@ import { timeLeft, withDeadline } from '../../core/deadline.ts';
 import { isFailure, unless, type Failure } from '../../core/failure.ts';
 import type { Container, Directory } from '../../graph/directory.ts';
 import type { Root } from '../../graph/model.ts';
+import { indexContent } from '../../mirror/keeper.ts';
 import { isGeneral } from '../../mirror/run.ts';
 import { stampOf } from '../../mirror/timing.ts';
 import type { Transcripts } from '../../mirror/transcripts.ts';
@@ -50,6 +51,7 @@ export class Walk {
   readonly #pages = new Map<string, LocatedPage & { searchable: boolean }>();
   readonly #listed: Container[] = [];
   #failure: Failure | undefined;
+  #hadEnough = false;
 
   constructor(visit: Visit, route: Route, tools: WalkTools) {
     this.#visit = visit;
@@ -77,10 +79,15 @@ export class Walk {
         index: this.#index,
         pages: this.#pages,
         locate: (id: string) => this.#pages.get(id) as LocatedPage,
-        freshness: current(gaps.length > 0 && this.#route.reason, ...gaps),
+        freshness: current(
+          gaps.length > 0 && this.#route.reason,
+          ...gaps,
+          this.#hadEnough &&
+            'Older pages were not counted, so total is too low; nextCursor leads on to them.',
+        ),
         coverage: {
           complete: gaps.length === 0,
-          notebooksSearched: new Set(this.#listed.map((section) => directory.lineageOf(section)[0]?.id)).size,
+          notebooksSearched: new Set(this.#listed.map((section) => directory.notebookOf(section).id)).size,
           notebooksInAccount: notebooks.length,
           inactiveNotebooks: 0,
           sectionsSearched: this.#listed.length,
@@ -99,8 +106,10 @@ export class Walk {
     const { directory, isEnough } = this.#route;
     for (let start = 0; start < Math.min(newestFirst.length, MOST_SECTIONS); start += CONCURRENCY) {
       const batch = newestFirst.slice(start, start + CONCURRENCY);
-      if (batch[0] && isEnough?.([...this.#pages.values()], stampOf(batch[0])))
+      if (batch[0] && isEnough?.([...this.#pages.values()], stampOf(batch[0]))) {
+        this.#hadEnough = true;
         return start - this.#listed.length;
+      }
       await this.#each(batch, async (section) => {
         const { pages } = await this.#visit.pages.live(placeIn(directory, section));
         this.#listed.push(section);
@@ -119,10 +128,10 @@ export class Walk {
     return this.#each(newestFirst.slice(0, MOST_PAGES), async (located) => {
       const { id } = located.page;
       const { content } = await this.#visit.pages.liveContent(located);
-      const ink = await workers.summarizeInk(content.inkml);
-      const transcript = ink && (await unless(transcripts.find(id, ink.version)));
+      const indexed = await indexContent(workers, content);
+      const transcript = indexed.ink && (await unless(transcripts.find(id, indexed.ink.version)));
       if (transcript) this.#index.setTranscript({ ...transcript, pageId: id });
-      this.#index.setContent(id, { digest: await workers.digestPage(content.html), ink });
+      this.#index.setContent(id, indexed);
       located.searchable = true;
     });
   }
