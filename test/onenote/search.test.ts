@@ -138,6 +138,12 @@ test('recent pages take a date or a time with its zone, as people type them', as
   }
 });
 
+test('recent pages narrow by notebook and section', async () => {
+  const recent = async (scope) => titles(await app.call('list_recent_pages', scope));
+  assert.deepEqual(await recent({ notebookId: 'Home' }), ['Scans']);
+  assert.deepEqual(await recent({ sectionId: 'Work/Plans' }), ['Zoo', 'Walrus budget']);
+});
+
 test('to-dos come by state and scope, each with the path to its page', async () => {
   const texts = async (args) => (await app.call('list_todos', args)).items.map((todo) => todo.text);
   assert.deepEqual(await texts({ since: '2026-06-01' }), ['Buy stamps', 'File these']);

@@ -3,10 +3,9 @@ import { defineTool } from '../../mcp/tool.ts';
 import type { Scope } from '../../onenote/across/corpora.ts';
 import type { ReaderServices } from '../../onenote/open.ts';
 import { SortKey } from '../../onenote/window.ts';
-import { FIELDS } from '../../search/page-index.ts';
 import { listOf, optionalText } from '../shapes.ts';
-import { rootOf, since, team, top } from './arguments.ts';
-import { acrossAccount, answered, PageRow } from './results.ts';
+import { QUERY_HELP, rootOf, since, team, top } from './arguments.ts';
+import { acrossAccount, answered, Hit, PageRow } from './results.ts';
 
 const Scoped = z.strictObject({
   notebookId: optionalText.describe('Only this notebook or section group: an id, link or path.'),
@@ -22,23 +21,14 @@ const scopeOf = (input: z.output<typeof Scoped>): Scope => ({
   since: input.since?.time,
 });
 
-export const Hit = PageRow.extend({ snippet: z.string(), matchedIn: z.array(z.enum(FIELDS)) });
-
 export const searchPages = defineTool({
   name: 'search_pages',
   title: 'Search pages',
   description:
-    "Searches all notebooks at once: titles, text, tags, attachment names, text in pictures and transcripts of handwriting. Start here to find anything. Returns the best pages first, with snippets. Before concluding that something does not exist, read the result's coverage and note.",
+    "Searches all notebooks at once: titles, text, tags, links, attachment names, text in pictures and transcripts of handwriting. Start here to find anything. Returns the best pages first, with snippets. Before concluding that something does not exist, read the result's coverage and note.",
   effect: 'read',
   input: z.strictObject({
-    query: z
-      .string()
-      .trim()
-      .min(1)
-      .max(500)
-      .describe(
-        'A few words, all of which must occur, in any case. "Quote" a phrase; plan* allows any ending.',
-      ),
+    query: z.string().trim().min(1).max(500).describe(QUERY_HELP),
     tag: optionalText.describe(
       'Only pages with this tag, such as important or question. With the query *, all of them.',
     ),
@@ -60,20 +50,20 @@ export const listRecentPages = defineTool({
   name: 'list_recent_pages',
   title: 'List recently changed pages',
   description:
-    'Lists pages across all notebooks, the most recently changed first. Use it for "what changed?" or "what was I working on?".',
+    'Lists pages across all notebooks, or in one, the most recently changed first. Use it for "what changed?" or "what was I working on?".',
   effect: 'read',
   input: z.strictObject({
-    since,
     untranscribed: z
       .boolean()
       .default(false)
       .describe('Only pages whose handwriting has no current transcript.'),
     top: top(20),
+    ...Scoped.shape,
   }),
   output: listOf(PageRow).extend(acrossAccount),
   position: SortKey,
   async run(input, { questions }: ReaderServices, paging) {
-    const filter = { since: input.since?.time, untranscribed: input.untranscribed };
+    const filter = { ...scopeOf(input), untranscribed: input.untranscribed };
     return answered(await questions.recent(filter, { size: input.top, after: paging.position }), paging);
   },
 });
@@ -82,7 +72,7 @@ export const listTodos = defineTool({
   name: 'list_todos',
   title: 'List to-dos',
   description:
-    "Lists the check boxes on all pages, the most recently changed pages' first. To tick one, pass its pageId and text to set_todo.",
+    'Lists to-dos (check boxes) across all notebooks, starting with the most recently changed page. To tick one, pass its pageId and text to set_todo.',
   effect: 'read',
   input: z.strictObject({
     state: z.enum(['open', 'done', 'all']).default('open'),

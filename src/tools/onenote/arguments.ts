@@ -9,10 +9,15 @@ export const pageId = requiredText.describe(
 export const sectionId = requiredText.describe(
   'An id, a OneNote link, or a path like "Notebook/Group/Section".',
 );
+export const QUERY_HELP =
+  'A few words, all of which must occur, in any case. "Quote" a phrase; plan* allows any ending.';
 export const top = (usual: number): z.ZodDefault<z.ZodInt> => z.int().min(1).max(100).default(usual);
 
 /** For a team notebook that is neither mirrored nor given as a link. */
-export const team = { siteId: optionalText, groupId: optionalText };
+export const team = {
+  siteId: optionalText,
+  groupId: optionalText.describe('A Microsoft 365 group, not a section group.'),
+};
 
 export function rootOf({
   siteId,
@@ -28,7 +33,8 @@ export function rootOf({
       'A notebook is in a site or in a group; pass one.',
     );
   }
-  return siteId ? `site:${siteId}` : groupId ? `group:${groupId}` : undefined;
+  if (siteId) return `site:${siteId}`;
+  return groupId ? `group:${groupId}` : undefined;
 }
 
 export const names = {

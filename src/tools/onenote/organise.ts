@@ -59,17 +59,16 @@ export const movePage = defineTool({
     sectionId,
     keepOriginal: z.boolean().default(false).describe('Only copy it.'),
     toGroupId: optionalText.describe(
-      'The group that has the section, or "me", if not the same as has the page.',
+      'Only to move between owners: the Microsoft 365 group that has the section, or "me".',
     ),
     ...team,
   }),
   output: PageRow.extend({ trashId: text.describe('Of the original, if it was deleted.'), note }),
-  run: ({ toGroupId, keepOriginal, ...input }, { move }: MainServices) =>
-    move.page(pageOf(input), {
-      section: input.sectionId,
-      root: toGroupId === 'me' ? 'me' : rootOf(toGroupId ? { groupId: toGroupId } : input),
-      keepOriginal,
-    }),
+  run({ toGroupId, keepOriginal, ...input }, { move }: MainServices) {
+    const owner = toGroupId ? { groupId: toGroupId } : input;
+    const root = toGroupId === 'me' ? 'me' : rootOf(owner);
+    return move.page(pageOf(input), { section: input.sectionId, root, keepOriginal });
+  },
 });
 
 export const deletePage = defineTool({

@@ -4,8 +4,7 @@ import { defineTool, type Tool } from '../../mcp/tool.ts';
 import type { ReaderServices } from '../../onenote/open.ts';
 import { SortKey } from '../../onenote/window.ts';
 import { listOf, optionalText } from '../shapes.ts';
-import { Hit } from './across.ts';
-import { pageId, rootOf, sectionId, since, team, top } from './arguments.ts';
+import { pageId, QUERY_HELP, rootOf, sectionId, since, team, top } from './arguments.ts';
 import { listNotebooks, listRecentNotebooks } from './browse.ts';
 import {
   acrossAccount,
@@ -13,6 +12,7 @@ import {
   container,
   dates,
   freshness,
+  Hit,
   listed,
   paged,
   PageList,
@@ -128,13 +128,7 @@ const searchPages = defineTool({
     "Searches the titles and contents of all notebooks at once, and returns the best pages first, with snippets. Start here to find anything. Before concluding that something does not exist, read the result's coverage and note.",
   effect: 'read',
   input: z.strictObject({
-    query: z
-      .string()
-      .min(1)
-      .max(200)
-      .describe(
-        'A few words, all of which must occur, in any case. "Quote" a phrase; plan* allows any ending.',
-      ),
+    query: z.string().min(1).max(200).describe(QUERY_HELP),
     ...paging,
   }),
   output: listOf(Hit).extend({ query: z.string(), ...acrossAccount }),

@@ -3,6 +3,7 @@ import type { Paging } from '../../mcp/tool.ts';
 import type { Answer } from '../../onenote/across/questions.ts';
 import type { Freshness } from '../../onenote/freshness.ts';
 import type { SortKey, Windowed } from '../../onenote/window.ts';
+import { FIELDS } from '../../search/page-index.ts';
 import { listOf, nextCursor, note } from '../shapes.ts';
 
 export const text = z.string().nullable();
@@ -24,6 +25,8 @@ export const PageRow = z.object({
   webUrl: text,
   ...dates,
 });
+
+export const Hit = PageRow.extend({ snippet: z.string(), matchedIn: z.array(z.enum(FIELDS)) });
 
 export const freshness = {
   source: z.enum(['onenote', 'mirror', 'best-available']),

@@ -12,7 +12,7 @@ export const configureMirror = defineTool({
   name: 'configure_mirror',
   title: 'Choose the mirrored notebooks',
   description:
-    "Chooses which notebooks this server copies for search; OneNote is not changed. A list replaces the one before, so include what should stay; one that is left out is kept. Without arguments it shows the selection. To add a team's notebook, give its link, or its id with siteId or groupId.",
+    "Chooses which notebooks this server copies for search; OneNote is not changed. A list that you pass replaces the stored one, so include every notebook that should stay. An omitted argument changes nothing. Without arguments it shows the selection. To add a team's notebook, give its link, or its id with siteId or groupId.",
   effect: 'configure',
   input: z.strictObject({
     notebookIds: choice.describe("Ids, links or names to mirror. null: all of the user's own."),
