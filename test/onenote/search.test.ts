@@ -122,6 +122,14 @@ test('a search narrows by notebook, group, section, date and tag', async () => {
   );
 });
 
+test("a section's name need only be unique within the notebook that is given", async () => {
+  await using twins = await startApp({
+    account: { 'Work/Notes': ['Otter at work'], 'Home/Notes': ['Otter'] },
+  });
+  const result = await twins.call('search_pages', { query: 'otter', notebookId: 'Work', sectionId: 'Notes' });
+  assert.deepEqual(titles(result), ['Otter at work']);
+});
+
 test('a cursor continues the same query', async () => {
   const replies = await allReplies(app, 'search_pages', { query: 'walrus', top: 2 });
   assert.deepEqual(replies.map(titles), [['Walrus budget', 'Zoo'], ['Errands']]);

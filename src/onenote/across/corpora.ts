@@ -67,19 +67,8 @@ export class Corpora {
 function scopeOf(visit: Visit, { root, notebook, section }: Scope): Promise<Found | undefined> {
   return lookUp(visit, root, async (lookup) => {
     const outer = notebook ? await lookup.container(notebook, ['notebook', 'sectionGroup']) : undefined;
-    const inner = section ? await lookup.container(section, ['section']) : undefined;
-    if (
-      outer &&
-      inner &&
-      !inner.directory.lineageOf(inner.container).some(({ id }) => id === outer.container.id)
-    ) {
-      throw new Failure(
-        'bad_input',
-        'That section is not in that notebook.',
-        'Pass only one of sectionId and notebookId.',
-      );
-    }
-    return inner ?? outer;
+    if (!section) return outer;
+    return outer ? lookup.sectionIn(outer, section) : lookup.container(section, ['section']);
   });
 }
 

@@ -83,6 +83,23 @@ export class Lookup {
     }
   }
 
+  /** A name alone is looked for inside `outer` only. Any other reference has to lead there. */
+  async sectionIn({ container: outer, directory }: Found, reference: string): Promise<Found> {
+    const sections = directory.sectionsIn(outer);
+    const [name = '', ...rest] = splitPath(reference);
+    const isName =
+      rest.length === 0 && !parseLink(reference) && !isGraphId(reference) && !directory.get(reference);
+    if (isName) return { container: pick(directory, name, sections, KIND.section, outer).match, directory };
+
+    const found = await this.container(reference, ['section']);
+    if (found.directory.lineageOf(found.container).some(({ id }) => id === outer.id)) return found;
+    throw new Failure(
+      'bad_input',
+      'That section is not in that notebook.',
+      'Pass only one of sectionId and notebookId.',
+    );
+  }
+
   async namedSection(names: Names): Promise<Place & { matchedBy: MatchedBy }> {
     const { container: notebook, directory, matchedBy } = await this.#notebookNamed(names.notebookName);
     const matches: Match<Container>[] = [{ match: notebook, matchedBy }];
