@@ -60,7 +60,7 @@ async function searching(deployment: Deployment) {
   for (let count = -SEARCHES / 10; count < SEARCHES; count++) {
     const query = queryFrom(random, deployment);
     const timing = await time(() => server.call('search_pages', { query }));
-    assert.equal(timing.result.source, 'onenote');
+    assert.equal(timing.result.coverage.pagesIndexed, deployment.pages.length);
     if (count >= 0) times.push(timing.ms);
     if (count % 50 === 0) weights.push(server.megabytes());
   }
