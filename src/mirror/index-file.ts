@@ -8,8 +8,11 @@ import type { Change, Kind } from './records.ts';
 import { MirrorState } from './state.ts';
 import type { TranscriptBatch } from './transcripts.ts';
 
-/** Raise it when the file's tables or what is indexed change. The file is then rebuilt, with no Graph request. */
-export const INDEX_VERSION = 2;
+/**
+ * Raise it when the file's tables or what is indexed change: a new file is then built, with no Graph request. The
+ * release that does so must also remove the former file, which holds page text.
+ */
+export const INDEX_VERSION = 1;
 
 const SCHEMA = `
   PRAGMA synchronous = NORMAL;
