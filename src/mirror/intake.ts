@@ -8,6 +8,7 @@ import type { Keeper } from './keeper.ts';
 import {
   afterListing,
   isJustCreated,
+  isListedSinceWrite,
   withAbsentPageFound,
   withPageGone,
   withUnlistedPage,
@@ -200,9 +201,9 @@ export class PageIntake extends Intake {
     return isNew;
   }
 
-  /** The page answered 404. Resolves to false for one that we have just created: it may only be late. */
+  /** The page answered 404. Resolves to false if it may only be late. */
   async gone(): Promise<boolean> {
-    if (isJustCreated(this.#page, this.started.local)) return this.fail().then(() => false);
+    if (this.#mayBeLate()) return this.fail().then(() => false);
     await this.commit((state, manifest) => [
       this.replacing(withPageGone(manifest, this.#page.id, this.started)),
       ...discarding(state, this.#page.id),
@@ -216,6 +217,14 @@ export class PageIntake extends Intake {
       const setback = nextSetback(former.setback, stampOf(this.#page), false, this.started.local);
       return [{ kind: 'page', id: this.#page.id, value: { ...former, setback } }];
     });
+  }
+
+  /** A page that we have just created may be, unless Graph has served it before and a listing since has left it out. */
+  #mayBeLate(): boolean {
+    const { state } = this.keeper.replica;
+    const wasServed = this.#record(state).copy !== null;
+    const isLeftOut = isListedSinceWrite(state.manifestOf(this.section), this.#page);
+    return isJustCreated(this.#page, this.started.local) && !(wasServed && isLeftOut);
   }
 
   #record(state: MirrorState): PageRecord {

@@ -99,6 +99,10 @@ export const withPageGone = (manifest: Manifest, pageId: string, read: Moment): 
 export const isJustCreated = ({ ours }: Entry, now: number): boolean =>
   ours?.formerTitle === null && ours.until > now;
 
+/** Whether the section has been listed since the write of ours that the entry stands for. */
+export const isListedSinceWrite = ({ listing }: Manifest, { ours }: Entry): boolean =>
+  listing !== null && ours !== undefined && listing.at > ours.until - LISTING_LAG;
+
 function listedAgainAt(manifest: Manifest, time: number): Manifest {
   const { listing } = manifest;
   return { ...manifest, listing: listing && { ...listing, recheckAt: earliest([listing.recheckAt, time]) } };

@@ -298,6 +298,17 @@ void test('a listing that keeps a deleted page for good is asked less and less',
   assert.ok(asked.length <= 6, `${asked.length} requests for the page in eight hours`);
 });
 
+void test('stamps that all gain a second cost one read of each page, once', async () => {
+  await using world = await startFilled();
+  const section = world.account.section('Work/Meetings');
+  for (const item of [section, ...section.pages]) item.modified += SECOND;
+  world.microsoft.clearRequests();
+  await fill(world.app);
+  await assertCurrent(world);
+  const reads = world.microsoft.requests.filter(({ path }) => path.endsWith('/content'));
+  assert.equal(reads.length, section.pages.length);
+});
+
 void test('content that trails its stamp is read again', async () => {
   await using world = await startFilled();
   world.account.lag.edits = 4 * SECOND;

@@ -104,6 +104,21 @@ test("a write of ours hides no later edit, though stamps trail Graph's clock", a
   assert.deepEqual(await found(app, 'okapi'), ['Retro']);
 });
 
+test('a page of ours that is deleted elsewhere before any listing shows it is gone once it answers 404', async () => {
+  await using app = await start();
+  const { id } = await app.call('create_page', {
+    sectionId: 'Work/Archive',
+    title: 'Draft',
+    markdown: 'Zebra',
+  });
+  app.clock.advance({ seconds: 2 });
+  app.microsoft.account.deletePage(id);
+
+  app.clock.advance({ minutes: 1 });
+  await app.sync();
+  assert.deepEqual([await listed(app, 'Work/Archive'), await found(app, 'zebra')], [[], []]);
+});
+
 test('content that lags for long is never taken as current', async () => {
   await using app = await start();
   Object.assign(app.microsoft.account.quirks, { pageStampsStay: true });
