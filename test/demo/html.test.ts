@@ -26,6 +26,7 @@ const readsBack = {
     '<p>x <span style="font-weight:bold">y </span><span style="font-weight:bold;font-style:italic">z</span></p>',
   '<p> a \n  b<br> c </p>': '<p>a b<br />c</p>',
   '<p>a</p><p>&nbsp;</p><p data-id="gap"><br></p><p data-id="b">b</p>': '<p>a</p><br /><p data-id="b">b</p>',
+  '<div data-id="gap"><br></div><div data-id="b">b</div>': '<br /><div data-id="b"><p>b</p></div>',
   '<blockquote style="margin-left:40px"><p><code>q</code></p></blockquote>': '<p>q</p>',
   '<pre>a\n\n  b</pre>': '<p style="font-family:Consolas">a</p><br /><p style="font-family:Consolas">  b</p>',
   '<script>x</script><form>y</form><math><mi>z</mi></math><img src="https://example.org/a.png" />w':

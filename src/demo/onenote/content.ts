@@ -28,9 +28,7 @@ export function getContent(call: Call, id: string): SimulatedReply {
   const ink = part('application/inkml+xml; charset=utf-8', page.inkml ?? inkDocument([]));
   return {
     status: 200,
-    headers: {
-      'content-type': `multipart/mixed; boundary=${quirks.unquotedBoundary ? boundary : `"${boundary}"`}`,
-    },
+    headers: { 'content-type': `multipart/mixed; boundary="${boundary}"` },
     body: `${part(HTML, html)}${ink}--${boundary}--\r\n`,
   };
 }

@@ -2,6 +2,7 @@ import { Refusal } from '../exchange.ts';
 
 export type Row = Record<string, unknown>;
 type Expression = (row: Row) => unknown;
+type TextFunction = (text: string, part: string) => unknown;
 
 const TOKEN = /'(?:[^']|'')*'|\d{4}-\d\d-\d\d(?:T[\d:.]+Z)?|[\w/]+|\S/g;
 const INSTANT = /^\d{4}-\d\d-\d\d/;
@@ -12,7 +13,8 @@ export const badQuery = (message: string): Refusal => new Refusal(400, '20143', 
 export function compare(left: unknown, right: unknown): number {
   if (typeof left !== typeof right) return Number.NaN;
   if (typeof left !== 'string') return Number(left) - Number(right);
-  return left === right ? 0 : left < String(right) ? -1 : 1;
+  if (left === right) return 0;
+  return left < String(right) ? -1 : 1;
 }
 
 const COMPARISONS = new Map<string, (order: number) => boolean>([
@@ -24,7 +26,7 @@ const COMPARISONS = new Map<string, (order: number) => boolean>([
   ['ge', (order) => order >= 0],
 ]);
 
-const FUNCTIONS = new Map<string, (text: string, part: string) => unknown>([
+const FUNCTIONS = new Map<string, TextFunction>([
   ['contains', (text, part) => text.includes(part)],
   ['startswith', (text, part) => text.startsWith(part)],
   ['endswith', (text, part) => text.endsWith(part)],
@@ -63,20 +65,28 @@ export function parseFilter(source: string, properties: string[]): (row: Row) =>
 
   function operand(): Expression {
     const token = tokens.shift() ?? '';
-    const call = FUNCTIONS.get(token);
-    if (token === '(' || call) {
-      if (call) expect('(');
-      const first = call ? operand() : disjunction();
-      if (call && call.length > 1) expect(',');
-      const second = call && call.length > 1 ? operand() : first;
+    const called = FUNCTIONS.get(token);
+    if (called) return callOf(called);
+    if (token === '(') {
+      const inner = disjunction();
       expect(')');
-      return call ? (row) => call(String(first(row)), String(second(row))) : first;
+      return inner;
     }
     if (/^'.*'$/s.test(token)) return () => token.slice(1, -1).replaceAll("''", "'");
     if (INSTANT.test(token)) return () => Date.parse(token);
     if (/^(\d+|true|false)$/.test(token)) return () => JSON.parse(token);
     if (!properties.includes(token)) throw badQuery(`The filter cannot use "${token}".`);
     return token.endsWith('DateTime') ? (row) => Date.parse(String(row[token])) : (row) => row[token];
+  }
+
+  function callOf(called: TextFunction): Expression {
+    expect('(');
+    const first = operand();
+    const takesTwo = called.length > 1;
+    if (takesTwo) expect(',');
+    const second = takesTwo ? operand() : first;
+    expect(')');
+    return (row) => called(String(first(row)), String(second(row)));
   }
 
   const filter = disjunction();

@@ -19,7 +19,8 @@ const FROM_WEB_URL = 'POST notebooks/getNotebookFromWebUrl';
 const withoutQuery =
   (handler: Handler): Handler =>
   (call, id) => {
-    for (const name of call.request.url.searchParams.keys()) throw unsupportedOption(name);
+    const [option] = call.request.url.searchParams.keys();
+    if (option !== undefined) throw unsupportedOption(option);
     return handler(call, id);
   };
 
@@ -86,12 +87,8 @@ export class SimulatedOneNote {
     if (!version || !handler) throw badRequest('The simulator does not know this request.');
 
     const root = this.#root(type, owner === undefined ? grant.username : unescape(owner), grant);
-    requireScope(
-      this.#account,
-      grant,
-      root,
-      request.method === 'GET' || route === FROM_WEB_URL ? 'read' : 'write',
-    );
+    const isRead = request.method === 'GET' || route === FROM_WEB_URL;
+    requireScope(this.#account, grant, root, isRead ? 'read' : 'write');
     this.#copies.settle();
     return handler({ account: this.#account, request, grant, version, root }, segments[1] ?? '');
   }

@@ -100,6 +100,10 @@ export function parseQuery(options: Iterable<[string, string]>, place: Place): Q
       }));
     } else throw unsupportedOption(name);
   }
+  const used = [...(query.select ?? []), ...(query.orderBy ?? []).map(({ property }) => property)];
+  if (!query.pageLevel && used.some((name) => name === 'level' || name === 'order')) {
+    throw badQuery('level and order need pagelevel=true.');
+  }
   if ((query.top ?? 0) > 100) throw new Refusal(400, '20129', 'The limit of 100 for $top has been exceeded.');
   return query;
 }
@@ -110,9 +114,11 @@ function parseExpansion(clause: string, { type, via = [] }: Place): [string, Que
   if (!related) throw badQuery(`A ${type} cannot expand "${relation}".`);
   if (via.length === 2) throw badQuery('$expand goes two levels deep at most.');
   const many = relation in CHILDREN;
-  if (via.some((earlier) => earlier in CHILDREN !== many)) throw badQuery('$expand may not be circular.');
+  const turnsBack = via.some((earlier) => Object.hasOwn(CHILDREN, earlier) !== many);
+  if (turnsBack) throw badQuery('$expand may not be circular.');
   const options = (nested === undefined ? [] : splitOutside(nested, ';')).map((option): [string, string] => {
     const [name = '', ...value] = option.split('=');
+    if (name !== '$select' && name !== '$expand') throw unsupportedOption(name);
     return [name, value.join('=')];
   });
   return [relation, parseQuery(options, { type: related, many, via: [...via, relation] })];

@@ -22,7 +22,6 @@ export class Quirks {
   pageStampsStay = false;
   /** Asked for ink, a page without any answers plain HTML instead of adding an empty ink part. */
   plainHtmlWithoutInk = false;
-  unquotedBoundary = false;
   /** Even the user's own notebooks need a `Notes.*.All` scope. */
   needsAllScope = false;
   /** What becomes of copies that have not finished. A stalled one goes on once this is changed. */

@@ -15,7 +15,8 @@ export function requireScope(account: Account, grant: Grant, root: Root, access:
     throw new Refusal(401, '40001', 'The request does not contain a valid authentication token.');
   }
   const needsWide = root.type !== 'user' || account.quirks.needsAllScope;
-  const usable = personal ? narrow : needsWide ? wide : notes;
+  const atWork = needsWide ? wide : notes;
+  const usable = personal ? narrow : atWork;
   if (!usable.some((scope) => access === 'read' || scope.includes('readwrite'))) {
     throw new Refusal(403, '40004', 'The token lacks the scope that this request needs.');
   }

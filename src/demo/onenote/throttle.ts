@@ -13,8 +13,6 @@ export class Throttle {
   readonly limits: Limits;
   /** How many requests these limits have refused. */
   refused = 0;
-  /** The most requests that were ever under way together. */
-  mostAtOnce = 0;
   readonly #clock: Clock;
   readonly #arrivals: number[] = [];
   #underWay = 0;
@@ -30,7 +28,7 @@ export class Throttle {
   admit(response: ServerResponse): boolean {
     const now = this.#clock.now();
     this.#arrivals.push(now);
-    this.mostAtOnce = Math.max(this.mostAtOnce, ++this.#underWay);
+    this.#underWay++;
     response.once('close', () => this.#underWay--);
 
     const { perMinute, perHour, atOnce } = this.limits;

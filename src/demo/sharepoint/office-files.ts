@@ -1,12 +1,10 @@
+import { escapeUTF8 } from 'entities';
 import { strToU8, zipSync } from 'fflate';
 import { DAY } from '../../core/clock.ts';
 
 const SCHEMAS = 'http://schemas.openxmlformats.org';
 const RELATIONSHIPS = `${SCHEMAS}/officeDocument/2006/relationships`;
 const OFFICE = 'application/vnd.openxmlformats-officedocument';
-
-const escape = (text: string) =>
-  text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('"', '&quot;');
 
 interface Part {
   /** Relative to the main part's folder. */
@@ -47,7 +45,7 @@ export type Block = { heading: string } | string | string[][];
 
 export function wordFile(blocks: Block[]): Uint8Array {
   const paragraph = (text: string, properties = '') =>
-    `<w:p>${properties}<w:r><w:t>${escape(text)}</w:t></w:r></w:p>`;
+    `<w:p>${properties}<w:r><w:t>${escapeUTF8(text)}</w:t></w:r></w:p>`;
   const row = (cells: string[]) =>
     `<w:tr>${cells.map((cell) => `<w:tc>${paragraph(cell)}</w:tc>`).join('')}</w:tr>`;
   const body = blocks.map((block) => {
@@ -75,7 +73,7 @@ function cellXml(cell: Cell, place: string): string {
   if (cell === null) return '';
   if (cell instanceof Date) return `<c r="${place}" s="1"><v>${(cell.getTime() - DAY_ZERO) / DAY}</v></c>`;
   if (typeof cell === 'number') return `<c r="${place}"><v>${cell}</v></c>`;
-  return `<c r="${place}" t="inlineStr"><is><t>${escape(cell)}</t></is></c>`;
+  return `<c r="${place}" t="inlineStr"><is><t>${escapeUTF8(cell)}</t></is></c>`;
 }
 
 /** Sheets by name, of at most 26 columns. */
@@ -89,7 +87,7 @@ export function excelFile(sheets: Record<string, Cell[][]>): Uint8Array {
     xml: `<worksheet ${namespace}><sheetData>${rows.map(rowXml).join('')}</sheetData></worksheet>`,
   }));
   const names = Object.keys(sheets).map(
-    (name, index) => `<sheet name="${escape(name)}" sheetId="${index + 1}" r:id="rId${index + 1}"/>`,
+    (name, index) => `<sheet name="${escapeUTF8(name)}" sheetId="${index + 1}" r:id="rId${index + 1}"/>`,
   );
   const workbook = `<workbook ${namespace} xmlns:r="${RELATIONSHIPS}"><sheets>${names.join('')}</sheets></workbook>`;
   const styles = `<styleSheet ${namespace}><fonts><font/></fonts><fills><fill/></fills><borders><border/></borders><cellXfs count="2"><xf numFmtId="0"/><xf numFmtId="14" applyNumberFormat="1"/></cellXfs></styleSheet>`;

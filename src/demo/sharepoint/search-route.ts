@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { json, type SimulatedReply } from '../exchange.ts';
+import { escapeText } from '../onenote/html/markup.ts';
 import { allowOptions, invalid, requireScope, requireWorkAccount, type Call } from './call.ts';
 import type { DriveItem } from './drive.ts';
 import { itemResource } from './resources.ts';
@@ -35,20 +36,12 @@ function parseTerm(call: Call, term: string): (item: DriveItem) => boolean {
   return (item) => ` ${wordsOf(`${item.name} ${item.words}`).join(' ')} `.includes(phrase);
 }
 
-const entities: Record<string, string> = {
-  '&': '&amp;',
-  '<': '&lt;',
-  '>': '&gt;',
-  '"': '&quot;',
-  "'": '&#39;',
-};
-
 function summaryOf(item: DriveItem, wanted: string[]): string {
   const matches = (word: string) => wordsOf(word).some((part) => wanted.includes(part));
   const words = item.words.split(/\s+/);
   const start = Math.max(0, words.findIndex(matches) - 6);
   const shown = words.slice(start, start + 20).map((word) => {
-    const escaped = word.replaceAll(/[&<>"']/g, (character) => entities[character] ?? '');
+    const escaped = escapeText(word);
     return matches(word) ? `<c0>${escaped}</c0>` : escaped;
   });
   return shown.join(' ') + (start + 20 < words.length ? ' <ddd/> ' : '');

@@ -1,6 +1,7 @@
 import { isTag, type ChildNode, type Element } from 'domhandler';
 import { guidFrom, Ids } from '../ids.ts';
-import { BlockWriter, type Input } from './blocks.ts';
+import type { Input } from './block-reader.ts';
+import { BlockWriter } from './block-writer.ts';
 import { embed } from './embeds.ts';
 import { element, lines, parse, readStyle, writeStyle } from './markup.ts';
 import { bodyOf, defaultOutline, pageHtml, titleOf, titleSource, withNewIds } from './page-html.ts';

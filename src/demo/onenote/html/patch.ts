@@ -16,10 +16,21 @@ export type Command = z.infer<typeof Command>;
 
 export const Commands = z.array(Command);
 
-const PARAGRAPH_LIKE = /^(p|li|h[1-6]|table)$/;
+type Action = 'append' | 'insert' | 'replace';
+type TargetKind = 'title' | 'body' | 'outline' | 'nestedDiv' | 'list' | 'paragraph' | 'picture' | 'other';
 
-const notSupported = (code: string, action: string): Refusal =>
-  new Refusal(400, code, `The target does not support "${action}".`);
+/** The error code of each action that a kind of target does not take. */
+const REFUSALS: Record<TargetKind, Partial<Record<Action, string>>> = {
+  title: { append: '20141', insert: '20141' },
+  body: { insert: '20135', replace: '20141' },
+  outline: { insert: '20135', replace: '20134' },
+  // Replacing one is documented, and fails in practice.
+  nestedDiv: { replace: '20134' },
+  list: {},
+  paragraph: { append: '20141' },
+  picture: { append: '20141' },
+  other: { append: '20134', insert: '20134', replace: '20134' },
+};
 
 /**
  * The page in Graph's form after a PATCH, with new element ids. Pure: commands apply in order, and the first that
@@ -34,19 +45,20 @@ function apply(html: string, command: Command, input: Input): string {
   const { target, content } = command;
   const action = command.action === 'prepend' ? 'append' : command.action;
   const before = command.action === 'prepend' || command.position === 'before';
-  if (!['append', 'insert', 'replace'].includes(action)) throw new Refusal(400, '20122', 'Unknown action.');
+  if (action !== 'append' && action !== 'insert' && action !== 'replace')
+    throw new Refusal(400, '20122', 'Unknown action.');
   if (target === 'title') {
-    if (action !== 'replace') throw notSupported('20141', action);
+    checkAllowed(target, action);
     return withTitle(html, content);
   }
   if (!content) throw new Refusal(400, '20124', 'The command has no content.');
   if (target === 'body') {
-    if (action !== 'append') throw notSupported(action === 'insert' ? '20135' : '20141', action);
+    checkAllowed(target, action);
     return appendToBody(html, normaliseFragment(content, input), before);
   }
 
   const node = find(html, target);
-  checkAllowed(node, action, target.startsWith('#'));
+  checkAllowed(kindOf(node), action, target.startsWith('#'));
   if (action === 'append') {
     return addChildren(html, node, normaliseFragment(content, input, node.name !== 'div'), before);
   }
@@ -73,17 +85,17 @@ function find(html: string, target: string): Element {
   return node;
 }
 
-function checkAllowed({ name, parent }: Element, action: string, byDataId: boolean): void {
-  const topLevel = parent !== null && isTag(parent) && parent.name === 'body';
-  const picture = name === 'img' || name === 'object';
-  const list = name === 'ul' || name === 'ol';
-  if (topLevel && name === 'div') {
-    if (action === 'insert') throw notSupported('20135', action);
-    if (action === 'replace') throw notSupported(byDataId ? '20141' : '20134', action);
-  } else if (topLevel || !(picture || list || name === 'div' || PARAGRAPH_LIKE.test(name))) {
-    throw notSupported('20134', action);
-  } else if (action === 'append' && !list && name !== 'div') throw notSupported('20141', action);
-  else if (action === 'replace' && byDataId && !picture) throw notSupported('20141', action);
-  // Replacing a nested div is documented, and fails in practice.
-  else if (action === 'replace' && name === 'div') throw notSupported('20134', action);
+function kindOf({ name, parent }: Element): TargetKind {
+  const isTopLevel = parent !== null && isTag(parent) && parent.name === 'body';
+  if (name === 'div') return isTopLevel ? 'outline' : 'nestedDiv';
+  if (isTopLevel) return 'other';
+  if (name === 'ul' || name === 'ol') return 'list';
+  if (name === 'img' || name === 'object') return 'picture';
+  return /^(p|li|h[1-6]|table)$/.test(name) ? 'paragraph' : 'other';
+}
+
+function checkAllowed(kind: TargetKind, action: Action, byDataId = false): void {
+  const needsGeneratedId = action === 'replace' && kind !== 'picture' && kind !== 'other';
+  const code = needsGeneratedId && byDataId ? '20141' : REFUSALS[kind][action];
+  if (code) throw new Refusal(400, code, `The target does not support "${action}".`);
 }
