@@ -275,6 +275,13 @@ test('a new page has its Markdown, its files, and its title once', async () => {
   for (const { bytes } of [picture, plan]) assert.ok(stored.some((each) => each.equals(bytes)));
 });
 
+test('if Graph will not append to a page of handwriting alone, the answer says why and it is not asked again', async () => {
+  await using app = await start({ account: { 'Work/Meetings': [{ title: 'Visit', body: '', inkml: ink }] } });
+  app.microsoft.faults.fail('PATCH', { status: 400, code: '20120' });
+  assert.match(await app.fails('append_to_page', { pageId: VISIT, markdown: 'One' }), /no text box/);
+  assert.deepEqual(methods(app), ['GET', 'PATCH']);
+});
+
 test('an append goes below handwriting, says so, and pads only once', async () => {
   await using app = await start({
     account: { 'Work/Meetings': [{ title: 'Visit', body: '<p>Notes</p>', inkml: ink }] },

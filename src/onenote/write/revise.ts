@@ -1,5 +1,6 @@
 import { MINUTE, SECOND } from '../../core/clock.ts';
 import { withDeadline } from '../../core/deadline.ts';
+import { Failure } from '../../core/failure.ts';
 import { tolerating } from '../../core/log.ts';
 import { joinNotes } from '../../core/notes.ts';
 import { GraphFailure } from '../../graph/failure.ts';
@@ -40,7 +41,7 @@ export class Revise {
       const target = await this.#desk.locate(found);
       // A conflict means that someone's edit has just replaced the target element. Nothing was applied, so plan again.
       const { plan, before, note } = await this.#revise(target, revision).catch(async (error: unknown) => {
-        if (!(error instanceof GraphFailure) || error.code !== 'conflict') throw error;
+        if (!isConflict(error)) throw error;
         await pause(this.#parts.clock, WRITE_LAG);
         return this.#revise(target, revision);
       });
@@ -100,7 +101,10 @@ export class Revise {
     const { commands } = plan as PlanFor<Revision>;
     if (commands.length === 0) return { plan, before, note: 'The page was already so; nothing was sent.' };
 
-    const isShown = await this.#patch(target, revision, commands, before.html);
+    const isShown = await this.#patch(target, revision, commands, before.html).catch((error: unknown) => {
+      // `body` is the first outline, whatever its id, so it can be missing only if the page has none.
+      throw isConflict(error) && commands[0]?.target === 'body' ? noOutline(error) : error;
+    });
     const note = joinNotes(
       ink?.complete === false && "The page's handwriting is damaged, so the new text may lie on some of it.",
       !isShown && 'OneNote accepted the change, but may need a moment to show it. Do not repeat it.',
@@ -157,6 +161,16 @@ interface Sighting {
   content: PageContent;
   outcome: Outcome;
 }
+
+const isConflict = (error: unknown): boolean => error instanceof GraphFailure && error.code === 'conflict';
+
+const noOutline = (cause: unknown): Failure =>
+  new Failure(
+    'unsupported',
+    'The page has no text box to append to, and Microsoft lets no app add one. Nothing was changed.',
+    'Type something on the page in OneNote first, or put the text on a new page with create_page.',
+    { cause },
+  );
 
 function summary({ id }: Target, { plan, before }: Revised<'edit' | 'todo'>): Changed {
   return { pageId: id, pageTitle: before.title, changed: plan.commands.length > 0 };
