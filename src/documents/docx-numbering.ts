@@ -3,6 +3,8 @@ import { numeral } from '../page/list-markers.ts';
 import { children, descendants } from './xml.ts';
 
 const LEVELS = 9;
+/** A longer chain of styles that are based on each other is a loop. */
+const MAX_HOPS = 16;
 
 const attribute = (element: Element | undefined, name: string) =>
   element?.attributes.find((found) => found.name.endsWith(`:${name}`))?.value;
@@ -69,7 +71,7 @@ export class Numbering {
   #inherited(properties: Element | undefined, name: string): string | undefined {
     let value = setting(child(properties, 'numPr'), name);
     let style = this.#styles.get(setting(properties, 'pStyle'));
-    for (let hops = 0; value === undefined && style && hops < LEVELS; hops++) {
+    for (let hops = 0; value === undefined && style && hops < MAX_HOPS; hops++) {
       value = setting(child(child(style, 'pPr'), 'numPr'), name);
       style = this.#styles.get(setting(style, 'basedOn'));
     }

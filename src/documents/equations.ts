@@ -83,7 +83,8 @@ function table(lines: Element[][]): Element {
 function tokens(run: Element): Element[] {
   const text = textContent(descendants(run, 't'));
   if (descendants(run, 'nor').length > 0) return [token('mtext', text)];
-  return Array.from(text.matchAll(/(\d+(?:\.\d+)?)|(\p{L})|\S/gu), ([symbol, number, letter]) =>
-    token(number ? 'mn' : letter ? 'mi' : 'mo', symbol),
-  );
+  return Array.from(text.matchAll(/(\d+(?:\.\d+)?)|(\p{L})|\S/gu), ([symbol, number, letter]) => {
+    if (number) return token('mn', symbol);
+    return token(letter ? 'mi' : 'mo', symbol);
+  });
 }

@@ -52,8 +52,10 @@ export function markdownTable(rows: string[][]): string {
   const width = rows.reduce((most, row) => Math.max(most, row.length), 0);
   if (width === 0) return '';
   const cell = (content = '') => content.replaceAll('|', '\\|').replace(/[\r\n]+/g, '<br>');
-  const line = (row: string[], at: number) =>
-    `| ${Array.from({ length: at === 0 || width <= WIDEST_FILLED ? width : row.length }, (_, column) => cell(row[column])).join(' | ')} |`;
+  const line = (row: string[], at: number) => {
+    const length = at === 0 || width <= WIDEST_FILLED ? width : row.length;
+    return `| ${Array.from({ length }, (_, column) => cell(row[column])).join(' | ')} |`;
+  };
   return rows
     .map(line)
     .toSpliced(1, 0, `|${' --- |'.repeat(width)}`)

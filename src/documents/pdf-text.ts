@@ -18,7 +18,8 @@ export const joinItems = (items: TextItem[]): string =>
   items
     .map((item, at) => {
       const isGap = item.str === ' ' && item.width > COLUMN_GAP * sizeOf(item);
-      const text = isGap ? '\t' : isRaised(item, items[at - 1]) ? `^${item.str}` : item.str;
+      const caret = isRaised(item, items[at - 1]) ? '^' : '';
+      const text = isGap ? '\t' : caret + item.str;
       return item.hasEOL ? `${text}\n` : text;
     })
     .join('');

@@ -57,6 +57,7 @@ function open(bytes: Buffer): Sharp {
       seconds: TIMEOUT_SECONDS,
     });
   }
+  // The header's width and height. The height is negative if the rows run from the top.
   refuseBeyond(MAX_BMP_MEGAPIXELS, Math.abs(bytes.readUInt32LE(18) * bytes.readInt32LE(22)));
   const { data, width, height } = decodeBmp(bytes, { toRGBA: true });
   for (let alpha = 3; alpha < data.length; alpha += 4) data[alpha] = 255;

@@ -3,8 +3,6 @@ import { limits, tooLarge } from '../core/limits.ts';
 import { decodeText } from './text.ts';
 import { extensionOf, isPlainText, typeOfFile, type DocumentFile, type DocumentReading } from './types.ts';
 
-export type { DocumentFile, DocumentReading };
-
 /** Starts both the Office formats from before 2007 and the encrypted wrapper of today's. */
 const COMPOUND_FILE = Buffer.from('d0cf11e0a1b11ae1', 'hex');
 

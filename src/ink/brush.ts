@@ -19,6 +19,8 @@ const MIN_OPACITY = { marking: 0.25, writing: 0.75 };
 const WRITING_WIDTH = 8;
 /** The brightest, from 0 to 255, that writing may be and still be read on white. */
 const MAX_BRIGHTNESS = 190;
+/** Ink with this much of red, green and blue counts as white. */
+const WHITE_LEVEL = 225;
 /** The most that a highlighter may darken the paper, so that dark writing stands out on it. */
 const MAX_SHADE = 80;
 
@@ -53,7 +55,7 @@ const brightnessOf = ([red = 0, green = 0, blue = 0]: number[]) => 0.299 * red +
 function visibleColor(given: string | undefined, marksText: boolean): number[] {
   const digits = /^#([\da-f]{6})$/i.exec(given?.trim() ?? '')?.[1] ?? '000000';
   const levels = [...Buffer.from(digits, 'hex')];
-  if (Math.min(...levels) >= 225) return levels.fill(marksText ? 0xc0 : 0x50);
+  if (Math.min(...levels) >= WHITE_LEVEL) return levels.fill(marksText ? 0xc0 : 0x50);
   const dimming = marksText ? 1 : Math.min(1, MAX_BRIGHTNESS / brightnessOf(levels));
   return levels.map((level) => Math.round(level * dimming));
 }

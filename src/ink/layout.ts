@@ -12,7 +12,7 @@ export interface Frame extends Box {
 
 const SCALE = 1.25;
 /** Writing that was done zoomed in has strokes under this size, in page pixels, and is drawn zoomed in. */
-const SMALL_WRITING = { size: 9, fewestStrokes: 20, scales: [2.5, 2, 1.5] };
+const SMALL_WRITING = { size: 9, fewestStrokes: 20, share: 0.75, scales: [2.5, 2, 1.5] };
 /** A few words are enlarged, up to this scale and size: models misread very small pictures. */
 const LARGEST_SCALE = 3;
 const ENLARGED_PIXELS = 640;
@@ -24,6 +24,8 @@ const PADDING = 2 * MARGIN + 2;
 const GUTTER = 200;
 /** A gap this wide is surely between lines or words, and no wider one is better. */
 const CLEAR_GAP = PADDING;
+/** A cut is looked for only past this share of a frame, so that frames are not wasted. */
+const LEAST_FILL = 0.7;
 
 interface Direction {
   from: 'top' | 'left';
@@ -77,9 +79,9 @@ export function* framesFor(marks: Mark[]): Generator<Frame> {
 }
 
 function scaleFor(marks: Mark[]): number {
-  const { size, fewestStrokes, scales } = SMALL_WRITING;
+  const { size, fewestStrokes, share, scales } = SMALL_WRITING;
   const small = marks.filter((mark) => !mark.divisible && Math.max(widthOf(mark), heightOf(mark)) < size);
-  if (small.length < Math.max(fewestStrokes, 0.75 * marks.length)) return SCALE;
+  if (small.length < Math.max(fewestStrokes, share * marks.length)) return SCALE;
   // No line is cut in two for the sake of a larger scale.
   return scales.find((scale) => widthOf(around(marks)) <= maxWidth(scale)) ?? SCALE;
 }
@@ -131,7 +133,7 @@ function bestCut(sorted: Mark[], start: number, carried: Mark[], direction: Dire
     include(box, mark.right, mark.bottom);
     const room = direction.room(box, scale);
     if (end > start && box[to] - box[from] > room) {
-      const earliest = Math.min(line, box[from] + 0.7 * room);
+      const earliest = Math.min(line, box[from] + LEAST_FILL * room);
       return cuts
         .filter((candidate) => candidate.line >= earliest)
         .reduce((best, candidate) => (candidate.clearance >= best.clearance ? candidate : best));

@@ -11,6 +11,10 @@ export interface Mark extends Box {
 const WHOLE_WIDTH = 400;
 const WHOLE_HEIGHT = 200;
 const CELL = 64;
+/** How far apart the points are at which a long stroke is followed. */
+const STEP = 8;
+/** More than any row has, so that a cell's row and column make one number. */
+const CELLS_PER_ROW = 2 ** 23;
 /** Over five metres between two points is a jump in the data, not a line worth following with tiles. */
 const LONGEST_SEGMENT = 20_000;
 /** With `MAX_CELLS`, bounds the work that absurd coordinates can cause. */
@@ -31,7 +35,7 @@ export function marksOf({ strokes, points }: Ink): { marks: Mark[]; complete: bo
 
 class Cells {
   complete = true;
-  #steps = 0;
+  #addedSteps = 0;
   readonly #cells = new Map<number, { box: Box; reach: number }>();
 
   follow({ start, end, brush }: PlacedStroke, points: Float64Array): void {
@@ -42,13 +46,12 @@ class Cells {
       const backX = points[from]! - x;
       const backY = points[from + 1]! - y;
       const length = Math.max(Math.abs(backX), Math.abs(backY));
-      let steps = Math.max(1, Math.ceil(length / 8));
-      this.#steps += steps - 1;
-      if (steps > 1 && (length > LONGEST_SEGMENT || this.#steps > MAX_STEPS)) {
-        this.#steps -= steps - 1;
+      let steps = Math.max(1, Math.ceil(length / STEP));
+      if (length > LONGEST_SEGMENT || this.#addedSteps + steps - 1 > MAX_STEPS) {
         this.complete = false;
         steps = 1;
       }
+      this.#addedSteps += steps - 1;
       for (let step = 0; step < steps; step++) {
         this.#touch(x + (backX * step) / steps, y + (backY * step) / steps, brush.width / 2);
       }
@@ -60,7 +63,7 @@ class Cells {
   }
 
   #touch(x: number, y: number, reach: number): void {
-    const key = Math.floor(y / CELL) * 2 ** 23 + Math.floor(x / CELL);
+    const key = Math.floor(y / CELL) * CELLS_PER_ROW + Math.floor(x / CELL);
     let cell = this.#cells.get(key);
     if (!cell) {
       if (this.#cells.size >= MAX_CELLS) {

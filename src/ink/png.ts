@@ -33,6 +33,7 @@ export function palettePng(rgba: Uint8Array, width: number, height: number, bits
     }
   }
 
+  // Width, height, then 8 bits a pixel and colour type 3, which is a palette.
   const header = Buffer.from([0, 0, 0, 0, 0, 0, 0, 0, 8, 3, 0, 0, 0]);
   header.writeUInt32BE(width, 0);
   header.writeUInt32BE(height, 4);

@@ -53,7 +53,8 @@ class Pen {
     const data = this.#lines(stroke);
     if (data !== undefined) return data && this.#element(brush, THINNEST_PIXELS, data);
     // A highlighter's flat ends give a dot no width of its own.
-    const dot = `M${this.#point(this.#points[start]!, this.#points[start + 1]!)}h${brush.highlighter ? SMALLEST_DOT_PIXELS * UNITS : 1}`;
+    const dotLength = brush.highlighter ? SMALLEST_DOT_PIXELS * UNITS : 1;
+    const dot = `M${this.#point(this.#points[start]!, this.#points[start + 1]!)}h${dotLength}`;
     return this.#element(brush, SMALLEST_DOT_PIXELS, dot);
   }
 

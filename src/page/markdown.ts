@@ -41,13 +41,7 @@ function write(blocks: Block[], context: Context): string {
     } else if (!context.inQuote && isQuoted(block)) {
       while (end < blocks.length && isQuoted(blocks[end]!)) end++;
       const quoted = write(blocks.slice(start, end), { inQuote: true, inItem: false });
-      chunk = {
-        kind: 'other',
-        text: quoted
-          .split('\n')
-          .map((line) => (line ? `> ${line}` : '>'))
-          .join('\n'),
-      };
+      chunk = { kind: 'other', text: quoted.split('\n').map(quotedLine).join('\n') };
     } else if (isCode(block)) {
       end = listingEnd(blocks, start, block);
       chunk = { kind: 'other', text: listing(blocks.slice(start, end), block) };
@@ -66,6 +60,8 @@ function write(blocks: Block[], context: Context): string {
   }
   return parts.join('');
 }
+
+const quotedLine = (line: string) => (line ? `> ${line}` : '>');
 
 function isTight(previous: Chunk, next: Chunk, { inItem }: Context, afterGap: boolean): boolean {
   if (previous.kind === 'task' && next.kind === 'task') return !afterGap;

@@ -19,7 +19,8 @@ export function doneState(tags: Tag[]): boolean | null {
 
 export function checkBox(tags: Tag[]): string {
   const done = doneState(tags);
-  return done === null ? '' : done ? '[x] ' : '[ ] ';
+  if (done === null) return '';
+  return done ? '[x] ' : '[ ] ';
 }
 
 /** Names the tags that a check box alone does not show. */

@@ -152,7 +152,7 @@ test('lettered and Roman lists are written as lists, and read back the same', as
     '1. Frame\n   a. [ ] Look\n      i. Welds\n      ii. Forks\n          - Left\n   b. Check\n2. Chain\n   A. Oil',
     'I. One\nII. Two\n\nAside\n\nIII. Three',
     '> a. One\n> b. Two',
-    [...'abcdefghij'].map((letter) => `${letter}. Item`).join('\n'),
+    Array.from('abcdefghij', (letter) => `${letter}. Item`).join('\n'),
   ];
   for (const markdown of lists) {
     const created = await create('Lists', { markdown });

@@ -42,8 +42,9 @@ export class Fates {
       fate.inserted[action === 'insert_before' ? 'before' : 'after'].push(given);
     } else if (action === 'remove' || ('row' in match && !given.trim())) {
       fate.removed = true;
-    } else if (!('row' in match ? this.#replaceRow(match, given) : this.#replace(match, find, given))) {
-      return false;
+    } else {
+      const fits = 'row' in match ? this.#replaceRow(match, given) : this.#replace(match, find, given);
+      if (!fits) return false;
     }
     return ![...this.#fates].some(([changed, its]) => this.#isLost(changed, its));
   }
@@ -70,8 +71,10 @@ export class Fates {
     const before = 'row' in match ? match.text : toMarkdown([paragraph]);
     const { role, tags } = paragraph;
     const spliced = () => paragraphsOf(readBlocks([holder])).map((read) => ({ ...read, role, tags }));
-    const own = removed ? '' : splices.length > 0 ? toMarkdown(spliced()) : (line ?? before);
-    const after = [...inserted.before, own, ...inserted.after].map((text) => text.trim()).filter(Boolean);
+    const changed = () => (splices.length > 0 ? toMarkdown(spliced()) : (line ?? before));
+    const after = [...inserted.before, removed ? '' : changed(), ...inserted.after]
+      .map((text) => text.trim())
+      .filter(Boolean);
     return { before, after: after.join('row' in match ? '\n' : '\n\n') };
   }
 

@@ -39,15 +39,13 @@ interface Context {
   inCode?: boolean;
 }
 
-const convertHtml = (html: string, media: Media) =>
+/** Turns ordinary clean HTML, for within a paragraph, into what OneNote understands. */
+export const toInputInlines = (html: string, media: Media): ChildNode[] =>
   convertAll(parseHtml(html).children, { media, counter: { listings: 0 }, depth: 0 });
 
-/** Turns ordinary clean HTML into the blocks that OneNote understands. */
+/** The same for whole blocks. */
 export const toInputBlocks = (html: string, media: Media): ChildNode[] =>
-  asBlocks(convertHtml(html, media), false);
-
-/** The same for a stretch within a paragraph. */
-export const toInputInlines = (html: string, media: Media): ChildNode[] => convertHtml(html, media);
+  asBlocks(toInputInlines(html, media), false);
 
 function asBlocks(nodes: ChildNode[], quoted: boolean | undefined): ChildNode[] {
   const blocks = inParagraphs(nodes, quoted ? { style: QUOTE_STYLE } : {});
