@@ -41,7 +41,9 @@ export async function sail({ seed, rounds, open }: Voyage) {
   };
   const instances: Instance[] = [];
   await using cleanUp = new AsyncDisposableStack();
-  cleanUp.defer(async () => void (await Promise.all(instances.map(retire))));
+  cleanUp.defer(async () => {
+    await Promise.all(instances.map(retire));
+  });
   for (let count = 0; count < 2; count++) instances.push(await start());
 
   let calls = 0;

@@ -1,3 +1,4 @@
+import type { Hold } from '../../src/demo/faults.ts';
 import type { SimulatedMicrosoft } from '../../src/demo/microsoft.ts';
 import type { Random } from '../../src/demo/random.ts';
 import type { LoggedRequest } from '../../src/demo/request-log.ts';
@@ -8,7 +9,7 @@ export class Weather {
   readonly struck: Record<string, number> = {};
   readonly #random: Random;
   readonly #microsoft: SimulatedMicrosoft;
-  #releaseLateRequest = () => {};
+  #lateRequest: Hold | undefined;
 
   constructor(random: Random, microsoft: SimulatedMicrosoft) {
     this.#random = random;
@@ -41,7 +42,7 @@ export class Weather {
       faults.cut(strikes('cut reply', 0.6), { times: Infinity, cleanly: applied });
     }
     faults.fail(strikes('429', 0.25), { status: 429 });
-    this.#releaseLateRequest = faults.hold(strikes('late request', 0.6)).release;
+    this.#lateRequest = faults.hold(strikes('late request', 0.6));
     if (random.fraction() < 0.1) entra.expireAccessTokens();
 
     const sufferers = random.pick([[], [], [], [], [random.pick(instances)], instances]);
@@ -54,7 +55,7 @@ export class Weather {
 
   clear(instances: Instance[]) {
     this.#microsoft.faults.clear();
-    this.#releaseLateRequest();
+    this.#lateRequest?.release();
     for (const { fate, isDead } of instances) {
       if (fate.stepsToOutage < 0) this.count('store outage');
       fate.stepsToOutage = Infinity;
