@@ -26,7 +26,7 @@ const instructions: Record<EndpointName, string[]> = {
   onenote: [
     "Read-only access to the user's OneNote. To find something, start with onenote__search_pages or onenote__list_recent_pages, then read it with onenote__get_page.",
     aboutCoverage,
-    'A note that names a tool or argument which you lack, such as configure_mirror, means the full connector at /mcp.',
+    'A note that names a tool or argument which you lack means the full connector at /mcp.',
   ],
   sharepoint: [
     "Read-only access to the user's SharePoint and OneDrive. sharepoint__search_files looks across all sites.",

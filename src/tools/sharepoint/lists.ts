@@ -81,7 +81,7 @@ const getListItem = defineTool({
   description:
     'Gives one row of a list with all its values. Use it when you know the row id; to find rows, use sharepoint__list_list_items.',
   effect: 'read',
-  input: listArguments.extend({ itemId: z.union([requiredText, z.int().transform(String)]) }),
+  input: listArguments.extend({ itemId: z.union([requiredText, z.int().min(0).transform(String)]) }),
   output: ListItem.extend({ ...listEcho, itemId: z.string() }),
   run: async (row, { sharePoint }: Services) => ({ ...row, ...(await sharePoint.lists.row(row)) }),
 });
