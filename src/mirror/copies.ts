@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { sha256 } from '../core/signing.ts';
 import type { Page, PageContent } from '../graph/model.ts';
 import type { Change, Copy, PageRecord } from './records.ts';
@@ -46,6 +47,13 @@ function contentRecheckTime(
   const missesChange =
     former?.hash === hash && started.local - former.fetchedAt > started.graph - stampOf(page);
   return recheckTime(started, latestStamp, missesChange ? WRITE_LAG : LISTING_LAG);
+}
+
+/** Most live reads find what is stored. Their time alone is not worth a write, after which everything is surveyed anew. */
+export function isNoNews(state: MirrorState, pageId: string, record: PageRecord): boolean {
+  const former = state.get('page', pageId);
+  const backdated = { ...record, copy: { ...record.copy, fetchedAt: former?.copy?.fetchedAt } };
+  return !!state.get('content', pageId) && isDeepStrictEqual(backdated, former);
 }
 
 /** Content goes first, so that no reader ever has a page's record without the content that it describes. */

@@ -3,7 +3,7 @@ import type { Failure } from '../core/failure.ts';
 import { GraphFailure } from '../graph/failure.ts';
 import type { Page, PageContent, Root, Section, Tree } from '../graph/model.ts';
 import { distinct } from '../graph/reads.ts';
-import { copyOf, discarding, storing } from './copies.ts';
+import { copyOf, discarding, isNoNews, storing } from './copies.ts';
 import type { Keeper } from './keeper.ts';
 import {
   afterListing,
@@ -188,7 +188,8 @@ export class PageIntake extends Intake {
       const copy = copyOf(fetched, former.copy, changeTime);
       if (spare) copy.rereadAt = this.started.local;
       const marks = marksAfterRead(former.marks, this.started.local);
-      const changes = storing(state, fetched, { ...former, copy, marks, setback: null });
+      const record = { ...former, copy, marks, setback: null };
+      const changes = isNoNews(state, this.#page.id, record) ? [] : storing(state, fetched, record);
 
       const corrected = this.#showingThePage(manifest);
       if (corrected) changes.push(this.replacing(corrected));

@@ -200,3 +200,19 @@ void test('MIRROR_READ_ENABLED=false reads everything live and refreshes nothing
   assert.deepEqual(await head(), before);
   assert.equal((await app.sync()).done, true, 'the copy can still be kept up for when reads return to it');
 });
+
+void test('a live read that finds the copy unchanged stores nothing, and one that finds an edit does', async () => {
+  await using world = await startFilled();
+  const { app, account, clock } = world;
+  const head = () => world.store.store.documents.get(`${app.app.store.mirrorRoot}/state/head`);
+  const read = () => world.cost(() => app.call('get_page_content', { pageId: account.page(KICKOFF).id }));
+  const before = await head();
+
+  clock.advance({ seconds: 1 });
+  assert.equal((await read()).requests, 1);
+  assert.deepEqual(await head(), before);
+
+  account.editPage(KICKOFF, { body: saying('edited') });
+  await read();
+  assert.notDeepEqual(await head(), before);
+});
