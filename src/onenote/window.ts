@@ -22,19 +22,29 @@ export function compareKeys(a: SortKey, b: SortKey): number {
   return 0;
 }
 
+/** Sorts only what may still make the window: a few rows are wanted, often out of the whole account. */
 export function windowOf<T>(
   items: T[],
   keyOf: (item: T, index: number) => SortKey,
   { size, after }: Window,
 ): Windowed<T> {
-  const remaining = items
-    .map((item, index) => ({ item, key: keyOf(item, index) }))
-    .filter(({ key }) => !after || compareKeys(key, after) > 0)
-    .sort((a, b) => compareKeys(a.key, b.key));
-  const shown = remaining.slice(0, size);
+  const candidates: { item: T; key: SortKey }[] = [];
+  let firstLeftOut: SortKey | undefined;
+  const keepBest = (): void => {
+    candidates.sort((a, b) => compareKeys(a.key, b.key));
+    firstLeftOut = candidates.splice(size)[0]?.key ?? firstLeftOut;
+  };
+
+  for (const [index, item] of items.entries()) {
+    const key = keyOf(item, index);
+    if (after && compareKeys(key, after) <= 0) continue;
+    if (firstLeftOut && compareKeys(key, firstLeftOut) >= 0) continue;
+    if (candidates.push({ item, key }) > 2 * size) keepBest();
+  }
+  keepBest();
   return {
-    items: shown.map(({ item }) => item),
-    next: (remaining.length > size && shown.at(-1)?.key) || null,
+    items: candidates.map(({ item }) => item),
+    next: (firstLeftOut && candidates.at(-1)?.key) ?? null,
   };
 }
 
