@@ -49,7 +49,7 @@ function contentRecheckTime(
   return recheckTime(started, latestStamp, missesChange ? WRITE_LAG : LISTING_LAG);
 }
 
-/** Most live reads find what is stored. Their time alone is not worth a write, after which everything is surveyed anew. */
+/** Most live reads find what is stored. Their time alone is not worth a write. */
 export function isNoNews(state: MirrorState, pageId: string, record: PageRecord): boolean {
   const former = state.get('page', pageId);
   const backdated = { ...record, copy: { ...record.copy, fetchedAt: former?.copy?.fetchedAt } };

@@ -58,7 +58,8 @@ export class Keeper {
   survey(selection: Selection): Survey {
     const { state } = this.replica;
     const key = JSON.stringify([state.epoch, state.revision, selection]);
-    if (this.#latest?.key !== key) this.#latest = { key, survey: new Survey(state, selection) };
+    if (this.#latest?.key !== key)
+      this.#latest = { key, survey: new Survey(state, selection, this.#latest?.survey) };
     return this.#latest.survey;
   }
 

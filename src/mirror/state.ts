@@ -35,6 +35,14 @@ export class MirrorState {
     return `${this.epoch}:${this.#records.get(kind)?.get(id)?.revision ?? 0}`;
   }
 
+  /** Deletions too. */
+  changedSince(revision: number): HeldRecord[] {
+    const changed: HeldRecord[] = [];
+    for (const ofKind of this.#records.values())
+      for (const record of ofKind.values()) if (record.revision > revision) changed.push(record);
+    return changed;
+  }
+
   manifestOf(section: Section): Manifest {
     return this.get('section', section.id) ?? blankManifest(section.notebookId);
   }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Directory, type ContainerOf } from '../graph/directory.ts';
 import type { Address, Root } from '../graph/model.ts';
 import type { Copy, Entry, Manifest, Mark, Setback } from './records.ts';
@@ -47,17 +48,29 @@ export class Survey {
   readonly directory: Directory;
   readonly sections = new Map<string, SectionStanding>();
   readonly pages = new Map<string, PageStanding>();
+  readonly #revision: number;
 
-  constructor(state: MirrorState, selection: Selection) {
+  /** Sections that no change has touched since `former` are taken from it, so a write costs little in a large account. */
+  constructor(state: MirrorState, selection: Selection, former?: Survey) {
     this.state = state;
     this.selection = selection;
+    this.#revision = state.revision;
     this.roots = selectedRoots(selection);
-    this.directory = new Directory(this.roots.flatMap((root) => state.get('tree', root) ?? []));
+    const changedIds = former && this.#idsChangedSince(former);
+    this.directory = changedIds
+      ? former.directory
+      : new Directory(this.roots.flatMap((root) => state.get('tree', root) ?? []));
 
     for (const notebook of this.directory.notebooks) {
       if (!this.selects(notebook)) continue;
       const active = isActive(selection, notebook);
-      for (const section of this.directory.sectionsIn(notebook)) this.#addSection(section, active);
+      for (const section of this.directory.sectionsIn(notebook)) {
+        const known = former?.sections.get(section.id);
+        const holds = changedIds && known?.section === section && !isTouched(known, changedIds);
+        const home = holds ? known : this.#sectionStanding(section, active);
+        this.sections.set(section.id, home);
+        for (const page of home.pages) this.pages.set(page.entry.id, page);
+      }
     }
   }
 
@@ -65,7 +78,15 @@ export class Survey {
     return isSelected(this.selection, notebook);
   }
 
-  #addSection(section: ContainerOf<'section'>, active: boolean): void {
+  /** Undefined after a change that bears on every section. */
+  #idsChangedSince(former: Survey): Set<string> | undefined {
+    if (former.state !== this.state || !isDeepStrictEqual(former.selection, this.selection)) return undefined;
+    const changed = this.state.changedSince(former.#revision);
+    if (changed.some(({ kind }) => kind === 'tree' || kind === 'progress')) return undefined;
+    return new Set(changed.map(({ id }) => id));
+  }
+
+  #sectionStanding(section: ContainerOf<'section'>, active: boolean): SectionStanding {
     const stamp = stampOf(section);
     const manifest = this.state.manifestOf(section);
     const { listing } = manifest;
@@ -74,13 +95,13 @@ export class Survey {
     if (active && manifest.pages.some(({ absence }) => absence === 'exists')) need.doubtFrom = AT_ONCE;
 
     const home: SectionStanding = { ...need, section, stamp, active, manifest, pages: [] };
-    this.sections.set(section.id, home);
     // What its owner has put behind a password is not shown from a copy made before.
-    if (manifest.setback?.encrypted) return;
-    for (const entry of manifest.pages) this.#addPage(entry, home);
+    if (!manifest.setback?.encrypted)
+      home.pages = manifest.pages.map((entry) => this.#pageStanding(entry, home));
+    return home;
   }
 
-  #addPage(entry: Entry, home: SectionStanding): void {
+  #pageStanding(entry: Entry, home: SectionStanding): PageStanding {
     const record = this.state.get('page', entry.id);
     const copy = (this.state.get('content', entry.id) && record?.copy) ?? null;
     const marks = record?.marks ?? [];
@@ -96,7 +117,7 @@ export class Survey {
       !outdated && home.active && copy.sectionStamp !== home.stamp && this.state.progress.stampsUnreliable;
     const staleAt = outdated || merelyUnconfirmed ? AT_ONCE : recheckOf(copy, home.active);
 
-    const page: PageStanding = {
+    return {
       ...needOf(staleAt, { marks, setback: record?.setback ?? null }, stamp),
       entry,
       home,
@@ -106,10 +127,11 @@ export class Survey {
       searchable: copy !== null && marks.every((mark) => mark.readSince),
       modifiedAt: copy?.stamp === stamp ? Math.max(stamp, copy.changedAt) : stamp,
     };
-    home.pages.push(page);
-    this.pages.set(entry.id, page);
   }
 }
+
+const isTouched = ({ section, manifest }: SectionStanding, changedIds: Set<string>): boolean =>
+  changedIds.has(section.id) || manifest.pages.some(({ id }) => changedIds.has(id));
 
 const recheckOf = ({ recheckAt }: { recheckAt: number | null }, active: boolean): number =>
   active ? (recheckAt ?? NEVER) : NEVER;
