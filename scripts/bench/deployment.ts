@@ -32,8 +32,8 @@ export async function deploy(pageCount: number) {
   );
   const tokens = new SignedTokens(new Signer(secrets.MCP_TOKEN_SIGNING_KEY), systemClock);
 
-  function serve(port: number) {
-    const server = spawnServer([EXECUTABLE, 'serve'], port, env);
+  function serve(port: number, settings: Record<string, string> = {}) {
+    const server = spawnServer([EXECUTABLE, 'serve'], port, { ...env, ...settings });
     const audience = `http://localhost:${port}/mcp`;
     const token = tokens.issue('access', {
       clientId: secrets.MCP_OAUTH_CLIENT_ID,

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { SECOND } from '../../src/core/clock.ts';
 import { phrase } from '../../src/demo/generated/prose.ts';
 import { Random } from '../../src/demo/random.ts';
-import { deploy, type Deployment, type Server } from './deployment.ts';
+import { deploy, type Deployment } from './deployment.ts';
 import { interleave, printTable, time } from './measure.ts';
 import { freePort, spawnBareServer, type ServerProcess } from './process.ts';
 
@@ -68,14 +68,15 @@ async function searching(deployment: Deployment) {
   return {
     'A search, median and p95': `${ms(times[SEARCHES * 0.5]!)}, ${ms(times[SEARCHES * 0.95]!)}`,
     'Most memory while searching': `${Math.round(Math.max(...weights))} MB`,
-    ...(await overhead(server, deployment)),
   };
 }
 
 /** The tool does next to nothing, so its time is that of HTTP, the token, the protocol and a look at the store. */
-async function overhead(server: Server, { microsoft }: Deployment) {
+async function overhead({ serve, microsoft }: Deployment) {
+  await using server = serve(await freePort(), { MIRROR_REFRESH_SECONDS: '3600' });
   await using bareServer = spawnBareServer(await freePort());
   const sectionId = microsoft.account.sections()[0]!.id;
+  microsoft.clearRequests();
   const { bare, ours } = await interleave(
     {
       bare: () => time(() => bareServer.send('/', '{}')),
@@ -83,6 +84,7 @@ async function overhead(server: Server, { microsoft }: Deployment) {
     },
     { rounds: 1000, warmUps: 200 },
   );
+  assert.ok(!microsoft.requests.some(({ line }) => line.includes('/pages')), 'the mirror answered');
   return { "A tool call's overhead": `${ms(ours.ms - bare.ms)} over a bare server` };
 }
 
@@ -122,6 +124,7 @@ for (const size of sizes) {
   columns.push({
     ...(await starting(deployment)),
     ...(await searching(deployment)),
+    ...(await overhead(deployment)),
     ...(await underLoad(deployment)),
     'First fill with no request limit': `${Math.round(deployment.fillMs / SECOND)} s`,
   });
