@@ -3,10 +3,9 @@
 import assert from 'node:assert/strict';
 import { globSync, mkdirSync, mkdtempDisposableSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { version } from '../../src/core/version.ts';
 import { startMicrosoft } from '../../src/demo/microsoft.ts';
 import { sampleAccount } from '../../src/demo/sample.ts';
 import { playBrowser } from '../../src/demo/sign-in.ts';
@@ -15,16 +14,16 @@ import { assertInk, checkServer, checkTools, serverSettings } from './server.ts'
 
 using temporary = mkdtempDisposableSync(join(tmpdir(), 'onenote-mcp-package-'));
 
-runTool('npm', ['pack', '--pack-destination', temporary.path]);
-await checkInstall('tarball', join(temporary.path, `onenote-mcp-${version}.tgz`));
-await checkInstall('git', '--install-links', `git+${pathToFileURL('.').href}`);
+await checkInstall('tarball', resolve('.'));
+await checkInstall('git', `git+${pathToFileURL('.').href}`);
 
-async function checkInstall(source: string, ...what: string[]) {
+async function checkInstall(source: string, location: string) {
   const cwd = join(temporary.path, source);
   mkdirSync(cwd);
-  await check(`${source}: install`, () =>
-    runTool('npm', ['install', '--global', '--prefix', cwd, '--prefer-offline', ...what], { cwd }),
-  );
+  await check(`${source}: install`, () => {
+    const tarball = runTool('npm', ['pack', '--silent', location], { cwd }).trim();
+    runTool('npm', ['install', '--global', '--prefix', cwd, '--prefer-offline', tarball], { cwd });
+  });
 
   await using microsoft = await startMicrosoft({ account: sampleAccount() });
   const settings = { ...microsoft.env, ONENOTE_DATA_DIR: join(cwd, 'data'), BROWSER: 'none' };

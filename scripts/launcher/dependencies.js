@@ -19,17 +19,13 @@ export function installDependencies() {
 
 /**
  * To build a git dependency, npm runs itself in a temporary clone. Under --global that inner run is global too, and
- * puts a link to the clone where the package is being unpacked, unless --install-links makes it a copy.
+ * writes to the folder in which the outer run is still unpacking the package.
  */
 export function refuseBrokenGlobalInstall() {
-  const {
-    _PACOTE_NO_PREPARE_: fromGit,
-    npm_config_global: global,
-    npm_config_install_links: copies,
-  } = process.env;
-  if (fromGit && global === 'true' && copies !== 'true') {
+  const { _PACOTE_NO_PREPARE_: fromGit, npm_config_global: global } = process.env;
+  if (fromGit && global === 'true') {
     stop(
-      'npm damages a global install from git unless it is given --install-links. Add that flag and try again.',
+      'npm damages a global install straight from git. Pack it first: npm install --global "$(npm pack --silent git+URL)"',
     );
   }
 }
