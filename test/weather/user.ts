@@ -37,7 +37,9 @@ type Belief = 'done' | 'not done' | 'unsure';
 
 function beliefFrom({ kind, text }: Answer): Belief {
   if (kind === 'result') return 'done';
-  return kind === 'silence' || /may still take effect/.test(text) ? 'unsure' : 'not done';
+  return kind === 'silence' || /may still take effect|may or may not have gone/.test(text)
+    ? 'unsure'
+    : 'not done';
 }
 
 /** A page as the user knows it. Its title is unique, and survives a move. */

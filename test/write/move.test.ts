@@ -158,6 +158,45 @@ test('another instance cannot add to a page that is about to be deleted', async 
   assert.equal(sent(app, 'PATCH'), 0);
 });
 
+test('an instance that has lost the store does not report an addition that a move has dropped', async () => {
+  let isDown = false;
+  await using app = await start();
+  await using other = await another(app, {
+    wrapStore: intercepting(() => (isDown ? Promise.reject(outage()) : undefined)),
+  });
+  const args = toArchive(app, KICKOFF);
+  await other.call('set_todo', { pageId: VISIT, text: 'span', done: true });
+  isDown = true;
+  const deletion = app.microsoft.faults.hold('DELETE');
+  const moved = app.call('move_page', args);
+  await deletion.reached;
+  // After the read for the plan, and the read back that shows the addition.
+  const lastLook = app.microsoft.faults.hold(/^GET .*\/content/, { skip: 2 });
+  const appending = other.fails('append_to_page', { pageId: args.pageId, markdown: 'Zebra' });
+  await Promise.race([lastLook.reached, appending]);
+  deletion.release();
+  await moved;
+  lastLook.release();
+
+  assert.match(await appending, /moved or deleted while it was being changed/);
+  assert.doesNotMatch(textOf(app, 'Work/Archive/Kickoff'), /Zebra/);
+});
+
+test('an edit that is accepted just before its page is deleted says so', async () => {
+  await using app = await start();
+  const patch = app.microsoft.faults.hold('PATCH', { applied: true });
+  const ticking = app.fails('set_todo', { pageId: KICKOFF, text: 'room', done: true });
+  await patch.reached;
+  app.microsoft.account.deletePage(KICKOFF);
+  patch.release();
+
+  assert.match(await ticking, /moved or deleted while it was being changed/);
+  assert.deepEqual(
+    (await app.call('list_todos')).items.map(({ text }) => text),
+    ['Measure the span'],
+  );
+});
+
 test('after an unclear request, an older twin is not taken for the copy, and a late copy is', async () => {
   await using app = await start({ account: { ...account, 'Work/Archive': [kickoff] } });
   const twin = idOf(app, 'Work/Archive/Kickoff');

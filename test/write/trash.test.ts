@@ -97,6 +97,16 @@ for (const [tool, args] of [
     assertUntouched(app);
   });
 
+  test(`${tool} stops if other instances' writes cannot be held off`, async () => {
+    let isDown = false;
+    const refusing = (operation: string) =>
+      isDown && operation === 'transact' ? Promise.reject(outage()) : undefined;
+    await using app = await start({ wrapStore: intercepting(refusing) });
+    isDown = true;
+    assert.match(await app.fails(tool, args), /other writes to the page cannot be held off/);
+    assertUntouched(app);
+  });
+
   test(`${tool} is refused without a bucket, before any request`, needsFirestore, async () => {
     await using store = await temporaryFirestore();
     await using app = await start({ store, synced: false });

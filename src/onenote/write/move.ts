@@ -13,6 +13,7 @@ import { watch } from './once.ts';
 import type { WriteParts } from './parts.ts';
 import type { Remove } from './remove.ts';
 import { fingerprintOf } from './trash.ts';
+import { requireLease } from './turns.ts';
 
 interface Destination {
   section: string;
@@ -61,7 +62,8 @@ export class Move {
         checkCopyable(target.root, place.section.root);
         return { id: target.id, target, place, copying: new Copying(this.#parts, target, place.section) };
       },
-      async ({ target: found, place, copying }) => {
+      async ({ target: found, place, copying }, turn) => {
+        if (!keepOriginal) requireLease(turn);
         const stored = await copying.recall();
         let job: Job;
         try {

@@ -9,6 +9,7 @@ import { KEPT_DAYS } from './expiry.ts';
 import { sendOnce } from './once.ts';
 import type { WriteParts } from './parts.ts';
 import { fingerprintOf, Trash } from './trash.ts';
+import { requireLease } from './turns.ts';
 
 const PURGED_AT_ONCE = 20;
 const TIME_TO_TIDY = 3 * SECOND;
@@ -42,7 +43,8 @@ export class Remove {
         this.requireTrash();
         return this.#desk.find(page);
       },
-      async (found) => {
+      async (found, turn) => {
+        requireLease(turn);
         const target = await this.#desk.locate(found);
         const content = await this.#desk.read(target);
         const { title } = content;

@@ -1,6 +1,6 @@
 import { MINUTE, SECOND } from '../../core/clock.ts';
 import { withDeadline } from '../../core/deadline.ts';
-import { Failure } from '../../core/failure.ts';
+import { Failure, isFailure } from '../../core/failure.ts';
 import { tolerating } from '../../core/log.ts';
 import { joinNotes } from '../../core/notes.ts';
 import { GraphFailure } from '../../graph/failure.ts';
@@ -83,10 +83,33 @@ export class Revise {
   }
 
   #inTurn<T>(page: PageReference, revision: Revision, write: (target: Target) => Promise<T>): Promise<T> {
-    return this.#parts.turns.take(async () => {
-      await this.#parts.workers.checkRevision(revision);
-      return this.#desk.find(page);
-    }, write);
+    return this.#parts.turns.take(
+      async () => {
+        await this.#parts.workers.checkRevision(revision);
+        return this.#desk.find(page);
+      },
+      async (target, { isLeased }) => {
+        const result = await write(target);
+        if (!isLeased) await this.#checkSurvives(target);
+        return result;
+      },
+    );
+  }
+
+  /** Another instance may be deleting the page, having last looked at it before the write showed. */
+  async #checkSurvives(target: Target): Promise<void> {
+    await pause(this.#parts.clock, WRITE_LAG);
+    await this.#lookAfterWrite(() => this.#parts.reader.content(target));
+  }
+
+  /** A look that fails leaves the write standing, unless it finds the page gone. */
+  #lookAfterWrite<T>(look: () => Promise<T>): Promise<T | undefined> {
+    const { clock, log } = this.#parts;
+    const looking = withDeadline(clock, TIME_TO_READ_BACK, look);
+    return looking.catch((error: unknown) => {
+      if (isFailure(error, 'not_found')) throw vanished(error);
+      return tolerating(looking, log);
+    });
   }
 
   async #revise<Given extends Revision>(
@@ -133,7 +156,12 @@ export class Revise {
         `In a minute, read page ${target.id} with get_page_content, and repeat this call only if the change is missing.`,
     });
     const showsAt = clock.now() + WRITE_LAG;
-    const shown = confirmed ?? (await this.#shownBy(readBack));
+    const shown =
+      confirmed ??
+      (await this.#shownBy(readBack).catch(async (error: unknown) => {
+        await pending.unsure();
+        throw error;
+      }));
     await pending.changed(shown, revision.kind === 'title' ? revision.title : undefined);
     if (shown) return true;
 
@@ -145,9 +173,9 @@ export class Revise {
 
   /** Spends one request, at the time when it is likely to show a write that Graph has just accepted. */
   async #shownBy(readBack: () => Promise<Sighting>): Promise<PageContent | undefined> {
-    const { clock, log } = this.#parts;
+    const { clock } = this.#parts;
     if (clock.now() < this.#lagsUntil) await pause(clock, WRITE_LAG);
-    const sighting = await tolerating(withDeadline(clock, TIME_TO_READ_BACK, readBack), log);
+    const sighting = await this.#lookAfterWrite(readBack);
     if (sighting?.outcome === 'absent') this.#lagsUntil = clock.now() + LAG_REMEMBERED;
     return sighting?.outcome === 'landed' ? sighting.content : undefined;
   }
@@ -163,6 +191,14 @@ interface Sighting {
 }
 
 const isConflict = (error: unknown): boolean => error instanceof GraphFailure && error.code === 'conflict';
+
+const vanished = (cause: unknown): Failure =>
+  new Failure(
+    'write_unconfirmed',
+    'The page was moved or deleted while it was being changed, so the change may or may not have gone with it.',
+    'Search for the page by its title and read it. Repeat the change there only if it is missing.',
+    { cause },
+  );
 
 const noOutline = (cause: unknown): Failure =>
   new Failure(

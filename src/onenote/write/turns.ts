@@ -12,6 +12,21 @@ const ASK_AGAIN_AFTER = SECOND;
 /** A store that is slow or down must leave the write its time. */
 const TIME_FOR_STORE = 3 * SECOND;
 
+export interface Turn {
+  /** False while the store is down: another instance may then be writing too. */
+  isLeased: boolean;
+}
+
+/** For a write that would destroy what another adds meanwhile. */
+export function requireLease({ isLeased }: Turn): void {
+  if (isLeased) return;
+  throw new Failure(
+    'store_unavailable',
+    'Nothing was changed: the store is down or slow, so other writes to the page cannot be held off.',
+    'Try again in a minute.',
+  );
+}
+
 /**
  * Lets the writes to one page, or into one container, go one at a time: within an instance in the order in which they
  * arrived, and between instances by a lease. Else one could delete a page that another is adding to.
@@ -36,7 +51,7 @@ export class Turns {
    */
   async take<Target extends { id: string }, Result>(
     find: () => Promise<Target>,
-    write: (target: Target) => Promise<Result>,
+    write: (target: Target, turn: Turn) => Promise<Result>,
   ): Promise<Result> {
     const inLine = Promise.withResolvers<void>();
     const done = Promise.withResolvers<void>();
@@ -48,7 +63,7 @@ export class Turns {
       const ahead = this.#join(target.id, done.promise);
       inLine.resolve();
       await this.#waitFor(ahead);
-      return await this.#underLease(target.id, () => write(target));
+      return await this.#underLease(target.id, (turn) => write(target, turn));
     } finally {
       inLine.resolve();
       done.resolve();
@@ -56,16 +71,20 @@ export class Turns {
   }
 
   /** Goes ahead without the lease while the store is down. */
-  async #underLease<Result>(id: string, write: () => Promise<Result>): Promise<Result> {
+  async #underLease<Result>(id: string, write: (turn: Turn) => Promise<Result>): Promise<Result> {
     const path = `${this.#collection}/${sha256(id).slice(0, 32)}`;
     const briefly = <T>(work: () => Promise<T>): Promise<T | undefined> =>
       unless(withDeadline(this.#clock, TIME_FOR_STORE, work));
-    while (await briefly(() => this.#leases.take(path))) {
+    const ask = (): Promise<'ours' | 'taken'> =>
+      this.#leases.take(path).then((other) => (other ? 'taken' : 'ours'));
+    let lease = await briefly(ask);
+    while (lease === 'taken') {
       if (timeLeft(this.#clock) < ASK_AGAIN_AFTER + TIME_TO_WRITE) throw outwaited();
       await this.#clock.sleep(ASK_AGAIN_AFTER);
+      lease = await briefly(ask);
     }
     try {
-      return await write();
+      return await write({ isLeased: lease === 'ours' });
     } finally {
       await briefly(() => this.#leases.release(path));
     }
