@@ -53,12 +53,12 @@ function contentRecheckTime(
 export function isNoNews(state: MirrorState, pageId: string, record: PageRecord): boolean {
   const former = state.get('page', pageId);
   const backdated = { ...record, copy: { ...record.copy, fetchedAt: former?.copy?.fetchedAt } };
-  return !!state.get('content', pageId) && isDeepStrictEqual(backdated, former);
+  return state.get('content', pageId) === record.copy?.hash && isDeepStrictEqual(backdated, former);
 }
 
 /** Content goes first, so that no reader ever has a page's record without the content that it describes. */
 export function storing(state: MirrorState, { page, content, hash }: Fetched, record: PageRecord): Change[] {
-  const isStored = state.get('content', page.id) && state.get('page', page.id)?.copy?.hash === hash;
+  const isStored = state.get('content', page.id) === hash;
   const pageChange: Change = { kind: 'page', id: page.id, value: record };
   return isStored ? [pageChange] : [{ kind: 'content', id: page.id, value: content }, pageChange];
 }

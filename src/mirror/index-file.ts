@@ -27,7 +27,7 @@ const SCHEMA = `
 /** A ledger record on its way into the file. Content comes as what is searched, not as HTML. */
 export type Derived = { revision: number; blob: string | null } & (
   | Exclude<Change, { kind: 'content' }>
-  | { kind: 'content'; id: string; value: IndexedContent | null }
+  | { kind: 'content'; id: string; value: (IndexedContent & { hash: string }) | null }
 );
 
 export function isDamagedFile(error: unknown): boolean {
@@ -131,7 +131,9 @@ export class IndexFile {
   #put(record: Derived): void {
     if (record.kind === 'section') this.index.setTitles(record.id, record.value?.pages ?? []);
     if (record.kind === 'content') this.index.setContent(record.id, record.value);
-    const value = JSON.stringify(record.kind === 'content' ? record.value && true : record.value);
+    const value = JSON.stringify(
+      record.kind === 'content' ? record.value && record.value.hash : record.value,
+    );
     this.#sql.run`
       INSERT OR REPLACE INTO records VALUES (${record.kind}, ${record.id}, ${record.revision}, ${value}, ${record.blob})`;
   }

@@ -6,6 +6,7 @@ import { Failure, unless } from '../core/failure.ts';
 import type { PageContent } from '../graph/model.ts';
 import type { IndexedContent, PageIndex } from '../search/page-index.ts';
 import type { Blobs, Store } from '../store/store.ts';
+import { contentHash } from './copies.ts';
 import { INDEX_VERSION, IndexFile, isDamagedFile, removeIndexFile, type Derived } from './index-file.ts';
 import { EMPTY, Ledger, type Position, type Sealed } from './ledger.ts';
 import type { Change } from './records.ts';
@@ -174,9 +175,9 @@ export class Replica {
 
   async #derive({ revision, blob }: Sealed, change: Change): Promise<Derived> {
     if (change.kind !== 'content') return { ...change, revision, blob };
-    const indexed =
-      change.value && (await unless(this.#options.indexContent(change.value), 'too_large', 'unreadable'));
-    return { ...change, value: indexed ?? null, revision, blob };
+    const content = change.value;
+    const indexed = content && (await unless(this.#options.indexContent(content), 'too_large', 'unreadable'));
+    return { ...change, value: indexed ? { ...indexed, hash: contentHash(content) } : null, revision, blob };
   }
 
   async #open(): Promise<IndexFile> {

@@ -1,8 +1,8 @@
 import type { Section } from '../graph/model.ts';
 import { blankManifest, ONLY, type Kind, type Manifest, type Value } from './records.ts';
 
-/** Content is too large to hold in memory: the state only knows whether it is there. */
-type Held<K extends Kind> = K extends 'content' ? true : Value<K>;
+/** Content is too large to hold in memory: the state only knows the hash of what is indexed. */
+type Held<K extends Kind> = K extends 'content' ? string : Value<K>;
 
 export interface HeldRecord {
   kind: Kind;

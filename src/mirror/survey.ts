@@ -103,7 +103,9 @@ export class Survey {
 
   #pageStanding(entry: Entry, home: SectionStanding): PageStanding {
     const record = this.state.get('page', entry.id);
-    const copy = (this.state.get('content', entry.id) && record?.copy) ?? null;
+    // A copy counts only if it is what this instance has indexed.
+    const copy =
+      record?.copy && record.copy.hash === this.state.get('content', entry.id) ? record.copy : null;
     const marks = record?.marks ?? [];
     const stamp = stampOf(entry);
 

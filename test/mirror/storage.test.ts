@@ -187,3 +187,25 @@ void test('a new Cloud Run instance', needsFirestore, async (t) => {
     });
   }
 });
+
+void test(
+  'an instance that has missed a record of content reads that page again',
+  needsFirestore,
+  async () => {
+    await using world = await startFilled({ open: eachStore[1]!.open });
+    await using other = await world.start();
+    await assertCurrent(world);
+    await search(other, 'kickoff');
+
+    world.account.editPage('Work/Meetings/Kickoff', { body: saying('zebra') });
+    world.clock.advance({ minutes: 1 });
+    await fill(world.app);
+    const { documents, mirrorRoot } = world.store.store;
+    const { epoch } = (await documents.get(`${mirrorRoot}/state/head`))!;
+    const missed = (await storedRecords(world)).find(({ fields }) => String(fields.body).includes('zebra'))!;
+    await documents.delete(`${mirrorRoot}/epochs/${epoch as string}/records/${missed.id}`);
+
+    const { titles, source } = await search(other, 'zebra');
+    assert.deepEqual([titles, source], [['Kickoff'], 'onenote']);
+  },
+);
