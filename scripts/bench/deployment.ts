@@ -14,7 +14,6 @@ import { spawnServer } from './process.ts';
 const EXECUTABLE = 'dist/cli/main.js';
 
 export type Deployment = Awaited<ReturnType<typeof deploy>>;
-export type Server = ReturnType<Deployment['serve']>;
 
 export async function deploy(pageCount: number) {
   const { account, pages } = generateAccount({ pages: pageCount });

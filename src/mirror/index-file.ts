@@ -24,10 +24,12 @@ const SCHEMA = `
   CREATE INDEX IF NOT EXISTS recordsByRevision ON records (revision);
 `;
 
+export type HashedContent = IndexedContent & { hash: string };
+
 /** A ledger record on its way into the file. Content comes as what is searched, not as HTML. */
 export type Derived = { revision: number; blob: string | null } & (
   | Exclude<Change, { kind: 'content' }>
-  | { kind: 'content'; id: string; value: (IndexedContent & { hash: string }) | null }
+  | { kind: 'content'; id: string; value: HashedContent | null }
 );
 
 export function isDamagedFile(error: unknown): boolean {

@@ -7,6 +7,7 @@ import type { IndexedContent } from '../search/page-index.ts';
 import type { Blobs, Store } from '../store/store.ts';
 import type { Workers } from '../workers/workers.ts';
 import { contentHash, type Fetched } from './copies.ts';
+import type { HashedContent } from './index-file.ts';
 import { dueTasks, type Task } from './plan.ts';
 import { Replica, type Decision } from './replica.ts';
 import { readSelection, type Selection } from './selection.ts';
@@ -34,7 +35,7 @@ export class Keeper {
   readonly gate: Gate;
   readonly clock: Clock;
   readonly #options: KeeperOptions;
-  readonly #indexed = new WeakMap<PageContent, Promise<IndexedContent>>();
+  readonly #indexed = new WeakMap<PageContent, Promise<HashedContent>>();
   /** Changes that the store has yet to take, oldest first. */
   readonly #held: Decision[] = [];
   #storing: Promise<void> | undefined;
@@ -87,14 +88,15 @@ export class Keeper {
 
   /** Fails if the content cannot be indexed, so that such a page counts as failing instead of as searched. */
   async prepare(page: Page, sectionStamp: number, started: Moment, content: PageContent): Promise<Fetched> {
-    const inkVersion = (await this.#index(content)).ink?.version ?? null;
+    const { ink, hash } = await this.#index(content);
+    const inkVersion = ink?.version ?? null;
     const formerInk = this.replica.state.get('page', page.id)?.copy?.inkVersion;
     // After a move in OneNote, only the former ink ties the page to its transcript.
     if (formerInk && formerInk !== inkVersion) {
       await this.#options.transcripts.carryOver(page.id, formerInk, page.id);
       await this.replica.catchUp();
     }
-    return { page, sectionStamp, started, content, hash: contentHash(content), inkVersion };
+    return { page, sectionStamp, started, content, hash, inkVersion };
   }
 
   async close(): Promise<void> {
@@ -120,9 +122,14 @@ export class Keeper {
     this.#held.shift();
   }
 
-  /** Content is digested once, though it is wanted before its commit and again after. */
-  #index(content: PageContent): Promise<IndexedContent> {
-    const indexed = this.#indexed.get(content) ?? indexContent(this.#options.workers, content);
+  /** Content is digested and hashed once, though it is wanted before its commit and again after. */
+  #index(content: PageContent): Promise<HashedContent> {
+    const indexed =
+      this.#indexed.get(content) ??
+      indexContent(this.#options.workers, content).then((parts) => ({
+        ...parts,
+        hash: contentHash(content),
+      }));
     this.#indexed.set(content, indexed);
     return indexed;
   }

@@ -4,10 +4,16 @@ import { SECOND, type Clock } from '../core/clock.ts';
 import { timeLeft } from '../core/deadline.ts';
 import { Failure, unless } from '../core/failure.ts';
 import type { PageContent } from '../graph/model.ts';
-import type { IndexedContent, PageIndex } from '../search/page-index.ts';
+import type { PageIndex } from '../search/page-index.ts';
 import type { Blobs, Store } from '../store/store.ts';
-import { contentHash } from './copies.ts';
-import { INDEX_VERSION, IndexFile, isDamagedFile, removeIndexFile, type Derived } from './index-file.ts';
+import {
+  INDEX_VERSION,
+  IndexFile,
+  isDamagedFile,
+  removeIndexFile,
+  type Derived,
+  type HashedContent,
+} from './index-file.ts';
 import { EMPTY, Ledger, type Position, type Sealed } from './ledger.ts';
 import type { Change } from './records.ts';
 import { Snapshots } from './snapshots.ts';
@@ -26,7 +32,7 @@ interface Options {
   dataDir: string;
   transcripts: Transcripts;
   clock: Clock;
-  indexContent: (content: PageContent) => Promise<IndexedContent>;
+  indexContent: (content: PageContent) => Promise<HashedContent>;
 }
 
 const notNow = (what: string): Failure => new Failure('store_unavailable', what, 'Try again in a minute.');
@@ -175,9 +181,9 @@ export class Replica {
 
   async #derive({ revision, blob }: Sealed, change: Change): Promise<Derived> {
     if (change.kind !== 'content') return { ...change, revision, blob };
-    const content = change.value;
-    const indexed = content && (await unless(this.#options.indexContent(content), 'too_large', 'unreadable'));
-    return { ...change, value: indexed ? { ...indexed, hash: contentHash(content) } : null, revision, blob };
+    const indexed =
+      change.value && (await unless(this.#options.indexContent(change.value), 'too_large', 'unreadable'));
+    return { ...change, value: indexed ?? null, revision, blob };
   }
 
   async #open(): Promise<IndexFile> {
