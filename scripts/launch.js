@@ -26,7 +26,7 @@ const tasks = new Map(
     bench: ['scripts/bench/run.ts'],
     docs: ['scripts/generate-docs.ts'],
     record: ['scripts/record.ts'],
-    weather: [...runTests, 'test/weather/long.ts'],
+    weather: [...runTests, 'test/chaos/long.ts'],
     lint: ['node_modules/oxlint/bin/oxlint', '--type-aware', '--deny-warnings', 'src', 'test', 'scripts'],
     format: [oxfmt],
     'format:check': [oxfmt, '--check'],

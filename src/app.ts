@@ -4,7 +4,7 @@ import { keptSecret } from './config/secrets.ts';
 import type { Clock } from './core/clock.ts';
 import type { Log } from './core/log.ts';
 import { Signer } from './core/signing.ts';
-import { Gate } from './graph/gate.ts';
+import { Gate } from './graph/limits/gate.ts';
 import { Connector } from './microsoft/connect.ts';
 import { SignIn } from './microsoft/sign-in.ts';
 import { openOneNote, type OneNote } from './onenote/open.ts';

@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { systemClock } from '../../src/core/clock.ts';
 import { Signer } from '../../src/core/signing.ts';
-import { generateAccount } from '../../src/demo/generate.ts';
+import { generateAccount } from '../../src/simulator/generate.ts';
 import { SignedTokens } from '../../src/oauth/tokens.ts';
 import { installation } from '../../test/cli/installation.ts';
 import { secrets } from '../../test/support/app.ts';

@@ -1,8 +1,8 @@
 /** Starting, searching and serving under load, over HTTP on loopback. Name page counts to measure only those. */
 import assert from 'node:assert/strict';
 import { SECOND } from '../../src/core/clock.ts';
-import { phrase } from '../../src/demo/generated/prose.ts';
-import { Random } from '../../src/demo/random.ts';
+import { phrase } from '../../src/simulator/generated/prose.ts';
+import { Random } from '../../src/simulator/random.ts';
 import { deploy, type Deployment } from './deployment.ts';
 import { interleave, printTable, time } from './measure.ts';
 import { freePort, spawnBareServer, type ServerProcess } from './process.ts';

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdtempDisposableSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { startMicrosoft } from '../../src/demo/microsoft.ts';
+import { startMicrosoft } from '../../src/simulator/microsoft.ts';
 import { sampleAccount } from '../../src/demo/sample.ts';
 import { repeatStages } from './dockerfile.ts';
 import { check, type Program } from './programs.ts';

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { startMicrosoft } from '../../src/demo/microsoft.ts';
+import { startMicrosoft } from '../../src/simulator/microsoft.ts';
 import { sampleAccount } from '../../src/demo/sample.ts';
 import { playBrowser } from '../../src/demo/sign-in.ts';
 import { check, runTool, start, type Program } from './programs.ts';

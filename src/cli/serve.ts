@@ -1,7 +1,7 @@
 import { readConfig } from '../config.ts';
 import { version } from '../core/version.ts';
 import { startServer } from '../http/server.ts';
-import { keepHeapSmall } from './footprint.ts';
+import { keepHeapSmall } from './heap.ts';
 import { shutDown, stopSignal } from './shutdown.ts';
 
 /** The log goes to standard output, and words for a person to standard error. */

@@ -4,7 +4,7 @@ import type { App } from '../app.ts';
 import { createLog } from '../core/log.ts';
 import type { EndpointName } from '../mcp/endpoint.ts';
 import { legacyServer } from '../mcp/legacy.ts';
-import { keepHeapSmall } from './footprint.ts';
+import { keepHeapSmall } from './heap.ts';
 import { openApp } from './open-app.ts';
 import { shutDown, stopSignal } from './shutdown.ts';
 

@@ -15,7 +15,7 @@ export function timeLeft(clock: Clock): number {
 }
 
 /** Waits for `work`, but fails with `reason` once `signal` aborts. The work itself goes on. */
-export async function abandoning<T>(work: Promise<T>, signal: AbortSignal, reason: () => Error): Promise<T> {
+export async function raceAbort<T>(work: Promise<T>, signal: AbortSignal, reason: () => Error): Promise<T> {
   const abandoned = Promise.withResolvers<never>();
   using _ = addAbortListener(signal, () => abandoned.reject(reason()));
   return await Promise.race([work, abandoned.promise]);

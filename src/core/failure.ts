@@ -36,7 +36,7 @@ export function isFailure(error: unknown, ...codes: FailureCode[]): error is Fai
 }
 
 /** Resolves to undefined instead of rejecting with one of `codes` (with any expected failure, if none are given). */
-export async function unless<T>(work: Promise<T>, ...codes: FailureCode[]): Promise<T | undefined> {
+export async function ignoreFailure<T>(work: Promise<T>, ...codes: FailureCode[]): Promise<T | undefined> {
   try {
     return await work;
   } catch (error) {

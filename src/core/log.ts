@@ -27,7 +27,7 @@ export function logBug(log: Log, error: unknown): string {
 }
 
 /** For work that must not fail its caller: resolves to undefined instead, and logs a bug. */
-export function tolerating<T>(work: Promise<T>, log: Log): Promise<T | undefined> {
+export function bestEffort<T>(work: Promise<T>, log: Log): Promise<T | undefined> {
   return work.catch((error: unknown) => {
     if (!isFailure(error)) logBug(log, error);
     return undefined;

@@ -1,7 +1,7 @@
 import { DAY, HOUR } from '../core/clock.ts';
-import type { AccountLiteral, PageLiteral } from './onenote/literal.ts';
+import type { AccountLiteral, PageLiteral } from '../simulator/onenote/literal.ts';
 import { siteVisitInk, whiteboardPicture } from './sample/drawings.ts';
-import { excelFile } from './sharepoint/office-files.ts';
+import { excelFile } from '../simulator/sharepoint/office-files.ts';
 
 const XLSX = 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet';
 

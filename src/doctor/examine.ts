@@ -1,22 +1,22 @@
 import type { Config } from '../config.ts';
 import type { Environment } from '../config/settings.ts';
 import type { Clock } from '../core/clock.ts';
-import { isFailure, unless, type Failure } from '../core/failure.ts';
+import { isFailure, ignoreFailure, type Failure } from '../core/failure.ts';
 import { createLog } from '../core/log.ts';
 import { version } from '../core/version.ts';
-import type { Tree } from '../graph/model.ts';
-import { OneNoteReader } from '../graph/onenote-reader.ts';
+import type { Tree } from '../model/model.ts';
+import { OneNoteReader } from '../graph/onenote/reader.ts';
 import { SignIn } from '../microsoft/sign-in.ts';
 import { Workers } from '../workers/workers.ts';
 import { factsFrom, type Verdicts } from './claims.ts';
-import { discreetly } from './discretion.ts';
+import { discreetly } from './redact.ts';
 import { contentFacts } from './facts/contents.ts';
 import { listingFacts } from './facts/listings.ts';
 import { sharePointFacts } from './facts/sharepoint.ts';
 import { treeFacts } from './facts/tree.ts';
 import { checkScopes, checkSettings, checkStore, openExistingStore, renewSignIn } from './installation.ts';
 import { checkIds, type Check, type Report } from './report.ts';
-import { listSections, readPages, type Reading } from './specimens.ts';
+import { listSections, readPages, type Reading } from './samples.ts';
 import { attempt } from './verdicts.ts';
 import { WatchedGate } from './watched-gate.ts';
 
@@ -103,7 +103,7 @@ class Examination {
     const tree =
       wholeTree ??
       (this.#verdicts['tree-expand']?.status === 'refuted' &&
-        (await gate.spending(FOR_THE_TREE, () => unless(oneNotebook(reader)))));
+        (await gate.spending(FOR_THE_TREE, () => ignoreFailure(oneNotebook(reader)))));
     if (!tree) return;
 
     const listings = await gate.spending(FOR_LISTINGS, () => listSections(reader, tree));

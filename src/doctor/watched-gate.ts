@@ -1,6 +1,6 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { Failure, isFailure } from '../core/failure.ts';
-import { Gate, type GateRequest } from '../graph/gate.ts';
+import { Gate, type GateRequest } from '../graph/limits/gate.ts';
 import type { Reply } from '../graph/transport.ts';
 import { attempt } from './verdicts.ts';
 

@@ -1,7 +1,7 @@
 import { isTag, isText, type ChildNode, type Element } from 'domhandler';
 import { textContent } from 'domutils';
 import { parseDocument } from 'htmlparser2';
-import { lookInside, PLAIN, type Look } from '../page/look.ts';
+import { lookInside, PLAIN, type TextStyle } from '../page/text-style.ts';
 import type { Inline } from '../page/model.ts';
 import { hanging } from '../page/text.ts';
 import { heading, joinBlocks, linesFrom, markdownTable, paragraph, pictureMarker, run } from './markdown.ts';
@@ -93,7 +93,7 @@ function grid(source: Element): string[][] {
   return cells;
 }
 
-function inline(node: ChildNode, look: Look): (Inline | null)[] {
+function inline(node: ChildNode, look: TextStyle): (Inline | null)[] {
   if (isText(node)) return [run(node.data, look.marks, look.href)];
   if (!isTag(node)) return [];
   const { name, attribs } = node;

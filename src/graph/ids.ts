@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import { Failure } from '../core/failure.ts';
-import type { Address, Root } from './model.ts';
+import type { Address, Root } from '../model/model.ts';
 
 export const GUID = '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}';
 

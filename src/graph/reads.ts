@@ -1,8 +1,8 @@
 import type { z } from 'zod';
-import type { Allowance } from './allowance.ts';
+import type { RequestBudget } from './limits/request-budget.ts';
 import { GraphFailure } from './failure.ts';
-import type { Forms } from './forms.ts';
-import type { Gate, GateRequest } from './gate.ts';
+import type { QueryFallbacks } from './onenote/query-fallbacks.ts';
+import type { Gate, GateRequest } from './limits/gate.ts';
 import { decode, type Batch } from './replies.ts';
 import type { Reply } from './transport.ts';
 
@@ -10,24 +10,24 @@ import type { Reply } from './transport.ts';
 export const BATCH = 100;
 export const TOP = `$top=${BATCH}`;
 
-/** Reads through the gate, all under one allowance or none. */
+/** Reads through the gate, all under one budget or none. */
 export class Reads {
-  readonly forms: Forms;
+  readonly forms: QueryFallbacks;
   readonly #gate: Gate;
-  readonly #allowance: Allowance | undefined;
+  readonly #budget: RequestBudget | undefined;
 
-  constructor(gate: Gate, allowance: Allowance | undefined) {
+  constructor(gate: Gate, budget: RequestBudget | undefined) {
     this.forms = gate.forms;
     this.#gate = gate;
-    this.#allowance = allowance;
+    this.#budget = budget;
   }
 
   get isBackground(): boolean {
-    return this.#allowance !== undefined;
+    return this.#budget !== undefined;
   }
 
   send(request: Omit<GateRequest, 'kind'>, kind: 'read' | 'download' = 'read'): Promise<Reply> {
-    return this.#gate.send({ ...request, kind }, this.#allowance);
+    return this.#gate.send({ ...request, kind }, this.#budget);
   }
 
   async get<T>(path: string, schema: z.ZodType<T>): Promise<T> {

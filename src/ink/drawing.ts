@@ -1,7 +1,7 @@
 import { overlap } from '../core/box.ts';
 import { Failure } from '../core/failure.ts';
 import { framesFor, type Frame } from './layout.ts';
-import { marksOf } from './marks.ts';
+import { marksOf } from './regions.ts';
 import { readInk, type Ink, type Stroke } from './strokes.ts';
 
 export interface PlannedTile {

@@ -1,6 +1,6 @@
 import { around, heightOf, include, widthOf, type Box } from '../core/box.ts';
 import { pictureLimits, tallestPicture } from '../core/picture.ts';
-import type { Mark } from './marks.ts';
+import type { InkRegion } from './regions.ts';
 
 /** The part of the page that one picture shows, in whole page pixels. */
 export interface Frame extends Box {
@@ -54,7 +54,7 @@ const across: Direction = { from: 'left', to: 'right', room: (_, scale) => maxWi
  * Covers the marks with frames, in reading order. Ink that is too wide for one is first parted into its separate
  * notes and columns. Each of those is cut into rows between lines, and a row that is still too wide between words.
  */
-export function* framesFor(marks: Mark[]): Generator<Frame> {
+export function* framesFor(marks: InkRegion[]): Generator<Frame> {
   const blocks = [maxWidth(SCALE), GUTTER].reduce(
     (parts, gap) =>
       parts.flatMap((part) => partAtGaps(part, down, gap)).flatMap((part) => partAtGaps(part, across, gap)),
@@ -78,7 +78,7 @@ export function* framesFor(marks: Mark[]): Generator<Frame> {
   }
 }
 
-function scaleFor(marks: Mark[]): number {
+function scaleFor(marks: InkRegion[]): number {
   const { size, fewestStrokes, share, scales } = SMALL_WRITING;
   const small = marks.filter((mark) => !mark.divisible && Math.max(widthOf(mark), heightOf(mark)) < size);
   if (small.length < Math.max(fewestStrokes, share * marks.length)) return SCALE;
@@ -86,9 +86,9 @@ function scaleFor(marks: Mark[]): number {
   return scales.find((scale) => widthOf(around(marks)) <= maxWidth(scale)) ?? SCALE;
 }
 
-function partAtGaps(marks: Mark[], { from, to }: Direction, gap: number): Mark[][] {
+function partAtGaps(marks: InkRegion[], { from, to }: Direction, gap: number): InkRegion[][] {
   if (widthOf(around(marks)) <= maxWidth(SCALE)) return [marks];
-  const parts: Mark[][] = [];
+  const parts: InkRegion[][] = [];
   let reached = -Infinity;
   for (const mark of marks.toSorted((a, b) => a[from] - b[from])) {
     if (mark[from] - reached >= gap) parts.push([]);
@@ -99,10 +99,10 @@ function partAtGaps(marks: Mark[], { from, to }: Direction, gap: number): Mark[]
 }
 
 /** Cuts marks into runs that fit. Writing that a cut goes through is in the runs on both sides, whole. */
-function* cut(marks: Mark[], direction: Direction, scale: number): Generator<Mark[]> {
+function* cut(marks: InkRegion[], direction: Direction, scale: number): Generator<InkRegion[]> {
   const { from, to } = direction;
   const sorted = marks.toSorted((a, b) => a[from] - b[from]);
-  let carried: Mark[] = [];
+  let carried: InkRegion[] = [];
   for (let start = 0; start < sorted.length;) {
     const { end, line, clearance } = bestCut(sorted, start, carried, direction, scale);
     const run = carried.concat(sorted.slice(start, end));
@@ -118,7 +118,13 @@ function* cut(marks: Mark[], direction: Direction, scale: number): Generator<Mar
 }
 
 /** Takes as many marks as fit, then backs up to the clearest gap in the later part of the run. */
-function bestCut(sorted: Mark[], start: number, carried: Mark[], direction: Direction, scale: number) {
+function bestCut(
+  sorted: InkRegion[],
+  start: number,
+  carried: InkRegion[],
+  direction: Direction,
+  scale: number,
+) {
   const { from, to } = direction;
   const box = around(carried);
   const cuts: { end: number; line: number; clearance: number }[] = [];

@@ -1,4 +1,4 @@
-import { unless } from '../core/failure.ts';
+import { ignoreFailure } from '../core/failure.ts';
 import { tenantAuthority } from './authority.ts';
 import { summarizeCache } from './cache-summary.ts';
 import { anotherAccount, scopesWithheld, signInFailure } from './failures.ts';
@@ -95,7 +95,7 @@ export class InteractiveSignIn {
   }
 
   #saved(): Promise<SavedSignIn | undefined> {
-    return unless(this.#cache.read(), 'sign_in');
+    return ignoreFailure(this.#cache.read(), 'sign_in');
   }
 
   async #during<T>(visit: Visit, work: (msal: Msal) => Promise<T>): Promise<T> {

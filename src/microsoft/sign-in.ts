@@ -1,5 +1,5 @@
 import { MINUTE, SECOND } from '../core/clock.ts';
-import { Failure, unless } from '../core/failure.ts';
+import { Failure, ignoreFailure } from '../core/failure.ts';
 import type { Log } from '../core/log.ts';
 import type { Store } from '../store/store.ts';
 import { AuthFailure, logAuthFailure } from './failures.ts';
@@ -98,7 +98,7 @@ export class SignIn implements Tokens {
     const { outcome, changed } = await refresh(this.#settings, saved, service, { force });
     if (changed && !known?.outage) {
       // An unsaved refresh costs nothing: the stored refresh token stays valid, and the next refresh is saved.
-      const isStored = await unless(this.#logged(() => this.#cache.saveRefresh(saved, changed)));
+      const isStored = await ignoreFailure(this.#logged(() => this.#cache.saveRefresh(saved, changed)));
       if (isStored && known) known.saved = changed;
     }
     if (!(outcome instanceof Failure)) {

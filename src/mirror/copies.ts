@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { sha256 } from '../core/signing.ts';
-import type { Page, PageContent } from '../graph/model.ts';
+import type { Page, PageContent } from '../model/model.ts';
 import type { Change, Copy, PageRecord } from './records.ts';
 import type { MirrorState } from './state.ts';
 import { LISTING_LAG, recheckTime, stampOf, WRITE_LAG, type Moment } from './timing.ts';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Failure } from '../core/failure.ts';
 import { GraphFailure } from '../graph/failure.ts';
-import type { Page, PageContent, Root, Section, Tree } from '../graph/model.ts';
+import type { Page, PageContent, Root, Section, Tree } from '../model/model.ts';
 import { distinct } from '../graph/reads.ts';
 import { copyOf, discarding, isNoNews, storing } from './copies.ts';
 import type { Keeper } from './keeper.ts';

@@ -1,8 +1,8 @@
 import type { Clock } from '../core/clock.ts';
-import { isFailure, unless } from '../core/failure.ts';
-import type { Gate } from '../graph/gate.ts';
-import type { Page, PageContent, Root } from '../graph/model.ts';
-import { costOfTree } from '../graph/tree.ts';
+import { isFailure, ignoreFailure } from '../core/failure.ts';
+import type { Gate } from '../graph/limits/gate.ts';
+import type { Page, PageContent, Root } from '../model/model.ts';
+import { costOfTree } from '../graph/onenote/tree.ts';
 import type { IndexedContent } from '../search/page-index.ts';
 import type { Blobs, Store } from '../store/store.ts';
 import type { Workers } from '../workers/workers.ts';
@@ -67,7 +67,7 @@ export class Keeper {
   /** For what follows from a write: if the store cannot take it now, it is held until the store can, in order. */
   async commitEventually(decide: Decision): Promise<void> {
     this.#held.push(decide);
-    await unless(this.#storeHeld());
+    await ignoreFailure(this.#storeHeld());
   }
 
   due(survey: Survey, now = this.clock.now()): Task[] {
@@ -100,7 +100,7 @@ export class Keeper {
   }
 
   async close(): Promise<void> {
-    await unless(this.#storeHeld());
+    await ignoreFailure(this.#storeHeld());
     await this.replica.close();
   }
 

@@ -1,5 +1,5 @@
 import { DAY } from '../core/clock.ts';
-import type { Page } from '../graph/model.ts';
+import type { Page } from '../model/model.ts';
 import type { Entry, Manifest } from './records.ts';
 import {
   AT_ONCE,

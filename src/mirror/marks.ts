@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { MINUTE, SECOND } from '../core/clock.ts';
 import { withDeadline } from '../core/deadline.ts';
-import { tolerating, type Log } from '../core/log.ts';
-import type { Page, PageContent, Section } from '../graph/model.ts';
+import { bestEffort, type Log } from '../core/log.ts';
+import type { Page, PageContent, Section } from '../model/model.ts';
 import { copyOf, discarding, storing } from './copies.ts';
 import type { Keeper } from './keeper.ts';
 import { withoutPage, withPage } from './manifests.ts';
@@ -52,7 +52,7 @@ interface Subject {
 
 export function beginWrite(keeper: Keeper, log: Log, given: Subject): Promise<PendingWrite> {
   return withDeadline(keeper.clock, TIME_TO_MARK, async () => {
-    const survey = await tolerating(keeper.look(), log);
+    const survey = await bestEffort(keeper.look(), log);
     const pageId = given.pageId ?? given.page?.id;
     const standing = survey?.pages.get(pageId ?? '');
     const home = standing?.home ?? survey?.sections.get(given.section?.id ?? '');
@@ -142,7 +142,7 @@ class MarkedWrite implements PendingWrite {
     const doubt = this.#doubt();
     const fetched =
       content && this.keepsContent
-        ? await tolerating(this.#keeper.prepare(page, stampOf(section), now, content), this.#log)
+        ? await bestEffort(this.#keeper.prepare(page, stampOf(section), now, content), this.#log)
         : undefined;
 
     return this.#end((state) => {
@@ -176,7 +176,7 @@ class MarkedWrite implements PendingWrite {
   }
 
   async #commit(decide: Decision): Promise<void> {
-    await tolerating(this.#keeper.commitEventually(decide), this.#log);
+    await bestEffort(this.#keeper.commitEventually(decide), this.#log);
   }
 
   #written({ id }: Section, manifest: Manifest, writtenAt: number): Change {

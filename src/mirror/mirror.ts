@@ -1,5 +1,5 @@
-import { tolerating, type Log } from '../core/log.ts';
-import type { Page, Root, Section } from '../graph/model.ts';
+import { bestEffort, type Log } from '../core/log.ts';
+import type { Page, Root, Section } from '../model/model.ts';
 import type { Tokens } from '../microsoft/tokens.ts';
 import { BackgroundSync } from './background.ts';
 import { Keeper, type KeeperOptions } from './keeper.ts';
@@ -49,7 +49,7 @@ export class Mirror {
       const tree = state.get('tree', root);
       return tree ? [{ kind: 'tree', id: root, value: withCreated(tree, created, now) }] : [];
     });
-    await tolerating(noting, this.#log);
+    await bestEffort(noting, this.#log);
   }
 
   fillInBackground(): void {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Root } from '../graph/model.ts';
+import type { Root } from '../model/model.ts';
 
 const text = z.string().nullable();
 const flag = z.boolean().nullable();

@@ -2,8 +2,8 @@ import { isWaiting, SECOND } from '../core/clock.ts';
 import { withDeadline } from '../core/deadline.ts';
 import { isFailure, type Failure } from '../core/failure.ts';
 import { logBug, type Log } from '../core/log.ts';
-import { Allowance } from '../graph/allowance.ts';
-import type { Root } from '../graph/model.ts';
+import { RequestBudget } from '../graph/limits/request-budget.ts';
+import type { Root } from '../model/model.ts';
 import type { Keeper } from './keeper.ts';
 import { ONLY, type Change } from './records.ts';
 import { Run } from './run.ts';
@@ -89,7 +89,7 @@ export class Refresher {
   /** Resolves to the roots that it checked. */
   async #attempt(survey: Survey, roots: Root[]): Promise<ReadonlySet<Root>> {
     const requests = Math.max(REQUESTS, this.#keeper.costOfTrees(roots) + REQUESTS_AFTER_TREES);
-    const run = new Run(this.#keeper, survey.selection, new Allowance(requests));
+    const run = new Run(this.#keeper, survey.selection, new RequestBudget(requests));
     this.#trouble = undefined;
     try {
       if (!(await this.#isTooSoon(survey))) await this.#complete(run, roots);

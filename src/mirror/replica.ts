@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { SECOND, type Clock } from '../core/clock.ts';
 import { timeLeft } from '../core/deadline.ts';
-import { Failure, unless } from '../core/failure.ts';
-import type { PageContent } from '../graph/model.ts';
+import { Failure, ignoreFailure } from '../core/failure.ts';
+import type { PageContent } from '../model/model.ts';
 import type { PageIndex } from '../search/page-index.ts';
 import type { Blobs, Store } from '../store/store.ts';
 import {
@@ -182,7 +182,8 @@ export class Replica {
   async #derive({ revision, blob }: Sealed, change: Change): Promise<Derived> {
     if (change.kind !== 'content') return { ...change, revision, blob };
     const indexed =
-      change.value && (await unless(this.#options.indexContent(change.value), 'too_large', 'unreadable'));
+      change.value &&
+      (await ignoreFailure(this.#options.indexContent(change.value), 'too_large', 'unreadable'));
     return { ...change, value: indexed ?? null, revision, blob };
   }
 

@@ -1,5 +1,5 @@
 import { HOUR, MINUTE } from '../core/clock.ts';
-import { BACKGROUND_SHARE, type QuotaStatus } from '../graph/quota.ts';
+import { BACKGROUND_SHARE, type QuotaStatus } from '../graph/limits/quota.ts';
 import type { Run } from './run.ts';
 import { unknownIds, type UnknownIds } from './selection.ts';
 import type { SectionStanding, Survey } from './survey.ts';

@@ -1,11 +1,11 @@
 import pLimit from 'p-limit';
 import { SECOND } from '../core/clock.ts';
-import { abandoning, timeLeft } from '../core/deadline.ts';
+import { raceAbort, timeLeft } from '../core/deadline.ts';
 import { Failure, isFailure } from '../core/failure.ts';
-import type { Allowance } from '../graph/allowance.ts';
-import { isUnexplained } from '../graph/forms.ts';
-import type { Root, Section, Tree } from '../graph/model.ts';
-import { OneNoteReader } from '../graph/onenote-reader.ts';
+import type { RequestBudget } from '../graph/limits/request-budget.ts';
+import { isUnexplained } from '../graph/onenote/query-fallbacks.ts';
+import type { Root, Section, Tree } from '../model/model.ts';
+import { OneNoteReader } from '../graph/onenote/reader.ts';
 import { canWait } from '../graph/retry.ts';
 import { AuthFailure } from '../microsoft/failures.ts';
 import { ListingIntake, PageIntake, TreeIntake } from './intake.ts';
@@ -47,16 +47,16 @@ export class Run {
   stoppedBy: Failure | undefined;
   readonly #keeper: Keeper;
   readonly #selection: Selection;
-  readonly #allowance: Allowance;
+  readonly #budget: RequestBudget;
   readonly #reader: OneNoteReader;
   readonly #attempts = new Map<string, number>();
   #failuresInARow = 0;
 
-  constructor(keeper: Keeper, selection: Selection, allowance: Allowance) {
+  constructor(keeper: Keeper, selection: Selection, budget: RequestBudget) {
     this.#keeper = keeper;
     this.#selection = selection;
-    this.#allowance = allowance;
-    this.#reader = new OneNoteReader(keeper.gate, allowance);
+    this.#budget = budget;
+    this.#reader = new OneNoteReader(keeper.gate, budget);
   }
 
   get survey(): Survey {
@@ -118,7 +118,7 @@ export class Run {
       await step();
     } catch (error) {
       if (!isFailure(error)) {
-        this.#allowance.cancel();
+        this.#budget.cancel();
         throw error;
       }
       // A store that was cut short by the deadline is not down.
@@ -129,8 +129,8 @@ export class Run {
   /** A sync and a refresh can meet in one process. Neither repeats the other's read, nor ends before it. */
   async #awaitOtherRun(): Promise<void> {
     const { clock, reading } = this.#keeper;
-    const ended = AbortSignal.any([this.#allowance.cancelled, clock.timeout(timeLeft(clock))]);
-    await abandoning(Promise.allSettled(reading.values()), ended, () => usedUp('time'));
+    const ended = AbortSignal.any([this.#budget.cancelled, clock.timeout(timeLeft(clock))]);
+    await raceAbort(Promise.allSettled(reading.values()), ended, () => usedUp('time'));
   }
 
   async #takeTree(root: Root, read: () => Promise<Tree>, { resumable = false } = {}): Promise<void> {
@@ -141,7 +141,7 @@ export class Run {
       return intake.fail();
     }
     await intake.take(tree, resumable ? tree.unreadIds : []);
-    if (tree.unreadIds.length > 0 && this.#allowance.left === 0) this.stoppedBy ??= usedUp('requests');
+    if (tree.unreadIds.length > 0 && this.#budget.left === 0) this.stoppedBy ??= usedUp('requests');
     this.checkedRoots.add(root);
   }
 
@@ -237,7 +237,7 @@ export class Run {
 
   /** Shutting down does not wait for a reply. */
   #ask<T>(request: Promise<T>): Promise<T> {
-    return abandoning(request, this.#allowance.cancelled, () => usedUp('time'));
+    return raceAbort(request, this.#budget.cancelled, () => usedUp('time'));
   }
 }
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Address, Root } from '../graph/model.ts';
+import type { Address, Root } from '../model/model.ts';
 import { readStored, versioned } from '../store/format.ts';
 import type { Fields, Store } from '../store/store.ts';
 import { RootSchema } from './records.ts';

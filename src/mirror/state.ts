@@ -1,4 +1,4 @@
-import type { Section } from '../graph/model.ts';
+import type { Section } from '../model/model.ts';
 import { blankManifest, ONLY, type Kind, type Manifest, type Value } from './records.ts';
 
 /** Content is too large to hold in memory: the state only knows the hash of what is indexed. */

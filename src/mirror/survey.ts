@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Directory, type ContainerOf } from '../graph/directory.ts';
-import type { Address, Root } from '../graph/model.ts';
+import { Directory, type ContainerOf } from '../model/directory.ts';
+import type { Address, Root } from '../model/model.ts';
 import type { Copy, Entry, Manifest, Mark, Setback } from './records.ts';
 import { isActive, isSelected, selectedRoots, type Selection } from './selection.ts';
 import type { MirrorState } from './state.ts';

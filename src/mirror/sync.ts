@@ -2,7 +2,7 @@ import { HOUR, SECOND } from '../core/clock.ts';
 import { withDeadline } from '../core/deadline.ts';
 import { isFailure } from '../core/failure.ts';
 import type { Log } from '../core/log.ts';
-import { Allowance } from '../graph/allowance.ts';
+import { RequestBudget } from '../graph/limits/request-budget.ts';
 import type { Store } from '../store/store.ts';
 import type { Keeper } from './keeper.ts';
 import { Lease } from './lease.ts';
@@ -26,7 +26,7 @@ export class Sync {
   readonly #store: Store;
   readonly #budget: number;
   readonly #log: Log;
-  readonly #running = new Map<Allowance, Promise<unknown>>();
+  readonly #running = new Map<RequestBudget, Promise<unknown>>();
 
   constructor(keeper: Keeper, store: Store, budget: number, log: Log) {
     this.#keeper = keeper;
@@ -37,13 +37,13 @@ export class Sync {
 
   /** Fails with `conflict` while another run holds the lease. Running out of budget is no failure. */
   run(mode: SyncMode, onProgress?: (backlog: Backlog, spent: number) => void): Promise<SyncReport> {
-    const allowance = new Allowance(this.#budget);
+    const budget = new RequestBudget(this.#budget);
     const report = (survey: Survey): void =>
-      onProgress?.(backlogOf(survey, this.#keeper.clock.now()), allowance.spent);
+      onProgress?.(backlogOf(survey, this.#keeper.clock.now()), budget.spent);
     const running = this.#keeper.replica
-      .repairing(() => this.#run(mode, allowance, report))
-      .finally(() => this.#running.delete(allowance));
-    this.#running.set(allowance, running);
+      .repairing(() => this.#run(mode, budget, report))
+      .finally(() => this.#running.delete(budget));
+    this.#running.set(budget, running);
     return running;
   }
 
@@ -56,13 +56,13 @@ export class Sync {
 
   /** Ends the runs that are under way, which frees the lease. */
   async stop(): Promise<void> {
-    for (const allowance of this.#running.keys()) allowance.cancel();
+    for (const budget of this.#running.keys()) budget.cancel();
     await Promise.allSettled(this.#running.values());
   }
 
   async #run(
     mode: SyncMode,
-    allowance: Allowance,
+    budget: RequestBudget,
     onProgress: (survey: Survey) => void,
   ): Promise<SyncReport> {
     const { clock, replica } = this.#keeper;
@@ -70,7 +70,7 @@ export class Sync {
     await using lease = new Lease(this.#store, clock);
     await lease.hold();
 
-    const run = await withDeadline(clock, WORKING_TIME, () => this.#work(mode, allowance, lease, onProgress));
+    const run = await withDeadline(clock, WORKING_TIME, () => this.#work(mode, budget, lease, onProgress));
     if (run.stoppedBy && !isFailure(run.stoppedBy, 'budget_spent', 'throttled')) throw run.stoppedBy;
 
     const isCaughtUp = this.#keeper.due(run.survey, startedAt).length === 0;
@@ -86,7 +86,7 @@ export class Sync {
       mode,
       outcome: await this.#outcomeOf(run),
       done: isCaughtUp && !run.stoppedBy,
-      graphRequests: allowance.spent,
+      graphRequests: budget.spent,
       durationMs: clock.now() - startedAt,
     } as const;
     const report = reportOf(run, facts, orphanedPages, clock.now());
@@ -101,13 +101,13 @@ export class Sync {
 
   async #work(
     mode: SyncMode,
-    allowance: Allowance,
+    budget: RequestBudget,
     lease: Lease,
     onProgress: (survey: Survey) => void,
   ): Promise<Run> {
     const { clock, replica } = this.#keeper;
     const survey = await this.#keeper.look();
-    const run = new Run(this.#keeper, survey.selection, allowance);
+    const run = new Run(this.#keeper, survey.selection, budget);
 
     const unfinished = survey.roots.filter((root) => survey.state.get('check', root)?.pendingIds.length);
     for (const root of unfinished) await run.resumeTree(root);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { isoTime, type Clock } from '../core/clock.ts';
-import { unless } from '../core/failure.ts';
+import { ignoreFailure } from '../core/failure.ts';
 import type { Log } from '../core/log.ts';
 import { sha256 } from '../core/signing.ts';
 import { readStored, versioned } from '../store/format.ts';
@@ -63,7 +63,7 @@ export class Transcripts {
 
   /** Gives `toPageId` the transcript that `fromPageId` shows for this ink, so that it keeps it when its ink changes. */
   async carryOver(fromPageId: string, inkVersion: string, toPageId: string): Promise<void> {
-    const found = await unless(this.find(fromPageId, inkVersion), 'unreadable');
+    const found = await ignoreFailure(this.find(fromPageId, inkVersion), 'unreadable');
     if (!found || found.pageId === toPageId) return;
     const transcript = {
       pageId: toPageId,

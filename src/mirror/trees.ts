@@ -1,6 +1,6 @@
 import { DAY, MINUTE } from '../core/clock.ts';
-import { Directory } from '../graph/directory.ts';
-import type { Notebook, Section, SectionGroup, Tree } from '../graph/model.ts';
+import { Directory } from '../model/directory.ts';
+import type { Notebook, Section, SectionGroup, Tree } from '../model/model.ts';
 import type { TreeRecord } from './records.ts';
 import { LISTING_LAG, unexpired } from './timing.ts';
 

@@ -5,7 +5,7 @@ import {
 } from '@modelcontextprotocol/sdk/server/auth/errors.js';
 import type { OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js';
 import { SECOND } from '../core/clock.ts';
-import { unless } from '../core/failure.ts';
+import { ignoreFailure } from '../core/failure.ts';
 import { pkceChallenge, sameSecret } from '../core/signing.ts';
 import type { OAuthClient } from './clients.ts';
 import { openConnection, renewConnection, revokeConnection } from './connections.ts';
@@ -40,7 +40,7 @@ export async function revokeToken(
   const token = required(form, 'token');
   const granted = issuer.tokens.read('refresh', token) ?? issuer.tokens.read('access', token);
   if (granted?.clientId === client.id) {
-    await unless(revokeConnection(issuer.store, issuer.clock, granted.connectionId), 'not_found');
+    await ignoreFailure(revokeConnection(issuer.store, issuer.clock, granted.connectionId), 'not_found');
   }
   return {};
 }

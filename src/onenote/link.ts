@@ -2,7 +2,7 @@ import { unescape } from 'node:querystring';
 import { Failure } from '../core/failure.ts';
 import { unwrapLink } from '../core/pasted-link.ts';
 import { GUID } from '../graph/ids.ts';
-import type { Root } from '../graph/model.ts';
+import type { Root } from '../model/model.ts';
 
 /** What a pasted link shows. Its GUIDs, in lower case without braces, are not Graph ids. */
 export interface Link {

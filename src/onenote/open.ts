@@ -1,37 +1,37 @@
 import type { Config } from '../config.ts';
 import type { Clock } from '../core/clock.ts';
 import type { Log } from '../core/log.ts';
-import type { Gate } from '../graph/gate.ts';
-import { OneNoteReader } from '../graph/onenote-reader.ts';
+import type { Gate } from '../graph/limits/gate.ts';
+import { OneNoteReader } from '../graph/onenote/reader.ts';
 import type { Tokens } from '../microsoft/tokens.ts';
 import { Mirror } from '../mirror/mirror.ts';
 import type { Sync } from '../mirror/sync.ts';
 import { Transcripts } from '../mirror/transcripts.ts';
 import type { Store } from '../store/store.ts';
 import type { Workers } from '../workers/workers.ts';
-import { Corpora } from './across/corpora.ts';
-import { Questions } from './across/questions.ts';
-import { Attachments } from './attachments.ts';
-import { Browse } from './browse.ts';
-import { Openings } from './openings.ts';
-import { Read } from './read.ts';
-import { Select } from './select.ts';
+import { ScopeResolver } from './query/scope-resolver.ts';
+import { Queries } from './query/queries.ts';
+import { Attachments } from './read/attachments.ts';
+import { Catalog } from './catalog.ts';
+import { PageLoader } from './read/page-loader.ts';
+import { PageReader } from './read/page-reader.ts';
+import { NotebookSelector } from './select.ts';
 import { Sources } from './sources/sources.ts';
 import { Status } from './status.ts';
-import { Transcribe } from './transcribe.ts';
+import { TranscriptWriter } from './read/transcribe.ts';
 import { openWrites, type Writes } from './write/open.ts';
 
 /** None of these holds anything that can write to OneNote. */
 export interface ReaderServices {
-  browse: Browse;
-  questions: Questions;
-  read: Read;
+  browse: Catalog;
+  questions: Queries;
+  read: PageReader;
 }
 
 export interface MainServices extends ReaderServices, Writes {
   attachments: Attachments;
-  transcribe: Transcribe;
-  select: Select;
+  transcribe: TranscriptWriter;
+  select: NotebookSelector;
   status: Status;
 }
 
@@ -68,12 +68,12 @@ export function openOneNote({ mirror: settings, tokens, ...parts }: Options): On
     clock,
     log,
   });
-  const openings = new Openings(workers);
+  const openings = new PageLoader(workers);
 
   const readerServices = {
-    browse: new Browse(sources),
-    questions: new Questions(new Corpora(sources, { workers, transcripts, clock })),
-    read: new Read({ sources, openings, workers, transcripts }),
+    browse: new Catalog(sources),
+    questions: new Queries(new ScopeResolver(sources, { workers, transcripts, clock })),
+    read: new PageReader({ sources, openings, workers, transcripts }),
   };
   return {
     readerServices,
@@ -81,8 +81,8 @@ export function openOneNote({ mirror: settings, tokens, ...parts }: Options): On
       ...readerServices,
       ...openWrites({ ...parts, sources, mirror, transcripts }),
       attachments: new Attachments(sources, openings, workers),
-      transcribe: new Transcribe({ sources, openings, workers, transcripts }),
-      select: new Select(sources, store),
+      transcribe: new TranscriptWriter({ sources, openings, workers, transcripts }),
+      select: new NotebookSelector(sources, store),
       status: new Status(sources, gate, tokens),
     },
     sync: mirror?.sync,

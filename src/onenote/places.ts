@@ -1,6 +1,6 @@
 import { isoTime } from '../core/clock.ts';
-import type { Directory } from '../graph/directory.ts';
-import type { Address, Page, PageWithParents, Root, Section } from '../graph/model.ts';
+import type { Directory } from '../model/directory.ts';
+import type { Address, Page, PageWithParents, Root, Section } from '../model/model.ts';
 import { stampOf } from '../mirror/timing.ts';
 
 /** A section, and what is known of where it lies. */

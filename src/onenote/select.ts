@@ -1,6 +1,6 @@
-import { Failure, unless } from '../core/failure.ts';
+import { Failure, ignoreFailure } from '../core/failure.ts';
 import { joinNotes } from '../core/notes.ts';
-import type { Notebook, Root } from '../graph/model.ts';
+import type { Notebook, Root } from '../model/model.ts';
 import {
   isSelected,
   readSelection,
@@ -27,7 +27,7 @@ export type Chosen = Pick<Selection, 'notebookIds' | 'activeNotebookIds'> &
   };
 
 /** Chooses the notebooks that are mirrored, and those of them that are kept up to date. */
-export class Select {
+export class NotebookSelector {
   readonly #sources: Sources;
   readonly #store: Store;
 
@@ -90,7 +90,7 @@ async function findNotebook(
   reference: string,
   root: Root | undefined,
 ): Promise<Notebook | undefined> {
-  const found = await unless(
+  const found = await ignoreFailure(
     lookUp(visit, root, (lookup) => lookup.container(reference, ['notebook'])),
     'not_found',
   );

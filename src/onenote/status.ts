@@ -1,12 +1,12 @@
 import { isoTime, MINUTE } from '../core/clock.ts';
 import { isFailure } from '../core/failure.ts';
 import { joinNotes } from '../core/notes.ts';
-import type { Gate } from '../graph/gate.ts';
+import type { Gate } from '../graph/limits/gate.ts';
 import { AuthFailure } from '../microsoft/failures.ts';
 import type { Tokens } from '../microsoft/tokens.ts';
 import { backlogOf, timeToSpend } from '../mirror/report.ts';
-import type { Coverage } from './across/corpus.ts';
-import { mirroredCorpus } from './across/mirrored.ts';
+import type { Coverage } from './query/search-scope.ts';
+import { mirroredCorpus } from './query/mirrored.ts';
 import type { Glance } from './sources/glance.ts';
 import type { Sources } from './sources/sources.ts';
 

@@ -1,7 +1,7 @@
 import { Element, isTag, isText, type ChildNode } from 'domhandler';
 import { isNamed, styleOf } from './html.ts';
 import { BULLET, markersIn } from './list-markers.ts';
-import { lookInside, PLAIN, type Look } from './look.ts';
+import { lookInside, PLAIN, type TextStyle } from './text-style.ts';
 import type { Block, Cell, List, ListItem, Table, Tag } from './model.ts';
 import { isAllCode, objectIn, PARAGRAPH_ELEMENT, ParagraphBuilder } from './paragraph.ts';
 import { tagsOn } from './tags.ts';
@@ -14,7 +14,7 @@ const BOX_ELEMENT =
 /** Reads a stretch of HTML that stands by itself. */
 export const readBlocks = (nodes: ChildNode[]): Block[] => readFlow(nodes, new Element('div', {}), PLAIN, []);
 
-function readFlow(nodes: ChildNode[], container: Element, look: Look, tags: Tag[]): Block[] {
+function readFlow(nodes: ChildNode[], container: Element, look: TextStyle, tags: Tag[]): Block[] {
   const flow = new Flow(tags);
   flow.readBox(nodes, container, look);
   joinCodeLines(flow.blocks);
@@ -32,7 +32,7 @@ class Flow {
     this.#tags = tags;
   }
 
-  readBox(nodes: ChildNode[], container: Element, boxLook: Look): void {
+  readBox(nodes: ChildNode[], container: Element, boxLook: TextStyle): void {
     const endParagraph = () => {
       const block = this.#paragraph.finish(container, boxLook, this.#tags);
       this.#paragraph = new ParagraphBuilder();
@@ -40,7 +40,7 @@ class Flow {
       if (block.kind === 'paragraph' || block.lines > 0) this.blocks.push(block);
     };
 
-    const read = (node: ChildNode, look: Look): void => {
+    const read = (node: ChildNode, look: TextStyle): void => {
       if (isText(node)) return this.#paragraph.addText(node, look);
       const object = objectIn(node, look.href);
       if (object) {
@@ -73,7 +73,7 @@ class Flow {
     endParagraph();
   }
 
-  #readBlockElement(element: Element, look: Look): void {
+  #readBlockElement(element: Element, look: TextStyle): void {
     const count = this.blocks.length;
     this.#tags.push(...tagsOn(element));
     this.readBox(element.children, element, look);
@@ -98,7 +98,7 @@ function joinCodeLines(blocks: Block[]): void {
   }
 }
 
-function readList(list: Element, look: Look): List {
+function readList(list: Element, look: TextStyle): List {
   const items: ListItem[] = [];
   const markers = markersIn(list);
   for (const node of list.children) {
@@ -119,9 +119,9 @@ function readList(list: Element, look: Look): List {
   return { kind: 'list', id: list.attribs.id ?? null, items };
 }
 
-function readTable(table: Element, tableLook: Look): Table {
+function readTable(table: Element, tableLook: TextStyle): Table {
   const rows: Cell[][] = [];
-  const readCell = (node: ChildNode, parent: Element, look: Look): Cell[] => {
+  const readCell = (node: ChildNode, parent: Element, look: TextStyle): Cell[] => {
     if (isNamed(node, /^t[dh]$/)) {
       return [
         {
@@ -133,7 +133,7 @@ function readTable(table: Element, tableLook: Look): Table {
     const stray = readFlow([node], parent, look, []).filter((block) => block.kind !== 'gap');
     return stray.length > 0 ? [{ align: null, blocks: stray }] : [];
   };
-  const readRows = (parent: Element, look: Look) => {
+  const readRows = (parent: Element, look: TextStyle) => {
     for (const node of parent.children) {
       if (isNamed(node, /^t(?:head|body|foot)$/)) {
         readRows(node, look);

@@ -1,5 +1,5 @@
 import type { Box } from '../core/box.ts';
-import { PLAIN } from './look.ts';
+import { PLAIN } from './text-style.ts';
 import type { Block, Inline, Outline, Paragraph } from './model.ts';
 
 /** Graph reports no heights, so they are estimated. Text measures are in multiples of the font size. */

@@ -1,4 +1,4 @@
-import { RULE } from './look.ts';
+import { RULE } from './text-style.ts';
 import { escapeLineStart, fenceFor } from './markdown-escape.ts';
 import { inlineMarkdown } from './markdown-inline.ts';
 import { paragraphsOf, type Block, type Cell, type List, type Paragraph, type Table } from './model.ts';

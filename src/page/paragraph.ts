@@ -1,7 +1,7 @@
 import { isComment, isTag, type ChildNode, type Element, type Text } from 'domhandler';
 import { textContent } from 'domutils';
 import { pixels, styleOf } from './html.ts';
-import { QUOTE_COLOR, type Look } from './look.ts';
+import { QUOTE_COLOR, type TextStyle } from './text-style.ts';
 import {
   isVisible,
   type Gap,
@@ -78,7 +78,7 @@ export class ParagraphBuilder {
   #fontSize = 0;
   #endsInHandwriting = false;
 
-  addText(node: Text, look: Look): void {
+  addText(node: Text, look: TextStyle): void {
     this.#leaves.push(node);
     // The newline that Graph writes after `br` only lays out the source.
     const text = this.#lines.at(-1)!.length === 0 ? node.data.replace(/^[ \t]*\r?\n\t*/, '') : node.data;
@@ -103,7 +103,7 @@ export class ParagraphBuilder {
   }
 
   /** `look` is the container's own. */
-  finish(container: Element, look: Look, tags: Tag[]): Paragraph | Gap {
+  finish(container: Element, look: TextStyle, tags: Tag[]): Paragraph | Gap {
     const lines = this.#lines;
     if (!lines.at(-1)!.some(isVisible)) lines.pop();
     const shownLines = lines.filter((line) => line.some(isVisible)).length;
@@ -129,7 +129,7 @@ export class ParagraphBuilder {
     return paragraph;
   }
 
-  #addRun(text: string, { marks, href, color, fontSize }: Look): void {
+  #addRun(text: string, { marks, href, color, fontSize }: TextStyle): void {
     const run: TextRun = { kind: 'text', text, marks, href };
     this.#lines.at(-1)!.push(run);
     if (!isVisible(run)) return;
@@ -142,7 +142,7 @@ export class ParagraphBuilder {
   }
 
   /** The Quote style comes on the paragraph, or spread over its spans, of which emphasised ones are upright. */
-  #isQuote({ color, marks }: Look): boolean {
+  #isQuote({ color, marks }: TextStyle): boolean {
     const { all, grey, italic } = this.#characters;
     return (color === QUOTE_COLOR && marks.includes('italic')) || (grey === all && italic > 0);
   }

@@ -1,6 +1,6 @@
 import { Failure } from '../core/failure.ts';
 import { joinNotes } from '../core/notes.ts';
-import type { SharePointClient } from '../graph/sharepoint-client.ts';
+import type { SharePointClient } from '../graph/sharepoint/client.ts';
 import { driveAddress, encode, MY_DRIVE } from './addresses.ts';
 import { inDrive, locate, type ItemReference, type Located } from './locate.ts';
 import type { Drive, Item, Listing, PagedListing, Version, Window } from './model.ts';

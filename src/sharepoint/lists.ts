@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { Failure, isFailure, unless } from '../core/failure.ts';
+import { Failure, isFailure, ignoreFailure } from '../core/failure.ts';
 import { GraphFailure } from '../graph/failure.ts';
 import { GUID } from '../graph/ids.ts';
-import type { SharePointClient } from '../graph/sharepoint-client.ts';
-import { tooManyRows } from '../graph/sharepoint-errors.ts';
+import type { SharePointClient } from '../graph/sharepoint/client.ts';
+import { tooManyRows } from '../graph/sharepoint/errors.ts';
 import { encode, idSegment } from './addresses.ts';
 import { orNotFound } from './lookups.ts';
 import type { Column, List, ListItem, PagedListing, Window } from './model.ts';
@@ -128,7 +128,7 @@ export class Lists {
     } catch (error) {
       const isMiss = error instanceof GraphFailure && isFailure(error, 'not_found', 'bad_input');
       if (!isMiss || LIST_ID.test(listId)) throw error;
-      const lists = await unless(readAll(this.#client, { path, row: ListReply }));
+      const lists = await ignoreFailure(readAll(this.#client, { path, row: ListReply }));
       const titled = lists?.items.find(
         ({ displayName }) => displayName?.toLowerCase() === listId.toLowerCase(),
       );

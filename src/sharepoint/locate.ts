@@ -1,7 +1,7 @@
 import { unescape } from 'node:querystring';
-import { isFailure, unless } from '../core/failure.ts';
+import { isFailure, ignoreFailure } from '../core/failure.ts';
 import { joinNotes } from '../core/notes.ts';
-import type { SharePointClient } from '../graph/sharepoint-client.ts';
+import type { SharePointClient } from '../graph/sharepoint/client.ts';
 import { itemAddress, MY_DRIVE, pathAddress, splitPath } from './addresses.ts';
 import { looksLikeLink, parseLink, type Link } from './links.ts';
 import { firstKnown, orNotFound } from './lookups.ts';
@@ -34,7 +34,7 @@ async function follow(client: SharePointClient, { itemAddresses, host, itemPath 
     return await firstKnown(itemAddresses, (address) => client.get(address, ItemReply), 'forbidden');
   } catch (error) {
     if (!itemPath || !isFailure(error, 'not_found', 'bad_input', 'forbidden')) throw error;
-    const facts = await unless(
+    const facts = await ignoreFailure(
       itemAtPath(client, host, itemPath),
       'not_found',
       'bad_input',

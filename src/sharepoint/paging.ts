@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { isFailure } from '../core/failure.ts';
 import { batchOf } from '../graph/replies.ts';
-import type { SharePointClient } from '../graph/sharepoint-client.ts';
+import type { SharePointClient } from '../graph/sharepoint/client.ts';
 import type { Listing, PagedListing, Window } from './model.ts';
 
 /** One of Graph's pages (null for the first), and how many of its rows were already passed. */

@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
-import { unless } from '../core/failure.ts';
-import type { SharePointClient } from '../graph/sharepoint-client.ts';
+import { ignoreFailure } from '../core/failure.ts';
+import type { SharePointClient } from '../graph/sharepoint/client.ts';
 import { encodePath, idSegment, pathAddress } from './addresses.ts';
 import { sitePaths } from './links.ts';
 import { firstKnown } from './lookups.ts';
@@ -14,7 +14,7 @@ export function siteAround(client: SharePointClient, host: string, place: string
   const addresses = sitePaths(place).map((path) => (path.length > 0 ? `${top}:${encodePath(path)}` : top));
   return firstKnown(addresses, async (address) => {
     // `root` is the surer name for the top of a host, but stands only for the tenant's main one.
-    const root = address === top && (await unless(client.get('/sites/root', SiteReply), 'forbidden'));
+    const root = address === top && (await ignoreFailure(client.get('/sites/root', SiteReply), 'forbidden'));
     return root && root.hostname === host ? root : client.get(address, SiteReply);
   });
 }

@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import { z } from 'zod';
-import { flag, orNull, text } from '../graph/rows.ts';
+import { flag, orNull, text } from '../graph/onenote/rows.ts';
 import {
   columnFacets,
   type Column,

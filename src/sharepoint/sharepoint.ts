@@ -1,4 +1,4 @@
-import type { SharePointClient } from '../graph/sharepoint-client.ts';
+import type { SharePointClient } from '../graph/sharepoint/client.ts';
 import type { Workers } from '../workers/workers.ts';
 import { Contents } from './contents.ts';
 import { Drives } from './drives.ts';

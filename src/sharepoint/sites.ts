@@ -1,6 +1,6 @@
 import { Failure } from '../core/failure.ts';
 import { joinNotes } from '../core/notes.ts';
-import type { SharePointClient } from '../graph/sharepoint-client.ts';
+import type { SharePointClient } from '../graph/sharepoint/client.ts';
 import { encode, idSegment } from './addresses.ts';
 import { looksLikeLink, parseLink } from './links.ts';
 import { locateLink } from './locate.ts';

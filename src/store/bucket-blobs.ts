@@ -6,7 +6,7 @@ import { errorCode, Failure } from '../core/failure.ts';
 import { MB } from '../core/limits.ts';
 import { googleAccess } from './google.ts';
 import { Lazy } from './lazy.ts';
-import { PATIENCE, patiently, type Waiting } from './patience.ts';
+import { PATIENCE, withIdleTimeout, type Waiting } from './timeout.ts';
 import { checkBlobName } from './rules.ts';
 import type { Blobs } from './store.ts';
 
@@ -89,7 +89,7 @@ export class BucketBlobs implements Blobs {
       }
       return work(waiting);
     };
-    return patiently(this.#clock, retrying, patience);
+    return withIdleTimeout(this.#clock, retrying, patience);
   }
 
   async #file(name: string) {

@@ -4,7 +4,7 @@ import { timeLeft } from '../core/deadline.ts';
 import { errorCode, Failure } from '../core/failure.ts';
 import { googleAccess, SIGN_IN_TO_GOOGLE } from './google.ts';
 import { Lazy } from './lazy.ts';
-import { NoAnswer, PATIENCE, patiently, type Waiting } from './patience.ts';
+import { NoAnswer, PATIENCE, withIdleTimeout, type Waiting } from './timeout.ts';
 import { checkDocument, checkPath } from './rules.ts';
 import type { Documents, Fields, StoredDocument, Transaction } from './store.ts';
 
@@ -108,12 +108,12 @@ export class FirestoreDocuments implements Documents {
     this.#isClosed = true;
     const client = await this.#client.ifMade();
     const ending = Promise.allSettled(this.#underWay).then(() => client?.terminate());
-    await patiently(this.#clock, () => ending, SECOND).catch(() => {});
+    await withIdleTimeout(this.#clock, () => ending, SECOND).catch(() => {});
   }
 
   #call<T>(work: (waiting: Waiting) => Promise<T>): Promise<T> {
     if (this.#isClosed) return Promise.reject(new NoAnswer());
-    return patiently(this.#clock, (waiting) => {
+    return withIdleTimeout(this.#clock, (waiting) => {
       const call = work(waiting).finally(() => this.#underWay.delete(call));
       this.#underWay.add(call);
       return call;

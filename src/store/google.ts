@@ -1,7 +1,7 @@
 import type { AuthClient } from 'google-auth-library';
 import type { Clock } from '../core/clock.ts';
 import { Failure } from '../core/failure.ts';
-import { patiently } from './patience.ts';
+import { withIdleTimeout } from './timeout.ts';
 
 export const SIGN_IN_TO_GOOGLE =
   'On your own computer, run `gcloud auth application-default login` and set GOOGLE_CLOUD_PROJECT.';
@@ -19,7 +19,7 @@ export async function googleAccess(
   if (emulated) return { authClient: new PassThroughClient(), projectId: projectId ?? 'demo-onenote-mcp' };
   const auth = new GoogleAuth({ projectId, scopes: 'https://www.googleapis.com/auth/cloud-platform' });
   try {
-    return await patiently(clock, async () => ({
+    return await withIdleTimeout(clock, async () => ({
       authClient: await auth.getClient(),
       projectId: await auth.getProjectId(),
     }));

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { isWaiting, type Clock } from '../core/clock.ts';
-import { errorCode, unless } from '../core/failure.ts';
+import { errorCode, ignoreFailure } from '../core/failure.ts';
 import { versioned } from './format.ts';
 import type { Store, Transaction } from './store.ts';
 
@@ -43,7 +43,7 @@ export class Leases {
     const releasing = this.#store.documents.transact(async (transaction) => {
       if ((await holderOf(transaction, path))?.owner === this.#owner) transaction.delete(path);
     });
-    await unless(releasing, 'store_unavailable');
+    await ignoreFailure(releasing, 'store_unavailable');
   }
 }
 

@@ -1,5 +1,5 @@
 import { HOUR, type Clock } from '../core/clock.ts';
-import { unless } from '../core/failure.ts';
+import { ignoreFailure } from '../core/failure.ts';
 import { sha256 } from '../core/signing.ts';
 import { versioned } from './format.ts';
 import type { Store } from './store.ts';
@@ -17,7 +17,7 @@ export async function spendOnce(store: Store, clock: Clock, id: string, expiresA
     transaction.set(path, versioned({ revision: expiresAt }));
     return true;
   });
-  if (first) await unless(tidy(store, clock), 'store_unavailable');
+  if (first) await ignoreFailure(tidy(store, clock), 'store_unavailable');
   return first;
 }
 

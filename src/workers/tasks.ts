@@ -4,7 +4,7 @@ import type { PlannedTile } from '../ink/drawing.ts';
 import type { PageFormat } from '../page/render.ts';
 import type { Body } from '../page/write/body.ts';
 import type { NewFile } from '../page/write/media.ts';
-import type { Revision } from '../page/write/revision.ts';
+import type { PageChange } from '../page/write/page-change.ts';
 
 /** The work that may run on any thread. Each task loads its code on first use. */
 const tasks = {
@@ -18,12 +18,12 @@ const tasks = {
   digestPage: async (html: string) => (await import('../page/digest.ts')).digestPage(html),
   prepareNewPage: async (title: string, body: Body, files: NewFile[]) =>
     (await import('../page/write/create.ts')).prepareNewPage(title, body, files),
-  checkRevision: async (revision: Revision) =>
-    (await import('../page/write/revision.ts')).checkRevision(revision),
-  planRevision: async (revision: Revision, html: string, ink: Box[]) =>
-    (await import('../page/write/revision.ts')).planRevision(revision, html, ink),
-  judgeRevision: async (revision: Revision, before: string, after: string) =>
-    (await import('../page/write/revision.ts')).judgeRevision(revision, before, after),
+  checkRevision: async (revision: PageChange) =>
+    (await import('../page/write/page-change.ts')).checkRevision(revision),
+  planRevision: async (revision: PageChange, html: string, ink: Box[]) =>
+    (await import('../page/write/page-change.ts')).planRevision(revision, html, ink),
+  judgeRevision: async (revision: PageChange, before: string, after: string) =>
+    (await import('../page/write/page-change.ts')).judgeRevision(revision, before, after),
   sameContent: async (html: string, otherHtml: string) =>
     (await import('../page/write/outcome.ts')).sameContent(html, otherHtml),
   readDocument: async (file: DocumentFile) => (await import('../documents/read.ts')).readDocument(file),

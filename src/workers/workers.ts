@@ -13,7 +13,7 @@ import type { Body } from '../page/write/body.ts';
 import type { NewPage } from '../page/write/create.ts';
 import type { NewFile } from '../page/write/media.ts';
 import type { Outcome } from '../page/write/outcome.ts';
-import type { PlanFor, Revision } from '../page/write/revision.ts';
+import type { PlanFor, PageChange } from '../page/write/page-change.ts';
 import { Pool } from './pool.ts';
 import { runTask, type TaskInput, type TaskName, type TaskOutput } from './tasks.ts';
 
@@ -68,16 +68,16 @@ export class Workers {
     return this.#parse(JSON.stringify(body), 'prepareNewPage', [title, body, files]);
   }
 
-  checkRevision(revision: Revision): Promise<void> {
+  checkRevision(revision: PageChange): Promise<void> {
     return this.#parse(JSON.stringify(revision), 'checkRevision', [revision]);
   }
 
-  planRevision<Given extends Revision>(revision: Given, html: string, ink: Box[]): Promise<PlanFor<Given>> {
+  planRevision<Given extends PageChange>(revision: Given, html: string, ink: Box[]): Promise<PlanFor<Given>> {
     const plan = this.#parse(JSON.stringify(revision) + html, 'planRevision', [revision, html, ink]);
     return plan as Promise<PlanFor<Given>>;
   }
 
-  judgeRevision(revision: Revision, before: string, after: string): Promise<Outcome> {
+  judgeRevision(revision: PageChange, before: string, after: string): Promise<Outcome> {
     return this.#parse(JSON.stringify(revision) + before + after, 'judgeRevision', [revision, before, after]);
   }
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { inkDocument } from '../../src/demo/onenote/inkml.ts';
+import { inkDocument } from '../../src/simulator/onenote/inkml.ts';
 import { playBrowser } from '../../src/demo/sign-in.ts';
 import { runCli, spawnCli } from '../support/cli.ts';
 import { installation } from './installation.ts';

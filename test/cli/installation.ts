@@ -1,4 +1,4 @@
-import { startMicrosoft, type MicrosoftOptions } from '../../src/demo/microsoft.ts';
+import { startMicrosoft, type MicrosoftOptions } from '../../src/simulator/microsoft.ts';
 import { startApp } from '../support/app.ts';
 import { temporaryLocalStore } from '../support/stores.ts';
 

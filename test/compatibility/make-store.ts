@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { rm } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
-import { handwrite } from '../../src/demo/handwriting/pen.ts';
+import { handwrite } from '../../src/simulator/handwriting/pen.ts';
 import { signInAsSimulatedUser } from '../../src/demo/sign-in.ts';
 import { revokeConnection, listConnections } from '../../src/oauth/connections.ts';
 import { startOAuth, type OAuthApp } from '../oauth/flow.ts';

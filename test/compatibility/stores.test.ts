@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { listConnections } from '../../src/oauth/connections.ts';
 import { Copying } from '../../src/onenote/write/copying.ts';
-import type { WriteParts } from '../../src/onenote/write/parts.ts';
+import type { WriteParts } from '../../src/onenote/write/dependencies.ts';
 import { Trash } from '../../src/onenote/write/trash.ts';
 import { FORMAT } from '../../src/store/format.ts';
 import { refusal, startOAuth, type OAuthApp } from '../oauth/flow.ts';

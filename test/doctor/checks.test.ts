@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { json } from '../../src/demo/exchange.ts';
+import { json } from '../../src/simulator/exchange.ts';
 import { examine } from '../../src/doctor/examine.ts';
 import { installation } from '../cli/installation.ts';
 import { runCli } from '../support/cli.ts';

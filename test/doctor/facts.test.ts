@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { HOUR, MINUTE } from '../../src/core/clock.ts';
-import { json } from '../../src/demo/exchange.ts';
-import { generateAccount } from '../../src/demo/generate.ts';
-import type { SimulatedMicrosoft } from '../../src/demo/microsoft.ts';
+import { json } from '../../src/simulator/exchange.ts';
+import { generateAccount } from '../../src/simulator/generate.ts';
+import type { SimulatedMicrosoft } from '../../src/simulator/microsoft.ts';
 import { siteVisitInk } from '../../src/demo/sample/drawings.ts';
 import { TestClock } from '../support/clock.ts';
 import { patient } from './patient.ts';

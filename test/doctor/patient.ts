@@ -1,5 +1,5 @@
 import { DAY, HOUR } from '../../src/core/clock.ts';
-import { startMicrosoft, type MicrosoftOptions } from '../../src/demo/microsoft.ts';
+import { startMicrosoft, type MicrosoftOptions } from '../../src/simulator/microsoft.ts';
 import { sampleAccount } from '../../src/demo/sample.ts';
 import { examine } from '../../src/doctor/examine.ts';
 import { startApp, type StartOptions } from '../support/app.ts';

@@ -3,9 +3,9 @@ import { test } from 'node:test';
 import * as fc from 'fast-check';
 import { MINUTE, SECOND } from '../../src/core/clock.ts';
 import { withDeadline } from '../../src/core/deadline.ts';
-import { Gate } from '../../src/graph/gate.ts';
+import { Gate } from '../../src/graph/limits/gate.ts';
 import { isGraphId, pathOf } from '../../src/graph/ids.ts';
-import { OneNoteWriter } from '../../src/graph/onenote-writer.ts';
+import { OneNoteWriter } from '../../src/graph/onenote/writer.ts';
 import {
   answer,
   failureOf,

@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { unless } from '../../src/core/failure.ts';
+import { ignoreFailure } from '../../src/core/failure.ts';
 import { createLog } from '../../src/core/log.ts';
-import { generateAccount } from '../../src/demo/generate.ts';
-import { startMicrosoft, type MicrosoftOptions } from '../../src/demo/microsoft.ts';
+import { generateAccount } from '../../src/simulator/generate.ts';
+import { startMicrosoft, type MicrosoftOptions } from '../../src/simulator/microsoft.ts';
 import { signInAsSimulatedUser } from '../../src/demo/sign-in.ts';
-import { Allowance } from '../../src/graph/allowance.ts';
-import { Gate } from '../../src/graph/gate.ts';
-import type { Root, Tree } from '../../src/graph/model.ts';
-import { OneNoteReader } from '../../src/graph/onenote-reader.ts';
-import { OneNoteWriter } from '../../src/graph/onenote-writer.ts';
+import { RequestBudget } from '../../src/graph/limits/request-budget.ts';
+import { Gate } from '../../src/graph/limits/gate.ts';
+import type { Root, Tree } from '../../src/model/model.ts';
+import { OneNoteReader } from '../../src/graph/onenote/reader.ts';
+import { OneNoteWriter } from '../../src/graph/onenote/writer.ts';
 import { SignIn } from '../../src/microsoft/sign-in.ts';
 import { parseLink } from '../../src/onenote/link.ts';
 import { TestClock } from '../support/clock.ts';
@@ -72,9 +72,9 @@ test('the tree costs one request, and one for each group that holds groups', asy
   assert.ok(deep.lastModifiedDateTime);
 });
 
-test('a tree that runs out of allowance says what it left unread', async () => {
+test('a tree that runs out of budget says what it left unread', async () => {
   await using graph = await simulatedGraph({ account: nested });
-  const tree = await new OneNoteReader(graph.gate, new Allowance(2)).tree('me');
+  const tree = await new OneNoteReader(graph.gate, new RequestBudget(2)).tree('me');
   assert.deepEqual(tree.unreadIds, [graph.microsoft.account.parent('Work/A/B').id]);
   assert.deepEqual(
     sectionPaths(tree),
@@ -105,7 +105,7 @@ test('a refused form of the tree query gives way to a plainer one, which is kept
     assert.deepEqual([sectionPaths(tree), tree.unreadIds], [Object.keys(nested), []]);
 
     microsoft.clearRequests();
-    assert.deepEqual(await new OneNoteReader(graph.gate, new Allowance(99)).tree('me'), tree);
+    assert.deepEqual(await new OneNoteReader(graph.gate, new RequestBudget(99)).tree('me'), tree);
     assert.deepEqual(
       microsoft.requests.map(({ status }) => status),
       Array(requestsAfterwards).fill(200),
@@ -244,9 +244,9 @@ for (const [name, temporaryStore, options] of [
     const { sections } = await graph.reader.tree('me');
     assert.equal(sections.length, 568);
     const work = async (gate: Gate) => {
-      const readers = [new OneNoteReader(gate), new OneNoteReader(gate, new Allowance(99))];
+      const readers = [new OneNoteReader(gate), new OneNoteReader(gate, new RequestBudget(99))];
       const listings = sections.splice(0, 70).map((section, index) => readers[index % 2]!.pages(section));
-      await Promise.all(listings.map((listing) => unless(listing, 'throttled', 'budget_spent')));
+      await Promise.all(listings.map((listing) => ignoreFailure(listing, 'throttled', 'budget_spent')));
     };
     for (let restarts = 0; restarts < 4; restarts++)
       await Promise.all([work(graph.gate), work(graph.newGate())]);

@@ -4,12 +4,12 @@ import { setImmediate } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { HOUR, MINUTE, SECOND, systemClock } from '../../src/core/clock.ts';
 import { withDeadline } from '../../src/core/deadline.ts';
-import { unless } from '../../src/core/failure.ts';
-import { Allowance } from '../../src/graph/allowance.ts';
-import { Gate } from '../../src/graph/gate.ts';
+import { ignoreFailure } from '../../src/core/failure.ts';
+import { RequestBudget } from '../../src/graph/limits/request-budget.ts';
+import { Gate } from '../../src/graph/limits/gate.ts';
 import { failureOf, held, refuse, rows, scriptedGraph } from './scripted-graph.ts';
 
-const read = (gate: Gate, allowance?: Allowance, path = '/x') => gate.send({ kind: 'read', path }, allowance);
+const read = (gate: Gate, budget?: RequestBudget, path = '/x') => gate.send({ kind: 'read', path }, budget);
 const together = (count: number, work: () => Promise<unknown>) =>
   Promise.all(Array.from({ length: count }, work));
 async function inTurn(count: number, work: () => Promise<unknown>) {
@@ -74,7 +74,7 @@ test('no mix of instances, kills, closes and pauses passes a limit', async () =>
     const gates = [graph.gate, new Gate(graph.options)];
     for (const { instance, requests, background, end, seconds } of steps) {
       const gate = gates[instance]!;
-      await inTurn(requests, () => unless(read(gate, background ? new Allowance(1) : undefined)));
+      await inTurn(requests, () => ignoreFailure(read(gate, background ? new RequestBudget(1) : undefined)));
       if (end === 'close') await gate.close();
       if (end !== 'stay') gates[instance] = new Gate(graph.options);
       graph.clock.advance({ seconds });
@@ -90,12 +90,12 @@ test('background work leaves a quarter of the minute and of the hour', async () 
   await using graph = await scriptedGraph();
   const { gate, clock, server } = graph;
   const start = clock.now();
-  const allowance = new Allowance(350);
-  await inTurn(300, () => read(gate, allowance));
+  const budget = new RequestBudget(350);
+  await inTurn(300, () => read(gate, budget));
   assert.equal(busiest(server.requests, MINUTE), 90);
 
-  assert.equal((await failureOf(read(gate, allowance))).code, 'budget_spent');
-  assert.equal(allowance.spent, 300);
+  assert.equal((await failureOf(read(gate, budget))).code, 'budget_spent');
+  assert.equal(budget.spent, 300);
   assert.deepEqual(await gate.quota(), {
     perMinute: 120,
     perHour: 400,
@@ -107,27 +107,27 @@ test('background work leaves a quarter of the minute and of the hour', async () 
   await inTurn(100, () => read(gate));
 });
 
-test('an allowance counts retries, and is not overdrawn by requests sent together', async () => {
+test('a budget counts retries, and is not overdrawn by requests sent together', async () => {
   await using graph = await scriptedGraph();
   graph.server.script.push(refuse(401), refuse(503));
-  const allowance = new Allowance(5);
-  await read(graph.gate, allowance);
-  assert.equal(allowance.left, 2);
-  await together(6, () => unless(read(graph.gate, allowance), 'budget_spent'));
-  assert.deepEqual([allowance.spent, graph.server.requests.length], [5, 5]);
+  const budget = new RequestBudget(5);
+  await read(graph.gate, budget);
+  assert.equal(budget.left, 2);
+  await together(6, () => ignoreFailure(read(graph.gate, budget), 'budget_spent'));
+  assert.deepEqual([budget.spent, graph.server.requests.length], [5, 5]);
 });
 
-test('cancelling an allowance ends its wait for the minute', async () => {
+test('cancelling a budget ends its wait for the minute', async () => {
   await using graph = await scriptedGraph({ perMinute: 2 });
-  const allowance = new Allowance(9);
+  const budget = new RequestBudget(9);
   const sleep: typeof systemClock.sleep = (ms, signal) => {
-    void setImmediate().then(() => allowance.cancel());
+    void setImmediate().then(() => budget.cancel());
     return systemClock.sleep(ms, signal);
   };
   const gate = new Gate({ ...graph.options, clock: { ...systemClock, sleep } });
-  await read(gate, allowance);
-  assert.equal((await failureOf(read(gate, allowance))).code, 'budget_spent');
-  assert.deepEqual([allowance.spent, allowance.left], [1, 0]);
+  await read(gate, budget);
+  assert.equal((await failureOf(read(gate, budget))).code, 'budget_spent');
+  assert.deepEqual([budget.spent, budget.left], [1, 0]);
 });
 
 test('the minute is waited out only if the deadline allows', async () => {
@@ -150,7 +150,7 @@ test('background work holds three slots, and a tool call passes its queue', asyn
   const slow = held(3);
   server.otherwise = (response, request) =>
     (request.path.endsWith('/tool') ? rows([]) : slow.hold)(response, request);
-  const sync = together(10, () => read(gate, new Allowance(1)));
+  const sync = together(10, () => read(gate, new RequestBudget(1)));
   await slow.arrived;
   await read(gate, undefined, '/tool');
   assert.equal(server.requests.length, 4);

@@ -6,9 +6,9 @@ import { buffer } from 'node:stream/consumers';
 import { Failure } from '../../src/core/failure.ts';
 import { createLog } from '../../src/core/log.ts';
 import type { GraphFailure } from '../../src/graph/failure.ts';
-import { Gate } from '../../src/graph/gate.ts';
-import { OneNoteReader } from '../../src/graph/onenote-reader.ts';
-import { OneNoteWriter } from '../../src/graph/onenote-writer.ts';
+import { Gate } from '../../src/graph/limits/gate.ts';
+import { OneNoteReader } from '../../src/graph/onenote/reader.ts';
+import { OneNoteWriter } from '../../src/graph/onenote/writer.ts';
 import { TestClock } from '../support/clock.ts';
 import { temporaryLocalStore } from '../support/stores.ts';
 

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { SECOND } from '../../src/core/clock.ts';
 import { withDeadline } from '../../src/core/deadline.ts';
 import { MB } from '../../src/core/limits.ts';
-import { SharePointClient } from '../../src/graph/sharepoint-client.ts';
+import { SharePointClient } from '../../src/graph/sharepoint/client.ts';
 import {
   answer,
   failureOf,

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { startMicrosoft } from '../../src/demo/microsoft.ts';
+import { startMicrosoft } from '../../src/simulator/microsoft.ts';
 import { playBrowser } from '../../src/demo/sign-in.ts';
 import { spawnCli } from '../support/cli.ts';
 import { eachStore, temporaryLocalStore } from '../support/stores.ts';

@@ -5,7 +5,7 @@ import { after, before, describe, test } from 'node:test';
 import type { Browser } from 'playwright-core';
 import { readConfig } from '../../src/config.ts';
 import { createApp } from '../../src/app.ts';
-import { startMicrosoft } from '../../src/demo/microsoft.ts';
+import { startMicrosoft } from '../../src/simulator/microsoft.ts';
 import { chooseAccount, playBrowser } from '../../src/demo/sign-in.ts';
 import type { EndpointName } from '../../src/mcp/endpoint.ts';
 import { startApp, type TestApp } from '../support/app.ts';

@@ -1,6 +1,6 @@
 import { createLog } from '../../src/core/log.ts';
 import { Failure } from '../../src/core/failure.ts';
-import { startMicrosoft } from '../../src/demo/microsoft.ts';
+import { startMicrosoft } from '../../src/simulator/microsoft.ts';
 import { signInAsSimulatedUser } from '../../src/demo/sign-in.ts';
 import { SignIn } from '../../src/microsoft/sign-in.ts';
 import type { Documents, Store } from '../../src/store/store.ts';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { SECOND } from '../../src/core/clock.ts';
 import { withDeadline } from '../../src/core/deadline.ts';
-import { json } from '../../src/demo/exchange.ts';
+import { json } from '../../src/simulator/exchange.ts';
 import { signInAsSimulatedUser } from '../../src/demo/sign-in.ts';
 import type { AuthFailure } from '../../src/microsoft/failures.ts';
 import { startRig } from './rig.ts';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { SECOND } from '../../src/core/clock.ts';
-import { Lag } from '../../src/demo/onenote/quirks.ts';
-import type { Page, Section } from '../../src/demo/onenote/tree.ts';
-import { Random } from '../../src/demo/random.ts';
+import { Lag } from '../../src/simulator/onenote/quirks.ts';
+import type { Page, Section } from '../../src/simulator/onenote/tree.ts';
+import { Random } from '../../src/simulator/random.ts';
 import { Model } from './model.ts';
 import { assertCurrent, fill, NOTES, page, postSync, saying, startWorld, told, type World } from './world.ts';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { MINUTE, SECOND } from '../../src/core/clock.ts';
-import { notebookOf, type Section } from '../../src/demo/onenote/tree.ts';
+import { notebookOf, type Section } from '../../src/simulator/onenote/tree.ts';
 import { lineOf, type told, type World } from './world.ts';
 
 /** The longest lag that a scenario sets, and the quarter of an hour after which a listing is repeated. */

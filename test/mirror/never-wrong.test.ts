@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { MINUTE, SECOND } from '../../src/core/clock.ts';
-import { handwrite } from '../../src/demo/handwriting/pen.ts';
+import { handwrite } from '../../src/simulator/handwriting/pen.ts';
 import { eachStore } from '../support/stores.ts';
 import {
   assertCurrent,

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { handwrite } from '../../src/demo/handwriting/pen.ts';
+import { handwrite } from '../../src/simulator/handwriting/pen.ts';
 import { TestClock } from '../support/clock.ts';
 import { eachStore, needsFirestore, temporaryFirestore } from '../support/stores.ts';
 import {

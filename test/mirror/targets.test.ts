@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { DAY } from '../../src/core/clock.ts';
-import { generateAccount } from '../../src/demo/generate.ts';
+import { generateAccount } from '../../src/simulator/generate.ts';
 import { TestClock } from '../support/clock.ts';
 import { search, startWorld, type World } from './world.ts';
 

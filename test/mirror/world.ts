@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { Failure } from '../../src/core/failure.ts';
-import { startMicrosoft } from '../../src/demo/microsoft.ts';
-import type { AccountLiteral } from '../../src/demo/onenote/literal.ts';
-import { namesOf, notebookOf, type Page } from '../../src/demo/onenote/tree.ts';
+import { startMicrosoft } from '../../src/simulator/microsoft.ts';
+import type { AccountLiteral } from '../../src/simulator/onenote/literal.ts';
+import { namesOf, notebookOf, type Page } from '../../src/simulator/onenote/tree.ts';
 import type { Store } from '../../src/store/store.ts';
 import { startApp, type StartOptions, type TestApp } from '../support/app.ts';
 import { TestClock } from '../support/clock.ts';

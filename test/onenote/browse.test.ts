@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { linksOf } from '../../src/demo/onenote/links.ts';
+import { linksOf } from '../../src/simulator/onenote/links.ts';
 import { startApp } from '../support/app.ts';
 import { allReplies, modes, spending, titles } from './support.ts';
 

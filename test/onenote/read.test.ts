@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import sharp from 'sharp';
-import { handwrite } from '../../src/demo/handwriting/pen.ts';
+import { handwrite } from '../../src/simulator/handwriting/pen.ts';
 import { startApp } from '../support/app.ts';
 import { allReplies, modes, spending } from './support.ts';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { startMicrosoft } from '../../src/demo/microsoft.ts';
-import { linksOf } from '../../src/demo/onenote/links.ts';
+import { startMicrosoft } from '../../src/simulator/microsoft.ts';
+import { linksOf } from '../../src/simulator/onenote/links.ts';
 import { startApp } from '../support/app.ts';
 import { TestClock } from '../support/clock.ts';
 import { modes, spending, titles } from './support.ts';

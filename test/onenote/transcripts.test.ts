@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { handwrite } from '../../src/demo/handwriting/pen.ts';
+import { handwrite } from '../../src/simulator/handwriting/pen.ts';
 import { startApp, type TestApp } from '../support/app.ts';
 import { needsFirestore } from '../support/stores.ts';
 import { spending, titles } from './support.ts';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { detachedInput, normalisePage } from '../../src/demo/onenote/html/normalise.ts';
+import { detachedInput, normalisePage } from '../../src/simulator/onenote/html/normalise.ts';
 import { digestPage } from '../../src/page/digest.ts';
 import { renderPage } from '../../src/page/render.ts';
 import type { Body } from '../../src/page/write/body.ts';

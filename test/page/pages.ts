@@ -1,5 +1,5 @@
-import { patchPage } from '../../src/demo/onenote/html/patch.ts';
-import { defaultOutline, pageHtml, withNewIds } from '../../src/demo/onenote/html/page-html.ts';
+import { patchPage } from '../../src/simulator/onenote/html/patch.ts';
+import { defaultOutline, pageHtml, withNewIds } from '../../src/simulator/onenote/html/page-html.ts';
 import type { PatchCommand } from '../../src/page/patch.ts';
 import { renderPage } from '../../src/page/render.ts';
 

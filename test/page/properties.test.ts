@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { escapeUTF8 } from 'entities';
 import * as fc from 'fast-check';
-import { normalisePage } from '../../src/demo/onenote/html/normalise.ts';
+import { normalisePage } from '../../src/simulator/onenote/html/normalise.ts';
 import { digestPage } from '../../src/page/digest.ts';
 import { blocksOf, paragraphsOf } from '../../src/page/model.ts';
 import { parsePage } from '../../src/page/parse.ts';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { inspect } from 'node:util';
-import { json } from '../../src/demo/exchange.ts';
+import { json } from '../../src/simulator/exchange.ts';
 import { startApp } from '../support/app.ts';
 import { SITE_URL, startSharePoint } from './support.ts';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { json } from '../../src/demo/exchange.ts';
+import { json } from '../../src/simulator/exchange.ts';
 import { namesOf, SITE_URL, startSharePoint } from './support.ts';
 
 const idsOf = (page: { items: { id: string }[] }) => page.items.map((row) => row.id);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { json } from '../../src/demo/exchange.ts';
+import { json } from '../../src/simulator/exchange.ts';
 import { needsSamples, readSample } from '../support/samples.ts';
 import { startSharePoint } from './support.ts';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
-import { json } from '../../src/demo/exchange.ts';
+import { json } from '../../src/simulator/exchange.ts';
 import { kqlWords } from '../../src/sharepoint/kql.ts';
 import { namesOf, startSharePoint } from './support.ts';
 

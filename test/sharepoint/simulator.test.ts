@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { SimulatedSharePoint } from '../../src/demo/sharepoint/sharepoint.ts';
+import { SimulatedSharePoint } from '../../src/simulator/sharepoint/sharepoint.ts';
 import { TestClock } from '../support/clock.ts';
 
 function simulate(kind: 'work' | 'personal' = 'work') {

@@ -1,4 +1,4 @@
-import { startMicrosoft } from '../../src/demo/microsoft.ts';
+import { startMicrosoft } from '../../src/simulator/microsoft.ts';
 import { startApp } from '../support/app.ts';
 import { TestClock } from '../support/clock.ts';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { readConfig } from '../../src/config.ts';
 import { createLog } from '../../src/core/log.ts';
-import { startMicrosoft, type SimulatedMicrosoft } from '../../src/demo/microsoft.ts';
+import { startMicrosoft, type SimulatedMicrosoft } from '../../src/simulator/microsoft.ts';
 import { signInAsSimulatedUser } from '../../src/demo/sign-in.ts';
 import { startServer } from '../../src/http/server.ts';
 import { endpointNames, endpointPaths, type EndpointName } from '../../src/mcp/endpoint.ts';

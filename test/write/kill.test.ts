@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { SECOND } from '../../src/core/clock.ts';
-import { startMicrosoft } from '../../src/demo/microsoft.ts';
+import { startMicrosoft } from '../../src/simulator/microsoft.ts';
 import type { TestApp } from '../support/app.ts';
 import { TestClock } from '../support/clock.ts';
 import {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { Failure } from '../../src/core/failure.ts';
-import { handwrite } from '../../src/demo/handwriting/pen.ts';
-import type { AccountLiteral } from '../../src/demo/onenote/literal.ts';
+import { handwrite } from '../../src/simulator/handwriting/pen.ts';
+import type { AccountLiteral } from '../../src/simulator/onenote/literal.ts';
 import { whiteboardPicture } from '../../src/demo/sample/drawings.ts';
 import { Trash } from '../../src/onenote/write/trash.ts';
 import { renderPage } from '../../src/page/render.ts';

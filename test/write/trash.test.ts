@@ -3,7 +3,7 @@ import { mkdtempDisposable, readdir, readFile, writeFile } from 'node:fs/promise
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { handwrite } from '../../src/demo/handwriting/pen.ts';
+import { handwrite } from '../../src/simulator/handwriting/pen.ts';
 import type { TestApp } from '../support/app.ts';
 import { runCli } from '../support/cli.ts';
 import { TestClock } from '../support/clock.ts';

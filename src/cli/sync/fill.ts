@@ -1,7 +1,7 @@
 import { MINUTE, SECOND, type Clock } from '../../core/clock.ts';
 import { Failure, isFailure } from '../../core/failure.ts';
-import type { Gate } from '../../graph/gate.ts';
-import type { QuotaStatus } from '../../graph/quota.ts';
+import type { Gate } from '../../graph/limits/gate.ts';
+import type { QuotaStatus } from '../../graph/limits/quota.ts';
 import { reachedNothing, timeToSpend, type Backlog, type SyncReport } from '../../mirror/report.ts';
 import type { Sync } from '../../mirror/sync.ts';
 import { duration, type Display } from './display.ts';

@@ -1,6 +1,6 @@
 import { Resvg } from '@resvg/resvg-js';
-import { Pen, RED, YELLOW } from '../handwriting/pen.ts';
-import type { Resource } from '../onenote/literal.ts';
+import { Pen, RED, YELLOW } from '../../simulator/handwriting/pen.ts';
+import type { Resource } from '../../simulator/onenote/literal.ts';
 
 function sketchBridge(pen: Pen, left: number, top: number): void {
   const draw = (path: string) => pen.sketch(path, left, top);

@@ -5,7 +5,7 @@ import { readConfig } from '../../config.ts';
 import { createLog } from '../../core/log.ts';
 import { startServer, type RunningServer } from '../../http/server.ts';
 import { endpointPaths, type EndpointName } from '../../mcp/endpoint.ts';
-import { startMicrosoft, type SimulatedMicrosoft } from '../microsoft.ts';
+import { startMicrosoft, type SimulatedMicrosoft } from '../../simulator/microsoft.ts';
 import { authorize } from '../oauth-client.ts';
 import { sampleAccount } from '../sample.ts';
 import { signInAsSimulatedUser } from '../sign-in.ts';

@@ -1,11 +1,11 @@
 import { isFailure } from '../../core/failure.ts';
-import type { OneNoteReader } from '../../graph/onenote-reader.ts';
+import type { OneNoteReader } from '../../graph/onenote/reader.ts';
 import { planDrawing } from '../../ink/drawing.ts';
 import { contentHash } from '../../mirror/copies.ts';
 import { digestPage } from '../../page/digest.ts';
 import type { Verdicts } from '../claims.ts';
 import type { Verdict } from '../report.ts';
-import type { Reading, Specimens } from '../specimens.ts';
+import type { Reading, Specimens } from '../samples.ts';
 import { afterFailure, judged, probe, untestable } from '../verdicts.ts';
 
 const INK_MARKER = /<!--\s*InkNode/;

@@ -2,11 +2,11 @@ import { isFailure } from '../../core/failure.ts';
 import { pathOf } from '../../graph/ids.ts';
 import { Reads } from '../../graph/reads.ts';
 import { batchOf } from '../../graph/replies.ts';
-import { PageRow } from '../../graph/rows.ts';
+import { PageRow } from '../../graph/onenote/rows.ts';
 import { SAME_STAMP, stampOf } from '../../mirror/timing.ts';
 import type { Verdicts } from '../claims.ts';
 import type { Verdict } from '../report.ts';
-import type { Listing, Specimens } from '../specimens.ts';
+import type { Listing, Specimens } from '../samples.ts';
 import { afterFailure, attempt, judged, probe, untestable } from '../verdicts.ts';
 import type { WatchedGate } from '../watched-gate.ts';
 

@@ -1,7 +1,7 @@
 import type { Clock } from '../../core/clock.ts';
 import { isFailure, type Failure } from '../../core/failure.ts';
 import { MB } from '../../core/limits.ts';
-import type { Gate } from '../../graph/gate.ts';
+import type { Gate } from '../../graph/limits/gate.ts';
 import { exchange } from '../../graph/transport.ts';
 import { serviceOf } from '../../microsoft/scopes.ts';
 import type { Tokens } from '../../microsoft/tokens.ts';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { SECOND, type Clock } from '../../core/clock.ts';
 import { isFailure, type Failure } from '../../core/failure.ts';
 import { batchOf, decode } from '../../graph/replies.ts';
-import { Links } from '../../graph/rows.ts';
+import { Links } from '../../graph/onenote/rows.ts';
 import type { Reply } from '../../graph/transport.ts';
 import type { Verdicts } from '../claims.ts';
 import type { Verdict } from '../report.ts';

@@ -1,5 +1,5 @@
 import { Failure, isFailure } from '../../core/failure.ts';
-import type { Child, Container, ContainerOf, ContainerType, Directory } from '../../graph/directory.ts';
+import type { Child, Container, ContainerOf, ContainerType, Directory } from '../../model/directory.ts';
 import { matchName, type MatchedBy } from '../names.ts';
 
 export const KIND: Record<ContainerType, string> = {

@@ -1,7 +1,7 @@
 import { Failure } from '../../core/failure.ts';
-import type { ContainerOf, Directory } from '../../graph/directory.ts';
-import type { Notebook, Root } from '../../graph/model.ts';
-import { notebookHolding } from '../../graph/notebook-lookup.ts';
+import type { ContainerOf, Directory } from '../../model/directory.ts';
+import type { Notebook, Root } from '../../model/model.ts';
+import { notebookHolding } from '../../graph/onenote/notebook-lookup.ts';
 import type { Link } from '../link.ts';
 import { foldCase } from '../names.ts';
 import type { Visit } from '../sources/sources.ts';

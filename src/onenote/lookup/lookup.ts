@@ -1,7 +1,7 @@
-import { Failure, isFailure, unless } from '../../core/failure.ts';
-import type { Container, ContainerOf, ContainerType } from '../../graph/directory.ts';
+import { Failure, isFailure, ignoreFailure } from '../../core/failure.ts';
+import type { Container, ContainerOf, ContainerType } from '../../model/directory.ts';
 import { isGraphId } from '../../graph/ids.ts';
-import type { Notebook, Root } from '../../graph/model.ts';
+import type { Notebook, Root } from '../../model/model.ts';
 import { parseLink, type Link } from '../link.ts';
 import type { MatchedBy } from '../names.ts';
 import { placeIn, placeOutsideTree, type LocatedPage, type Place } from '../places.ts';
@@ -157,7 +157,8 @@ export class Lookup {
       // A notebook that was shared by link is in no tree.
       const isWorthAsking = this.#want === 'current' && types.includes('notebook');
       const address = { root: this.#root ?? 'me', id: reference };
-      const notebook = isWorthAsking && (await unless(this.#visit.reader.notebook(address), 'not_found'));
+      const notebook =
+        isWorthAsking && (await ignoreFailure(this.#visit.reader.notebook(address), 'not_found'));
       if (notebook) return this.#opened(notebook);
       throw new Failure(
         'not_found',

@@ -1,7 +1,7 @@
 import { isFailure } from '../../core/failure.ts';
-import { logBug, tolerating, type Log } from '../../core/log.ts';
-import type { Container } from '../../graph/directory.ts';
-import type { Root } from '../../graph/model.ts';
+import { logBug, bestEffort, type Log } from '../../core/log.ts';
+import type { Container } from '../../model/directory.ts';
+import type { Root } from '../../model/model.ts';
 import type { Keeper } from '../../mirror/keeper.ts';
 import type { Mirror } from '../../mirror/mirror.ts';
 import type { View } from '../../mirror/refresh.ts';
@@ -82,13 +82,13 @@ export class Glance {
   /** Waits for a live read to enter the mirror, and sees the result. False if it could not be stored. */
   async absorb(intake: Promise<unknown>, checkedRoot?: Root): Promise<boolean> {
     const stored = intake.then(() => true);
-    if (!(await tolerating(stored, this.#log))) return false;
+    if (!(await bestEffort(stored, this.#log))) return false;
     const checked = new Set([...this.#view.checkedRoots, ...(checkedRoot ? [checkedRoot] : [])]);
     this.#view = this.#mirror.refresher.view(this.keeper.survey(this.survey.selection), checked);
     return true;
   }
 
   readContent(pageId: string): ReturnType<Keeper['replica']['readContent']> {
-    return tolerating(this.keeper.replica.readContent(pageId), this.#log);
+    return bestEffort(this.keeper.replica.readContent(pageId), this.#log);
   }
 }

@@ -1,6 +1,6 @@
-import { isFailure, unless } from '../../core/failure.ts';
-import type { Address, PageContent } from '../../graph/model.ts';
-import type { OneNoteReader } from '../../graph/onenote-reader.ts';
+import { isFailure, ignoreFailure } from '../../core/failure.ts';
+import type { Address, PageContent } from '../../model/model.ts';
+import type { OneNoteReader } from '../../graph/onenote/reader.ts';
 import { ListingIntake, PageIntake } from '../../mirror/intake.ts';
 import type { SectionStanding } from '../../mirror/survey.ts';
 import { behind, counted, current, frozen, type Fresh, type Freshness } from '../freshness.ts';
@@ -143,7 +143,7 @@ export class Pages {
 
     const unchecked = homeNow()?.pages.filter(({ entry }) => entry.absence === 'unchecked') ?? [];
     await Promise.all(
-      unchecked.slice(0, PROBES).map((page) => unless(this.liveContent(glance.locate(page)))),
+      unchecked.slice(0, PROBES).map((page) => ignoreFailure(this.liveContent(glance.locate(page)))),
     );
     const merged = homeNow()?.pages ?? [];
     const leftOut = merged.filter(({ entry }) => entry.absence).length;

@@ -1,6 +1,6 @@
 import type { Clock } from '../../core/clock.ts';
 import type { Log } from '../../core/log.ts';
-import type { OneNoteReader } from '../../graph/onenote-reader.ts';
+import type { OneNoteReader } from '../../graph/onenote/reader.ts';
 import type { Mirror } from '../../mirror/mirror.ts';
 import { Glance } from './glance.ts';
 import { Pages } from './pages.ts';

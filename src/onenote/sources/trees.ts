@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import { SECOND, type Clock } from '../../core/clock.ts';
 import { isFailure } from '../../core/failure.ts';
-import { Directory, type Container } from '../../graph/directory.ts';
-import type { Notebook, Root } from '../../graph/model.ts';
-import type { OneNoteReader } from '../../graph/onenote-reader.ts';
+import { Directory, type Container } from '../../model/directory.ts';
+import type { Notebook, Root } from '../../model/model.ts';
+import type { OneNoteReader } from '../../graph/onenote/reader.ts';
 import { TreeIntake } from '../../mirror/intake.ts';
 import { unreadTree } from '../../mirror/trees.ts';
 import { behind, current, type Freshness } from '../freshness.ts';

@@ -1,14 +1,14 @@
-import { Failure, unless } from '../../core/failure.ts';
-import { checkContainerName } from '../../graph/container-names.ts';
-import { Directory, type Container, type ContainerOf, type ContainerType } from '../../graph/directory.ts';
-import type { Root } from '../../graph/model.ts';
+import { Failure, ignoreFailure } from '../../core/failure.ts';
+import { checkContainerName } from '../../graph/onenote/container-names.ts';
+import { Directory, type Container, type ContainerOf, type ContainerType } from '../../model/directory.ts';
+import type { Root } from '../../model/model.ts';
 import { unmarkedWrite } from '../../mirror/marks.ts';
 import { unreadTree, type CreatedContainer } from '../../mirror/trees.ts';
 import { KIND } from '../lookup/containers.ts';
 import { lookUpNow } from '../lookup/lookup.ts';
 import { foldCase } from '../names.ts';
 import { sendOnce } from './once.ts';
-import type { WriteParts } from './parts.ts';
+import type { WriteParts } from './dependencies.ts';
 
 type Parent = ContainerOf<'notebook' | 'sectionGroup'>;
 
@@ -120,7 +120,7 @@ export class Containers {
   async #readAgain({ root, parent, directory }: Wanted): Promise<Directory> {
     const { reader } = this.#parts;
     if (!parent) return new Directory([unreadTree(await reader.notebooks(root))]);
-    const whole = await unless(reader.tree(root), 'unavailable');
+    const whole = await ignoreFailure(reader.tree(root), 'unavailable');
     const tree = whole && new Directory([whole]);
     return tree?.get(parent.id)
       ? tree

@@ -1,18 +1,18 @@
 import { z } from 'zod';
 import { SECOND } from '../../core/clock.ts';
-import { Failure, unless } from '../../core/failure.ts';
-import { tolerating } from '../../core/log.ts';
+import { Failure, ignoreFailure } from '../../core/failure.ts';
+import { bestEffort } from '../../core/log.ts';
 import { sha256 } from '../../core/signing.ts';
 import { GraphFailure, tryAgainAt } from '../../graph/failure.ts';
-import type { Address } from '../../graph/model.ts';
+import type { Address } from '../../model/model.ts';
 import { RootSchema } from '../../mirror/records.ts';
 import { LISTING_LAG } from '../../mirror/timing.ts';
 import { readStored, versioned } from '../../store/format.ts';
 import type { Fields } from '../../store/store.ts';
 import { hasTitle } from '../lookup/titles.ts';
 import { expiredIn, nextExpiry } from './expiry.ts';
-import { isUnclear, sendInTime, sparing, TIME_TO_WRITE, watch } from './once.ts';
-import type { WriteParts } from './parts.ts';
+import { isUnclear, sendInTime, reserveTime, TIME_TO_WRITE, poll } from './once.ts';
+import type { WriteParts } from './dependencies.ts';
 
 /** Each poll costs one of the hour's requests. */
 const POLLS = [1, 2, 4, 8, 12].map((seconds) => seconds * SECOND);
@@ -75,7 +75,7 @@ export class Copying {
       return stored;
     });
     if (earlier) return earlier;
-    await tolerating(this.#tidy(), log);
+    await bestEffort(this.#tidy(), log);
 
     try {
       const operation = await sendInTime(clock, () => writer.copyPage(this.#page, this.#section));
@@ -93,8 +93,8 @@ export class Copying {
     if (progress.copyId) return { ...progress, copyId: progress.copyId };
     const isOverdue = clock.now() >= progress.awaitedUntil;
     const pauses = isResumed ? [0, ...(isOverdue ? [] : POLLS.slice(2))] : POLLS;
-    const copyId = await sparing(clock, TIME_TO_FINISH, () =>
-      watch(clock, pauses, () => this.#poll(progress)),
+    const copyId = await reserveTime(clock, TIME_TO_FINISH, () =>
+      poll(clock, pauses, () => this.#poll(progress)),
     );
     if (copyId) return this.save({ ...progress, copyId, awaitedUntil: clock.now() + LISTING_LAG });
     if (copyId === null) return undefined;
@@ -117,7 +117,7 @@ export class Copying {
 
   /** What is not stored here, a later call finds out again by listing the section. */
   async save<Saved extends Progress>(progress: Saved): Promise<Saved> {
-    await tolerating(this.#parts.store.documents.set(this.#path, versioned(progress)), this.#parts.log);
+    await bestEffort(this.#parts.store.documents.set(this.#path, versioned(progress)), this.#parts.log);
     return progress;
   }
 
@@ -126,7 +126,7 @@ export class Copying {
     const forgetting = this.#parts.store.documents.transact(async (transaction) => {
       if ((await transaction.get(this.#path))?.revision === revision) transaction.delete(this.#path);
     });
-    await tolerating(forgetting, this.#parts.log);
+    await bestEffort(forgetting, this.#parts.log);
   }
 
   /** The copy's id; undefined while it may yet come; null if it will not. */
@@ -134,7 +134,7 @@ export class Copying {
     const { operation, title, namesakeIds, awaitedUntil } = progress;
     const { reader, clock } = this.#parts;
     try {
-      const state = operation && (await unless(reader.operation(operation), 'not_found'));
+      const state = operation && (await ignoreFailure(reader.operation(operation), 'not_found'));
       if (state?.status === 'running') return undefined;
       if (state?.pageId) return state.pageId;
       if (state?.status === 'failed') {

@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import { SECOND } from '../../core/clock.ts';
 import { withDeadline } from '../../core/deadline.ts';
-import { tolerating } from '../../core/log.ts';
+import { bestEffort } from '../../core/log.ts';
 import { joinNotes } from '../../core/notes.ts';
-import type { Page, PageContent, PageWithParents, Root, Section } from '../../graph/model.ts';
+import type { Page, PageContent, PageWithParents, Root, Section } from '../../model/model.ts';
 import { unmarkedWrite } from '../../mirror/marks.ts';
 import { SAME_STAMP, stampOf } from '../../mirror/timing.ts';
 import type { Body } from '../../page/write/body.ts';
@@ -12,9 +12,9 @@ import type { NewFile } from '../../page/write/media.ts';
 import { lookUpNow, type Names } from '../lookup/lookup.ts';
 import { hasTitle } from '../lookup/titles.ts';
 import { locate, placeOutsideTree, rowOf, type LocatedPage, type PageRow, type Place } from '../places.ts';
-import type { Desk } from './desk.ts';
+import type { WriteTargets } from './targets.ts';
 import { sendOnce } from './once.ts';
-import type { WriteParts } from './parts.ts';
+import type { WriteParts } from './dependencies.ts';
 
 const TIME_TO_READ_BACK = 10 * SECOND;
 
@@ -37,13 +37,13 @@ interface Created {
 }
 
 /** Creates pages: one POST, and one read back if the mirror keeps the section. */
-export class Create {
+export class PageCreator {
   readonly #parts: WriteParts;
-  readonly #desk: Desk;
+  readonly #desk: WriteTargets;
   /** Pages that earlier calls created, and that a later call with the same content must not take for its own. */
   readonly #created = new LRUCache<string, true>({ max: 1000 });
 
-  constructor(parts: WriteParts, desk: Desk) {
+  constructor(parts: WriteParts, desk: WriteTargets) {
     this.#parts = parts;
     this.#desk = desk;
   }
@@ -112,7 +112,7 @@ export class Create {
     this.#created.set(page.id, true);
     const readBack = (): Promise<PageContent | undefined> =>
       withDeadline(clock, TIME_TO_READ_BACK, () =>
-        tolerating(this.#contentIfAsSent(section, page, html), log),
+        bestEffort(this.#contentIfAsSent(section, page, html), log),
       );
     await pending.created(page, created.content ?? (pending.keepsContent ? await readBack() : undefined));
     return page;

@@ -1,6 +1,6 @@
-import { Failure, isFailure, unless } from '../../core/failure.ts';
-import type { PageContent, Root } from '../../graph/model.ts';
-import { checkCopyable } from '../../graph/onenote-writer.ts';
+import { Failure, isFailure, ignoreFailure } from '../../core/failure.ts';
+import type { PageContent, Root } from '../../model/model.ts';
+import { checkCopyable } from '../../graph/onenote/writer.ts';
 import { unmarkedWrite } from '../../mirror/marks.ts';
 import { WRITE_LAG } from '../../mirror/timing.ts';
 import { lookUpNow } from '../lookup/lookup.ts';
@@ -8,12 +8,12 @@ import { hasTitle } from '../lookup/titles.ts';
 import { rowOf, type LocatedPage, type PageRow, type Place } from '../places.ts';
 import { AGAIN, Copying, type Copied, type Progress } from './copying.ts';
 import { locateNew } from './create.ts';
-import type { Desk, LivePage, PageReference, Target } from './desk.ts';
-import { watch } from './once.ts';
-import type { WriteParts } from './parts.ts';
-import type { Remove } from './remove.ts';
+import type { WriteTargets, LivePage, PageReference, Target } from './targets.ts';
+import { poll } from './once.ts';
+import type { WriteParts } from './dependencies.ts';
+import type { PageRemover } from './remove.ts';
 import { fingerprintOf } from './trash.ts';
-import { requireLease } from './turns.ts';
+import { requireLease } from './locks.ts';
 
 interface Destination {
   section: string;
@@ -41,12 +41,12 @@ interface Copy {
 const NEW_ID = 'The page has a new id, and links to the old one no longer work.';
 
 /** Graph has no move: the page is copied, the copy compared, and only then the original deleted. */
-export class Move {
+export class PageMover {
   readonly #parts: WriteParts;
-  readonly #desk: Desk;
-  readonly #remove: Remove;
+  readonly #desk: WriteTargets;
+  readonly #remove: PageRemover;
 
-  constructor(parts: WriteParts, desk: Desk, remove: Remove) {
+  constructor(parts: WriteParts, desk: WriteTargets, remove: PageRemover) {
     this.#parts = parts;
     this.#desk = desk;
     this.#remove = remove;
@@ -159,8 +159,8 @@ export class Move {
     const address = { root: place.section.root, id: progress.copyId };
     const mayLag = clock.now() < progress.awaitedUntil;
     let seen: Pick<Copy, 'content' | 'flaw'> | undefined;
-    await watch(clock, mayLag ? [0, WRITE_LAG] : [0], async () => {
-      const content = await unless(reader.content(address), 'not_found');
+    await poll(clock, mayLag ? [0, WRITE_LAG] : [0], async () => {
+      const content = await ignoreFailure(reader.content(address), 'not_found');
       seen = content && { content, flaw: await this.#flawOf(content, original) };
       return seen && !seen.flaw ? true : undefined;
     });

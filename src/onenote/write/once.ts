@@ -1,7 +1,7 @@
 import { SECOND, type Clock } from '../../core/clock.ts';
 import { timeLeft, withDeadline } from '../../core/deadline.ts';
 import { Failure, isFailure } from '../../core/failure.ts';
-import { tolerating, type Log } from '../../core/log.ts';
+import { bestEffort, type Log } from '../../core/log.ts';
 import { GraphFailure } from '../../graph/failure.ts';
 import type { PendingWrite } from '../../mirror/marks.ts';
 import { WRITE_LAG } from '../../mirror/timing.ts';
@@ -38,7 +38,7 @@ export async function sendOnce<T>(
       await (isFailure(error) ? attempt.pending.refused() : attempt.pending.unsure());
       throw error;
     }
-    const landed = await watch(clock, LOOKS, () => tolerating(attempt.look(), log));
+    const landed = await poll(clock, LOOKS, () => bestEffort(attempt.look(), log));
     if (landed !== undefined) return landed;
     await attempt.pending.unsure();
     throw new Failure(
@@ -51,7 +51,7 @@ export async function sendOnce<T>(
 
 /** Gives `send` the time that is not needed to check on it. */
 export async function sendInTime<T>(clock: Clock, send: () => Promise<T>): Promise<T> {
-  if (timeLeft(clock) >= TIME_TO_WRITE) return sparing(clock, TIME_TO_CHECK, send);
+  if (timeLeft(clock) >= TIME_TO_WRITE) return reserveTime(clock, TIME_TO_CHECK, send);
   throw new Failure(
     'timeout',
     'Nothing was sent: too little of the time for this call was left to make the change and check it.',
@@ -60,7 +60,7 @@ export async function sendInTime<T>(clock: Clock, send: () => Promise<T>): Promi
 }
 
 /** Runs `work` so that `ms` are left afterwards. */
-export const sparing = <T>(clock: Clock, ms: number, work: () => T): T =>
+export const reserveTime = <T>(clock: Clock, ms: number, work: () => T): T =>
   withDeadline(clock, timeLeft(clock) - ms, work);
 
 /** Sleeps for `ms`, or for as much of it as leaves the time for a read. */
@@ -70,7 +70,7 @@ export async function pause(clock: Clock, ms: number): Promise<void> {
 }
 
 /** Calls `look` after each of `pauses` until it finds something, or the time is up. */
-export async function watch<T>(
+export async function poll<T>(
   clock: Clock,
   pauses: number[],
   look: () => Promise<T | undefined>,

@@ -1,21 +1,21 @@
-import { OneNoteReader } from '../../graph/onenote-reader.ts';
-import { OneNoteWriter } from '../../graph/onenote-writer.ts';
+import { OneNoteReader } from '../../graph/onenote/reader.ts';
+import { OneNoteWriter } from '../../graph/onenote/writer.ts';
 import { Containers } from './containers.ts';
-import { Create } from './create.ts';
-import { Desk } from './desk.ts';
-import { Move } from './move.ts';
-import type { WriteParts } from './parts.ts';
-import { Remove } from './remove.ts';
-import { Revise } from './revise.ts';
-import { Turns } from './turns.ts';
+import { PageCreator } from './create.ts';
+import { WriteTargets } from './targets.ts';
+import { PageMover } from './move.ts';
+import type { WriteParts } from './dependencies.ts';
+import { PageRemover } from './remove.ts';
+import { PageEditor } from './page-editor.ts';
+import { WriteLocks } from './locks.ts';
 
 /** Everything that can change OneNote. */
 export interface Writes {
-  create: Create;
+  create: PageCreator;
   containers: Containers;
-  revise: Revise;
-  remove: Remove;
-  move: Move;
+  revise: PageEditor;
+  remove: PageRemover;
+  move: PageMover;
 }
 
 export function openWrites(given: Omit<WriteParts, 'reader' | 'writer' | 'turns'>): Writes {
@@ -23,15 +23,15 @@ export function openWrites(given: Omit<WriteParts, 'reader' | 'writer' | 'turns'
     ...given,
     reader: new OneNoteReader(given.gate),
     writer: new OneNoteWriter(given.gate),
-    turns: new Turns(given),
+    turns: new WriteLocks(given),
   };
-  const desk = new Desk(parts);
-  const remove = new Remove(parts, desk);
+  const desk = new WriteTargets(parts);
+  const remove = new PageRemover(parts, desk);
   return {
-    create: new Create(parts, desk),
+    create: new PageCreator(parts, desk),
     containers: new Containers(parts),
-    revise: new Revise(parts, desk),
+    revise: new PageEditor(parts, desk),
     remove,
-    move: new Move(parts, desk, remove),
+    move: new PageMover(parts, desk, remove),
   };
 }

@@ -1,15 +1,15 @@
 import { SECOND } from '../../core/clock.ts';
 import { withDeadline } from '../../core/deadline.ts';
-import { Failure, isFailure, unless } from '../../core/failure.ts';
-import { tolerating } from '../../core/log.ts';
+import { Failure, isFailure, ignoreFailure } from '../../core/failure.ts';
+import { bestEffort } from '../../core/log.ts';
 import { hasTitle } from '../lookup/titles.ts';
 import type { LocatedPage } from '../places.ts';
-import type { Desk, LivePage, PageReference, Target } from './desk.ts';
+import type { WriteTargets, LivePage, PageReference, Target } from './targets.ts';
 import { KEPT_DAYS } from './expiry.ts';
 import { sendOnce } from './once.ts';
-import type { WriteParts } from './parts.ts';
+import type { WriteParts } from './dependencies.ts';
 import { fingerprintOf, Trash } from './trash.ts';
-import { requireLease } from './turns.ts';
+import { requireLease } from './locks.ts';
 
 const PURGED_AT_ONCE = 20;
 const TIME_TO_TIDY = 3 * SECOND;
@@ -25,11 +25,11 @@ const aboutTrash = (trashId: string): string =>
   `This server keeps the page for ${KEPT_DAYS} days: "onenote-mcp trash export ${trashId} FOLDER" gets it back.`;
 
 /** Deletes pages, and only ones that the trash holds exactly as they are. */
-export class Remove {
+export class PageRemover {
   readonly #parts: WriteParts;
-  readonly #desk: Desk;
+  readonly #desk: WriteTargets;
 
-  constructor(parts: WriteParts, desk: Desk) {
+  constructor(parts: WriteParts, desk: WriteTargets) {
     this.#parts = parts;
     this.#desk = desk;
   }
@@ -101,7 +101,7 @@ export class Remove {
     const { reader, writer, clock, log } = this.#parts;
     const pending = await this.#desk.beginWrite(target);
     // Graph has no conditional delete. The nearest thing is a last look just before the request.
-    const latest = await unless(reader.content(target), 'not_found').catch(async (error: unknown) => {
+    const latest = await ignoreFailure(reader.content(target), 'not_found').catch(async (error: unknown) => {
       await pending.refused();
       throw error;
     });
@@ -111,8 +111,8 @@ export class Remove {
     }
     await sendOnce(this.#parts, {
       pending,
-      send: () => unless(writer.deletePage(target), 'not_found').then(() => true),
-      look: async () => ((await unless(reader.content(target), 'not_found')) ? undefined : true),
+      send: () => ignoreFailure(writer.deletePage(target), 'not_found').then(() => true),
+      look: async () => ((await ignoreFailure(reader.content(target), 'not_found')) ? undefined : true),
       howToCheck: () =>
         `In a minute, repeat this call, which is safe: if it finds no such page, the page was deleted. ${aboutTrash(trashId)}`,
     });
@@ -121,7 +121,7 @@ export class Remove {
     const trash = this.requireTrash();
     const tidy = (): Promise<void> =>
       trash.noteRemoved(trashId, reason).then(() => trash.purge(PURGED_AT_ONCE));
-    await tolerating(withDeadline(clock, TIME_TO_TIDY, tidy), log);
+    await bestEffort(withDeadline(clock, TIME_TO_TIDY, tidy), log);
     return true;
   }
 }

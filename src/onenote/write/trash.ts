@@ -4,7 +4,7 @@ import { isoTime, type Clock } from '../../core/clock.ts';
 import { Failure } from '../../core/failure.ts';
 import { sha256 } from '../../core/signing.ts';
 import { GUID } from '../../graph/ids.ts';
-import type { PageContent } from '../../graph/model.ts';
+import type { PageContent } from '../../model/model.ts';
 import type { Resource } from '../../page/render.ts';
 import { readStored, versioned } from '../../store/format.ts';
 import type { Blobs, Documents, Fields, Store } from '../../store/store.ts';

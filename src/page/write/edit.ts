@@ -4,7 +4,7 @@ import { blocksOf, paragraphsOf, type Block, type Paragraph } from '../model.ts'
 import { parsePage } from '../parse.ts';
 import { checkWriteSize } from './body.ts';
 import { Changes } from './changes.ts';
-import { Fates } from './fates.ts';
+import { BlockEdits } from './block-edits.ts';
 import { chooseMatch, findAll, findPictures, fold, oncePerBlock, type Match } from './find.ts';
 import { blocksFrom } from './insert.ts';
 import { lettersBefore, withNumbers } from './lettered-lists.ts';
@@ -57,7 +57,7 @@ function planEdits(html: string, edits: Edit[], markdown: MarkdownIt): EditPlan 
   const page = parsePage(html);
   const among = paragraphsOf(blocksOf(page));
   const editor = { changes: new Changes(page), markdown, media: new Media() };
-  const fates = new Fates(editor);
+  const fates = new BlockEdits(editor);
 
   const targets = edits.map((edit, index) => {
     const { action, occurrence } = edit;

@@ -4,7 +4,7 @@ import { limits, tooDeep } from '../../core/limits.ts';
 import { LIST_ELEMENT } from '../blocks.ts';
 import { isNamed, parseHtml } from '../html.ts';
 import { itemsIn } from '../list-markers.ts';
-import { CODE_FONT, QUOTE_COLOR, RULE } from '../look.ts';
+import { CODE_FONT, QUOTE_COLOR, RULE } from '../text-style.ts';
 import { doneState, tagsOn } from '../tags.ts';
 import { BLOCK_ELEMENT, element, inParagraphs, isBlank, keepSpaces, settleTags } from './elements.ts';
 import type { Media } from './media.ts';

@@ -1,6 +1,6 @@
 import { isTag, isText, Text, type ChildNode, type Element } from 'domhandler';
 import { append, findOne, removeElement } from 'domutils';
-import { lookInside, PLAIN, type Look } from '../look.ts';
+import { lookInside, PLAIN, type TextStyle } from '../text-style.ts';
 import type { Paragraph } from '../model.ts';
 import { element, lineage, moveInto } from './elements.ts';
 import { fold, leafText, sourceOffset, type Match } from './find.ts';
@@ -12,7 +12,7 @@ export interface Splice {
   end: number;
   nodes: ChildNode[];
   /** Styles and links that `find` spelled out. The new text has them only if it spells them out too. */
-  named: Look[];
+  named: TextStyle[];
 }
 
 const looksAlike = ({ look: one }: Word, { look: other }: Word) =>

@@ -1,12 +1,12 @@
 import { isTag, isText, type ChildNode } from 'domhandler';
 import type { MarkdownIt } from 'markdown-it';
 import { isNamed, parseHtml } from '../html.ts';
-import { lookInside, PLAIN, type Look } from '../look.ts';
+import { lookInside, PLAIN, type TextStyle } from '../text-style.ts';
 
 /** A word, a run of spaces or a single sign. A break or picture counts as one space. */
 export interface Word {
   text: string;
-  look: Look;
+  look: TextStyle;
   leaf: ChildNode;
 }
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Failure } from '../../core/failure.ts';
-import type { Root } from '../../graph/model.ts';
+import type { Root } from '../../model/model.ts';
 import { optionalText, requiredText } from '../shapes.ts';
 
 export const pageId = requiredText.describe(

@@ -1,6 +1,6 @@
 import type { Tool } from '../../mcp/tool.ts';
 import type { MainServices } from '../../onenote/open.ts';
-import { listRecentPages, listTodos, searchPages } from './across.ts';
+import { listRecentPages, listTodos, searchPages } from './query.ts';
 import {
   findPageByName,
   listNotebooks,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { PageReference } from '../../onenote/write/desk.ts';
+import type { PageReference } from '../../onenote/write/targets.ts';
 import type { Body } from '../../page/write/body.ts';
 import { requiredText } from '../shapes.ts';
 import { rootOf } from './arguments.ts';

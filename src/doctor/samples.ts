@@ -1,0 +1,67 @@
+import { isFailure, type Failure } from '../core/failure.ts';
+import type { Address, Page, PageContent, Section, Tree } from '../model/model.ts';
+import type { OneNoteReader } from '../graph/onenote/reader.ts';
+import { summarizeInk } from '../ink/summary.ts';
+import { stampOf } from '../mirror/timing.ts';
+import { renderPage, type Resource } from '../page/render.ts';
+import { attempt } from './verdicts.ts';
+
+const SECTIONS = 3;
+const PAGES = 4;
+
+export interface Listing {
+  section: Section;
+  pages: Page[];
+}
+
+export interface Reading {
+  page: Address;
+  content: PageContent;
+  hasInk: boolean;
+  resources: Resource[];
+}
+
+/** What could be read, and what stood in the way of the rest. */
+export interface Specimens<T> {
+  found: T[];
+  failures: Failure[];
+}
+
+const newestFirst = <T extends Page | Section>(items: T[]): T[] =>
+  items.toSorted((a, b) => stampOf(b) - stampOf(a));
+
+const isWorthGoingOn = (failure: Failure): boolean =>
+  !['budget_spent', 'throttled', 'sign_in'].includes(failure.code);
+
+/** The sections changed last, and more of them for as long as none has shown a page. */
+export async function listSections(reader: OneNoteReader, tree: Tree): Promise<Specimens<Listing>> {
+  const specimens: Specimens<Listing> = { found: [], failures: [] };
+  for (const [index, section] of newestFirst(tree.sections).entries()) {
+    if (index >= SECTIONS && specimens.found.some(({ pages }) => pages.length > 0)) break;
+    const pages = await attempt(reader.pages(section));
+    if (isFailure(pages)) specimens.failures.push(pages);
+    else specimens.found.push({ section, pages });
+    if (!specimens.failures.every(isWorthGoingOn)) break;
+  }
+  return specimens;
+}
+
+/** The pages changed last, until handwriting and an attachment have both turned up. */
+export async function readPages(reader: OneNoteReader, listings: Listing[]): Promise<Specimens<Reading>> {
+  const specimens: Specimens<Reading> = { found: [], failures: [] };
+  const { found, failures } = specimens;
+  for (const { id } of newestFirst(listings.flatMap(({ pages }) => pages)).slice(0, PAGES)) {
+    const reading = await attempt(readPage(reader, { root: 'me', id }));
+    if (isFailure(reading)) failures.push(reading);
+    else found.push(reading);
+    const isEnough = found.some(({ hasInk }) => hasInk) && found.some(({ resources }) => resources[0]);
+    if (isEnough || !failures.every(isWorthGoingOn)) break;
+  }
+  return specimens;
+}
+
+async function readPage(reader: OneNoteReader, page: Address): Promise<Reading> {
+  const content = await reader.content(page);
+  const { resources } = renderPage(content.html, 'markdown');
+  return { page, content, resources, hasInk: summarizeInk(content.inkml) !== null };
+}

@@ -1,0 +1,180 @@
+import { Failure } from '../core/failure.ts';
+import type { Child, Container, ContainerOf, ContainerType, Directory } from '../model/directory.ts';
+import type { Notebook, RecentNotebook, Root } from '../model/model.ts';
+import { isActive } from '../mirror/selection.ts';
+import { current, withNotes, type Fresh } from './freshness.ts';
+import { parseLink } from './link.ts';
+import { LinkTrail } from './lookup/links.ts';
+import { lookUp, type Names } from './lookup/lookup.ts';
+import { hasTitle, pagesTitled } from './lookup/titles.ts';
+import type { MatchedBy } from './names.ts';
+import { rowOf, type LocatedPage, type PageRow } from './places.ts';
+import type { Sources, Visit } from './sources/sources.ts';
+import { newestFirst, windowOf, type SortKey, type Window, type Windowed } from './window.ts';
+
+export type PageOrder = 'modified' | 'order';
+export type MirroredNotebook = Notebook & { pagesMirrored: boolean; pagesActive: boolean };
+
+/** What lies in a container, with the directory that gives each child's path. */
+export type Contents = Fresh<{ root: Root; directory: Directory; children: Child[] }>;
+
+const collator = new Intl.Collator('en', { numeric: true, sensitivity: 'base' });
+const byName = (a: Container | Notebook, b: Container | Notebook): number =>
+  collator.compare(a.displayName, b.displayName);
+
+const SORT_KEYS: Record<PageOrder, (located: LocatedPage) => SortKey> = {
+  modified: ({ page, modifiedAt }) => newestFirst(page.id, modifiedAt),
+  order: ({ page }) => [page.order ?? Number.MAX_SAFE_INTEGER, page.id],
+};
+
+/** Notebooks, sections and the pages of one section. */
+export class Catalog {
+  readonly #sources: Sources;
+
+  constructor(sources: Sources) {
+    this.#sources = sources;
+  }
+
+  async notebooks(root: Root = 'me'): Promise<Fresh<{ root: Root; notebooks: MirroredNotebook[] }>> {
+    const visit = await this.#visitFor(root);
+    const directory = visit.trees.isMirrored(root) ? await visit.trees.of(root, 'known') : undefined;
+    const notebooks =
+      directory?.notebooks.filter((notebook) => notebook.root === root) ??
+      (await visit.reader.notebooks(root));
+    return {
+      root,
+      notebooks: notebooks.toSorted(byName).map((notebook) => withMirroring(visit, notebook)),
+      freshness: directory ? visit.trees.freshnessOf(directory, root) : current(),
+    };
+  }
+
+  async linkedNotebook(url: string, root: Root | undefined): ReturnType<Catalog['notebooks']> {
+    const link = parseLink(url);
+    if (!link)
+      throw new Failure(
+        'bad_input',
+        'url is not a OneNote link.',
+        'Pass a link that starts with https: or onenote:.',
+      );
+    const visit = await this.#sources.visit();
+    const notebook = await new LinkTrail(visit, link, root, 'current').notebook();
+    return { root: notebook.root, notebooks: [withMirroring(visit, notebook)], freshness: current() };
+  }
+
+  async recentNotebooks(includePersonal: boolean): Promise<Fresh<{ notebooks: RecentNotebook[] }>> {
+    const { reader } = await this.#sources.visit();
+    return { notebooks: await reader.recentNotebooks(includePersonal), freshness: current() };
+  }
+
+  /** Each group is followed by what it holds, if `recursive`. */
+  async contents(
+    reference: string,
+    types: readonly Exclude<ContainerType, 'section'>[],
+    options: { root: Root | undefined; recursive: boolean },
+  ): Promise<Contents> {
+    const visit = await this.#visitFor(options.root);
+    const found = await lookUp(visit, options.root, (lookup) => lookup.container(reference, types));
+    const { root } = found.container;
+    const notebook = found.directory.notebookOf(found.container);
+    const directory = await visit.trees.inside(notebook, visit.trees.isMirrored(root) ? 'known' : 'current');
+    const container = directory.get(found.container.id);
+    if (!container)
+      throw new Failure('not_found', 'That section group no longer exists.', 'List its notebook again.');
+
+    const below = (parent: Container): Child[] =>
+      directory
+        .childrenOf(parent)
+        .toSorted(byName)
+        .flatMap((child) => [child, ...(options.recursive ? below(child) : [])]);
+    return {
+      root,
+      directory,
+      children: below(container),
+      freshness: visit.trees.freshnessOf(directory, root, container),
+    };
+  }
+
+  /** Every section of one notebook or of a whole root, by name. */
+  async allSections(
+    notebookReference: string | undefined,
+    named: Root | undefined,
+  ): Promise<Omit<Contents, 'children'> & { sections: ContainerOf<'section'>[] }> {
+    const { children, ...contents } = notebookReference
+      ? await this.contents(notebookReference, ['notebook'], { root: named, recursive: true })
+      : await this.#contentsOfRoot(named ?? 'me');
+    return { ...contents, sections: children.filter((child) => child.type === 'section').sort(byName) };
+  }
+
+  async pages(
+    section: string,
+    options: { root: Root | undefined; order: PageOrder; window: Window },
+  ): Promise<Fresh<Windowed<PageRow> & { root: Root }>> {
+    const visit = await this.#visitFor(options.root);
+    const place = await lookUp(visit, options.root, (lookup) => lookup.section(section));
+    const { pages, freshness } = await visit.pages.listing(place);
+    return { root: place.section.root, ...rowsOf(pages, options.order, options.window), freshness };
+  }
+
+  async pagesByName(
+    names: Names,
+    root: Root | undefined,
+    window: Window,
+  ): Promise<Fresh<Windowed<PageRow> & { matchedBy: MatchedBy }>> {
+    const visit = await this.#visitFor(root);
+    const place = await lookUp(visit, root, (lookup) => lookup.namedSection(names));
+    const { pages, freshness } = await visit.pages.listing(place);
+    return { matchedBy: place.matchedBy, ...rowsOf(pages, 'modified', window), freshness };
+  }
+
+  async pagesTitled(
+    names: Names,
+    title: string,
+    root: Root | undefined,
+  ): Promise<Fresh<{ items: PageRow[]; matchedBy: MatchedBy }>> {
+    const visit = await this.#visitFor(root);
+    const place = await lookUp(visit, root, (lookup) => lookup.namedSection(names));
+    const known = await visit.pages.listing(place);
+    // "No such page" is a claim about OneNote, so it is not made from a listing that may be behind.
+    const isDoubtful =
+      known.freshness.source === 'mirror' && !known.pages.some(({ page }) => hasTitle(page, title));
+    const { pages, freshness } = isDoubtful ? await visit.pages.live(place) : known;
+    const items = pagesTitled(title, pages, place).map(rowOf);
+    const several =
+      items.length > 1 && 'Several pages have this title; tell them apart by date, or read them.';
+    return { items, matchedBy: place.matchedBy, freshness: withNotes(freshness, several) };
+  }
+
+  async #contentsOfRoot(root: Root): Promise<Contents> {
+    const visit = await this.#visitFor(root);
+    const directory = await visit.trees.of(root, visit.trees.isMirrored(root) ? 'known' : 'current');
+    const partial = directory.notebooks.find(
+      (notebook) => notebook.root === root && directory.isPartial(notebook),
+    );
+    return {
+      root,
+      directory,
+      children: directory.sections.filter((section) => section.root === root),
+      freshness: visit.trees.freshnessOf(directory, root, partial),
+    };
+  }
+
+  /** A site or group outside the mirror is read live, so a refresh would do nothing for it. */
+  async #visitFor(root: Root | undefined): Promise<Visit> {
+    const visit = await this.#sources.visit();
+    if (visit.glance?.survey.roots.includes(root ?? 'me')) await visit.glance.refresh();
+    return visit;
+  }
+}
+
+function rowsOf(pages: LocatedPage[], order: PageOrder, window: Window): Windowed<PageRow> {
+  const { items, next } = windowOf(pages, SORT_KEYS[order], window);
+  return { items: items.map(rowOf), next };
+}
+
+function withMirroring({ glance }: Visit, notebook: Notebook): MirroredNotebook {
+  return {
+    ...notebook,
+    pagesMirrored: glance?.survey.selects(notebook) ?? false,
+    pagesActive: glance !== undefined && isActive(glance.survey.selection, notebook),
+  };
+}

@@ -1,0 +1,28 @@
+import type { Clock } from '../../core/clock.ts';
+import type { Log } from '../../core/log.ts';
+import type { Gate } from '../../graph/limits/gate.ts';
+import type { OneNoteReader } from '../../graph/onenote/reader.ts';
+import type { OneNoteWriter } from '../../graph/onenote/writer.ts';
+import type { Mirror } from '../../mirror/mirror.ts';
+import type { Transcripts } from '../../mirror/transcripts.ts';
+import type { Store } from '../../store/store.ts';
+import type { Workers } from '../../workers/workers.ts';
+import type { Sources } from '../sources/sources.ts';
+import type { WriteLocks } from './locks.ts';
+
+/** What every kind of write works with. */
+export interface WriteParts {
+  gate: Gate;
+  /** Unlike a visit, it leaves the mirror alone, which a read during a write must. */
+  reader: OneNoteReader;
+  writer: OneNoteWriter;
+  sources: Sources;
+  /** Present whenever there are blobs, whether or not reads use it. */
+  mirror: Mirror | undefined;
+  transcripts: Transcripts;
+  turns: WriteLocks;
+  store: Store;
+  workers: Workers;
+  clock: Clock;
+  log: Log;
+}

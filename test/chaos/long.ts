@@ -1,0 +1,14 @@
+// `npm run weather`. WEATHER_SEEDS chooses the seeds, as in WEATHER_SEEDS=7,8.
+import { test } from 'node:test';
+import { eachStore } from '../support/stores.ts';
+import { sail } from './run.ts';
+
+const seeds = process.env.WEATHER_SEEDS?.split(',').map(Number) ?? [1, 2, 3, 4, 5, 6];
+
+for (const seed of seeds) {
+  for (const { name, options, open } of eachStore) {
+    test(`seed ${seed} on ${name}`, options, async (t) => {
+      t.diagnostic(JSON.stringify(await sail({ seed, rounds: 300, open })));
+    });
+  }
+}

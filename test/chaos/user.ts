@@ -1,0 +1,212 @@
+import assert from 'node:assert/strict';
+import { handwrite } from '../../src/simulator/handwriting/pen.ts';
+import type { Account } from '../../src/simulator/onenote/account.ts';
+import type { AccountLiteral } from '../../src/simulator/onenote/literal.ts';
+import type { Random } from '../../src/simulator/random.ts';
+import type { Trash } from '../../src/onenote/write/trash.ts';
+import type { Answer, Instance } from './instance.ts';
+
+const SECTIONS = ['Work/Inbox', 'Work/Projects/Launch', 'Home/Ideas'];
+const ARCHIVE = 'Work/Archive';
+const TODOS_A_PAGE = 4;
+const ink = handwrite('keep this', { top: 400 });
+
+const todoOf = (title: string, number: number) => `${title}task${number}x`;
+const bodyOf = (title: string) =>
+  Array.from(
+    { length: TODOS_A_PAGE },
+    (_, number) => `<p data-tag="to-do">${todoOf(title, number)}</p>`,
+  ).join('') + `<p>${title}anchor</p>`;
+
+export const notes: AccountLiteral = {
+  ...Object.fromEntries(
+    SECTIONS.map((section, index) => [
+      section,
+      [`Inked${index}`, `Typed${index}`].map((title, number) => ({
+        title,
+        body: bodyOf(title),
+        inkml: number === 0 ? ink : undefined,
+      })),
+    ]),
+  ),
+  [ARCHIVE]: [],
+};
+
+/** What an answer lets the user believe about a write. */
+type Belief = 'done' | 'not done' | 'unsure';
+
+function beliefFrom({ kind, text }: Answer): Belief {
+  if (kind === 'result') return 'done';
+  return kind === 'silence' || /may still take effect|may or may not have gone/.test(text)
+    ? 'unsure'
+    : 'not done';
+}
+
+/** A page as the user knows it. Its title is unique, and survives a move. */
+interface Note {
+  title: string;
+  id: string;
+  /** What each write would put in the page's HTML. */
+  writes: { mark: RegExp; belief: Belief; answer: string }[];
+  untouchedTodos: number;
+  move?: 'begun' | 'done' | 'both exist';
+  deletion?: Belief;
+}
+
+/** Reads and writes at random, remembers what each answer said, and in the end holds the account to that. */
+export class User {
+  readonly beliefs: Record<Belief, number> = { done: 0, 'not done': 0, unsure: 0 };
+  readonly #random: Random;
+  readonly #account: Account;
+  readonly #notes: Note[];
+  readonly #creations: { title: string; belief: Belief }[] = [];
+  #words = 0;
+
+  constructor(random: Random, account: Account) {
+    this.#random = random;
+    this.#account = account;
+    this.#notes = account
+      .pages()
+      .map(({ title, id }) => ({ title, id, writes: [], untouchedTodos: TODOS_A_PAGE }));
+  }
+
+  /** Errands of one round that run at once. Most are about one page, so that they meet. */
+  errands(count: number): ((instance: Instance) => Promise<Answer>)[] {
+    const random = this.#random;
+    const present = this.#notes.filter(({ deletion }) => deletion !== 'done');
+    const favourite = random.pick(present);
+    return Array.from({ length: count }, () => {
+      const note = random.fraction() < 0.6 ? favourite : random.pick(present);
+      const kinds: [weight: number, errand: (instance: Instance) => Promise<Answer>][] = [
+        [6, (at) => this.#add(at, note, 'append')],
+        [4, (at) => this.#add(at, note, 'insert')],
+        [note.untouchedTodos > 0 ? 3 : 0, (at) => this.#tick(at, note)],
+        [3, (at) => this.#create(at)],
+        [note.move === 'begun' ? 6 : note.move || note.deletion ? 0 : 3, (at) => this.#move(at, note)],
+        [present.length > 4 && !note.move && !note.deletion ? 2 : 0, (at) => this.#delete(at, note)],
+        [2, (at) => at.ask('get_page_content', { pageId: note.id })],
+        [2, (at) => at.ask('search_pages', { query: `${note.title}anchor` })],
+        [1, (at) => at.ask('list_todos', {})],
+        [1, (at) => at.ask('list_pages', { sectionId: random.pick(SECTIONS) })],
+        [2, (at) => at.post('/sync')],
+        [1, (at) => at.post(random.pick(['/sync/sweep/full', '/keepalive']))],
+      ];
+      return random.pick(kinds.flatMap(([weight, errand]) => Array.from({ length: weight }, () => errand)));
+    });
+  }
+
+  /** Calling a move again is what its answers advise. */
+  async finishMoves(instance: Instance, wait: () => void) {
+    for (const note of this.#notes) {
+      for (let tries = 1; note.move === 'begun' && !note.deletion; tries++) {
+        const { text } = await this.#move(instance, note);
+        assert.ok(tries < 4, `The move of ${note.title} cannot be finished: ${text}`);
+        wait();
+      }
+    }
+  }
+
+  async assertNothingLostOrDoubled(trash: Trash) {
+    for (const { title, belief } of this.#creations) {
+      if (belief !== 'done') assertCount(this.#pagesTitled(title).length, belief, `The page ${title}`);
+    }
+    const entries = await trash.list();
+    for (const { title, writes, move, deletion } of this.#notes) {
+      const pages = this.#pagesTitled(title);
+      if (move === 'both exist') assert.ok(pages.length <= 2, `${title} has been copied twice.`);
+      else if (!deletion) assert.equal(pages.length, 1, `${title} should exist once.`);
+      else if (!move) assertCount(1 - pages.length, deletion, `The deletion of ${title}`);
+      if (move === 'done' && !deletion) assert.equal(pages[0]!.parent, this.#account.section(ARCHIVE));
+      for (const page of pages) assert.equal(page.inkml ?? null, title.startsWith('Inked') ? ink : null);
+
+      const trashed = entries.filter((entry) => pages.length === 0 && entry.title === title);
+      const versions = [
+        ...pages.map((page) => page.html()),
+        ...(await Promise.all(trashed.map(async ({ id }) => (await trash.open(id)).html))),
+      ];
+      assert.ok(versions.length > 0, `${title} is neither in OneNote nor in the trash.`);
+      for (const { mark, belief, answer } of writes) {
+        const most = Math.max(...versions.map((html) => html.match(mark)?.length ?? 0));
+        assertCount(most, belief, `${mark.source} in ${title} (${answer})`);
+      }
+    }
+  }
+
+  /** Every word that a write has brought into the account, with the pages that hold it. */
+  *wordsWritten() {
+    for (let number = 1; number <= this.#words; number++) {
+      const word = wordOf(number);
+      const holders = this.#account.pages().filter((page) => page.html().includes(word));
+      if (holders.length > 0) yield { word, pageIds: holders.map(({ id }) => id) };
+    }
+  }
+
+  #pagesTitled(title: string) {
+    return this.#account.pages().filter((page) => page.title === title);
+  }
+
+  #believe(answer: Answer) {
+    const belief = beliefFrom(answer);
+    this.beliefs[belief]++;
+    return belief;
+  }
+
+  async #write(at: Instance, note: Note, mark: string, tool: string, args: Record<string, unknown>) {
+    const answer = await at.ask(tool, { pageId: note.id, ...args });
+    note.writes.push({
+      mark: new RegExp(mark, 'g'),
+      belief: this.#believe(answer),
+      answer: `${tool}: ${answer.text}`,
+    });
+    return answer;
+  }
+
+  #add(at: Instance, note: Note, how: 'append' | 'insert') {
+    const markdown = wordOf(++this.#words);
+    const edits = [{ action: 'insert_after', find: `${note.title}anchor`, markdown }];
+    return how === 'append'
+      ? this.#write(at, note, markdown, 'append_to_page', { markdown })
+      : this.#write(at, note, markdown, 'edit_page', { edits });
+  }
+
+  #tick(at: Instance, note: Note) {
+    const text = todoOf(note.title, --note.untouchedTodos);
+    return this.#write(at, note, `to-do:completed[^>]*>${text}`, 'set_todo', { text, done: true });
+  }
+
+  async #create(at: Instance) {
+    const title = wordOf(++this.#words);
+    const sectionId = this.#random.pick(SECTIONS);
+    const answer = await at.ask('create_page', { sectionId, title, markdown: `${title}anchor` });
+    const belief = this.#believe(answer);
+    this.#creations.push({ title, belief });
+    if (belief === 'done')
+      this.#notes.push({ title, id: JSON.parse(answer.text).id, writes: [], untouchedTodos: 0 });
+    return answer;
+  }
+
+  async #move(at: Instance, note: Note) {
+    note.move ??= 'begun';
+    const answer = await at.ask('move_page', { pageId: note.id, sectionId: ARCHIVE });
+    this.#believe(answer);
+    if (answer.kind === 'result') Object.assign(note, { move: 'done', id: JSON.parse(answer.text).id });
+    else if (/Both pages exist/.test(answer.text)) note.move = 'both exist';
+    return answer;
+  }
+
+  async #delete(at: Instance, note: Note) {
+    if (note.deletion) return at.ask('get_status', {});
+    note.deletion = 'unsure';
+    const answer = await at.ask('delete_page', { pageId: note.id, expectedTitle: note.title });
+    const belief = this.#believe(answer);
+    note.deletion = belief === 'not done' ? undefined : belief;
+    return answer;
+  }
+}
+
+const wordOf = (number: number) => `word${number}x`;
+
+function assertCount(count: number, belief: Belief, subject: string) {
+  const allowed = { done: [1], 'not done': [0], unsure: [0, 1] }[belief];
+  assert.ok(allowed.includes(count), `${subject} was told as "${belief}", and happened ${count} times.`);
+}
