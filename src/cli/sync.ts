@@ -1,7 +1,7 @@
 import type { App } from '../app.ts';
 import { Failure } from '../core/failure.ts';
-import type { SyncReport } from '../mirror/report.ts';
-import { counted } from '../onenote/freshness.ts';
+import type { SyncReport } from '../mirror/sync/report.ts';
+import { counted } from '../core/notes.ts';
 import { INTERRUPTED } from './exit.ts';
 import { openApp } from './open-app.ts';
 import { stopSignal } from './shutdown.ts';

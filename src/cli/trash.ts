@@ -2,8 +2,8 @@ import { mkdir, mkdtemp, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isoTime, systemClock } from '../core/clock.ts';
 import { errorCode, Failure } from '../core/failure.ts';
-import { exportKept } from '../onenote/write/export.ts';
-import { Trash, type TrashEntry } from '../onenote/write/trash.ts';
+import { exportKept } from '../user-data/trash-export.ts';
+import { Trash, type TrashEntry } from '../user-data/trash.ts';
 import { Workers } from '../workers/workers.ts';
 import { aligned, toMinute, withStore } from './records.ts';
 

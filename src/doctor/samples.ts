@@ -1,8 +1,14 @@
 import { isFailure, type Failure } from '../core/failure.ts';
-import type { Address, Page, PageContent, Section, Tree } from '../model/model.ts';
+import {
+  stampOf,
+  type Address,
+  type Page,
+  type PageContent,
+  type Section,
+  type Tree,
+} from '../model/model.ts';
 import type { OneNoteReader } from '../graph/onenote/reader.ts';
 import { summarizeInk } from '../ink/summary.ts';
-import { stampOf } from '../mirror/timing.ts';
 import { renderPage, type Resource } from '../page/render.ts';
 import { attempt } from './verdicts.ts';
 

@@ -1,8 +1,6 @@
 import { unescape } from 'node:querystring';
 import { Failure } from '../core/failure.ts';
-import type { Address, Root } from '../model/model.ts';
-
-export const GUID = '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}';
+import { GUID, type Address, type Root } from '../model/model.ts';
 
 const GRAPH_ID = new RegExp(`^\\d-(?:${GUID}|[0-9a-f]{32}|[0-9a-z]+![0-9a-z][\\w!-]*)$`, 'i');
 

@@ -1,13 +1,15 @@
 import { createHash } from 'node:crypto';
 import { isFailure } from '../core/failure.ts';
-import { readTraces, type InkDocument } from './traces.ts';
+import type { InkVersions } from '../model/transcript.ts';
+import { readTraces, type InkDocument, type Trace } from './traces.ts';
+import { mostPoints, scanValues } from './values.ts';
 
-export interface InkSummary {
-  /** Names this handwriting, on whatever page and under whatever ids. Transcripts are stored under it. */
-  version: string;
+export interface InkSummary extends InkVersions {
   strokes: number;
   words: string[];
 }
+
+const VERSION_LENGTH = 24;
 
 /**
  * Null if there is no handwriting. Ink so damaged that no trace can be found has a summary with no strokes,
@@ -17,12 +19,26 @@ export function summarizeInk(inkml: string | null): InkSummary | null {
   if (inkml === null) return null;
   const { traces, words, whole } = readLeniently(inkml);
   if (traces.length === 0 && whole) return null;
-  const hash = createHash('sha256');
-  for (const { values } of traces) hash.update(withSingleSpaces(values)).update('\n');
-  return { version: hash.digest('hex').slice(0, 24), strokes: traces.length, words };
+  return { version: hashPoints(traces), format1Version: hashText(traces), strokes: traces.length, words };
 }
 
-const withSingleSpaces = (text: string): string => text.trim().replace(/\s{2,}|[^\S ]/g, ' ');
+/** The same for every way of writing the same points: any spacing, and absolute values or differences. */
+function hashPoints(traces: Trace[]): string {
+  const hash = createHash('sha256');
+  for (const { values, format } of traces) {
+    const points = new Float64Array(2 * mostPoints(values));
+    const { end } = scanValues(values, format, points, 0);
+    // Adding zero turns -0 into 0.
+    hash.update(`${end}:`).update(points.subarray(0, end).map((value) => value + 0));
+  }
+  return hash.digest('hex').slice(0, VERSION_LENGTH);
+}
+
+function hashText(traces: Trace[]): string {
+  const hash = createHash('sha256');
+  for (const { values } of traces) hash.update(values.trim().replace(/\s{2,}|[^\S ]/g, ' ')).update('\n');
+  return hash.digest('hex').slice(0, VERSION_LENGTH);
+}
 
 function readLeniently(inkml: string): InkDocument {
   try {

@@ -6,14 +6,14 @@ import { costOfTree } from '../graph/onenote/tree.ts';
 import type { IndexedContent } from '../search/page-index.ts';
 import type { Blobs, Store } from '../store/store.ts';
 import type { Workers } from '../workers/workers.ts';
-import { contentHash, type Fetched } from './copies.ts';
-import type { HashedContent } from './index-file.ts';
-import { dueTasks, type Task } from './plan.ts';
-import { Replica, type Decision } from './replica.ts';
+import { contentHash, type Fetched } from './ingest/pages.ts';
+import type { HashedContent } from './storage/index-file.ts';
+import { dueTasks, type Task } from './status/plan.ts';
+import { Replica, type Decision } from './storage/replica.ts';
 import { readSelection, type Selection } from './selection.ts';
-import { Survey } from './survey.ts';
-import type { Moment } from './timing.ts';
-import type { Transcripts } from './transcripts.ts';
+import { Survey } from './status/sync-status.ts';
+import type { Moment } from './status/timing.ts';
+import type { Transcripts } from '../user-data/transcripts.ts';
 
 export interface KeeperOptions {
   store: Store;
@@ -93,7 +93,11 @@ export class Keeper {
     const formerInk = this.replica.state.get('page', page.id)?.copy?.inkVersion;
     // After a move in OneNote, only the former ink ties the page to its transcript.
     if (formerInk && formerInk !== inkVersion) {
-      await this.#options.transcripts.carryOver(page.id, formerInk, page.id);
+      await this.#options.transcripts.carryOver(
+        page.id,
+        { version: formerInk, format1Version: formerInk },
+        page.id,
+      );
       await this.replica.catchUp();
     }
     return { page, sectionStamp, started, content, hash, inkVersion };

@@ -1,12 +1,12 @@
 import { bestEffort, type Log } from '../core/log.ts';
 import type { Page, Root, Section } from '../model/model.ts';
 import type { Tokens } from '../microsoft/tokens.ts';
-import { BackgroundSync } from './background.ts';
+import { BackgroundSync } from './sync/loop.ts';
 import { Keeper, type KeeperOptions } from './keeper.ts';
-import { beginWrite, type PendingWrite } from './marks.ts';
-import { Refresher } from './refresh.ts';
-import { Sync } from './sync.ts';
-import { withCreated, type CreatedContainer } from './trees.ts';
+import { beginWrite, type PendingWrite } from './pending-write.ts';
+import { Refresher } from './sync/refresh.ts';
+import { Sync } from './sync/sync.ts';
+import { withCreated, type CreatedContainer } from './ingest/trees.ts';
 
 export interface MirrorOptions extends KeeperOptions {
   tokens: Tokens;

@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import type { Address, Root } from '../model/model.ts';
+import { RootSchema, type Address, type Root } from '../model/model.ts';
 import { readStored, versioned } from '../store/format.ts';
 import type { Fields, Store } from '../store/store.ts';
-import { RootSchema } from './records.ts';
 
 const ids = z.array(z.string().trim()).nullable().default(null);
 

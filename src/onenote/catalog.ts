@@ -2,13 +2,13 @@ import { Failure } from '../core/failure.ts';
 import type { Child, Container, ContainerOf, ContainerType, Directory } from '../model/directory.ts';
 import type { Notebook, RecentNotebook, Root } from '../model/model.ts';
 import { isActive } from '../mirror/selection.ts';
-import { current, withNotes, type Fresh } from './freshness.ts';
-import { parseLink } from './link.ts';
+import { current, withNotes, type Fresh } from '../mirror/freshness.ts';
+import { parseLink } from '../model/link.ts';
 import { LinkTrail } from './lookup/links.ts';
 import { lookUp, type Names } from './lookup/lookup.ts';
 import { hasTitle, pagesTitled } from './lookup/titles.ts';
-import type { MatchedBy } from './names.ts';
-import { rowOf, type LocatedPage, type PageRow } from './places.ts';
+import type { MatchedBy } from '../model/names.ts';
+import { rowOf, type LocatedPage, type PageRow } from '../model/places.ts';
 import type { Sources, Visit } from './sources/sources.ts';
 import { newestFirst, windowOf, type SortKey, type Window, type Windowed } from './window.ts';
 

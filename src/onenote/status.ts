@@ -4,7 +4,7 @@ import { joinNotes } from '../core/notes.ts';
 import type { Gate } from '../graph/limits/gate.ts';
 import { AuthFailure } from '../microsoft/failures.ts';
 import type { Tokens } from '../microsoft/tokens.ts';
-import { backlogOf, timeToSpend } from '../mirror/report.ts';
+import { backlogOf, timeToSpend } from '../mirror/sync/report.ts';
 import type { Coverage } from './query/search-scope.ts';
 import { mirroredCorpus } from './query/mirrored.ts';
 import type { Glance } from './sources/glance.ts';

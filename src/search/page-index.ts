@@ -1,5 +1,6 @@
 import type { DatabaseSync, SQLInputValue } from 'node:sqlite';
 import type { InkSummary } from '../ink/summary.ts';
+import { transcriptFor, type InkVersions } from '../model/transcript.ts';
 import type { PageDigest, Todo } from '../page/digest.ts';
 import { sqlOn, type Sql } from './sql.ts';
 import { wordsOf } from './words.ts';
@@ -33,12 +34,12 @@ export interface IndexedTranscript {
 // Words arrive split and folded, so the plainest tokenizer is the right one.
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS pages (
-    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, sectionId TEXT, inkVersion TEXT, todos TEXT,
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, sectionId TEXT, inkVersion TEXT, format1InkVersion TEXT, todos TEXT,
     ${FIELDS.map((field) => `${field} TEXT NOT NULL DEFAULT ''`).join(', ')}
   );
   CREATE INDEX IF NOT EXISTS idsByNumber ON pages (number, id);
   CREATE INDEX IF NOT EXISTS pagesBySection ON pages (sectionId);
-  CREATE INDEX IF NOT EXISTS pagesByInk ON pages (inkVersion) WHERE inkVersion IS NOT NULL;
+  CREATE INDEX IF NOT EXISTS pagesByInk ON pages (inkVersion, format1InkVersion, id) WHERE inkVersion IS NOT NULL;
   CREATE INDEX IF NOT EXISTS pagesWithTodos ON pages (id, todos) WHERE todos IS NOT NULL;
   CREATE INDEX IF NOT EXISTS pagesWithTags ON pages (id, tags) WHERE tags <> '';
   CREATE TABLE IF NOT EXISTS transcripts (
@@ -99,17 +100,19 @@ export class PageIndex {
       pictureText: digest?.pictureText.normalize('NFC') ?? '',
       todos: digest?.todos.length ? JSON.stringify(digest.todos) : null,
       inkVersion: ink?.version ?? null,
+      format1InkVersion: ink?.format1Version ?? null,
       inkWords: ink?.words.join(' ').normalize('NFC') ?? '',
-      transcript: ink ? this.#transcriptFor(id, ink.version) : '',
+      transcript: ink ? this.#transcriptFor(id, ink) : '',
     });
   }
 
   setTranscript({ pageId, inkVersion, text, revision }: IndexedTranscript): void {
     this.#sql.run`INSERT OR REPLACE INTO transcripts VALUES (${pageId}, ${inkVersion}, ${text}, ${revision})`;
     const affected = this.#sql.all`
-      SELECT id, inkVersion FROM pages WHERE inkVersion = ${inkVersion} OR (id = ${pageId} AND inkVersion IS NOT NULL)`;
-    for (const page of affected as { id: string; inkVersion: string }[]) {
-      this.#update(page.id, { transcript: this.#transcriptFor(page.id, page.inkVersion) });
+      SELECT id, inkVersion AS version, format1InkVersion AS format1Version FROM pages
+      WHERE inkVersion IS NOT NULL AND (${inkVersion} IN (inkVersion, format1InkVersion) OR id = ${pageId})`;
+    for (const page of affected as unknown as (InkVersions & { id: string })[]) {
+      this.#update(page.id, { transcript: this.#transcriptFor(page.id, page) });
     }
   }
 
@@ -160,16 +163,14 @@ export class PageIndex {
   untranscribed(): Set<string> {
     const rows = this.#sql.all`
       SELECT id FROM pages WHERE inkVersion IS NOT NULL
-      AND NOT EXISTS (SELECT 1 FROM transcripts WHERE transcripts.inkVersion = pages.inkVersion)`;
+      AND NOT EXISTS (SELECT 1 FROM transcripts WHERE transcripts.inkVersion IN (pages.inkVersion, format1InkVersion))`;
     return new Set(rows.map((row) => row.id as string));
   }
 
-  /** The reading of this very ink, else the page's latest. */
-  #transcriptFor(pageId: string, inkVersion: string): string {
-    const row = this.#sql.get`
-      SELECT text FROM transcripts WHERE inkVersion = ${inkVersion} OR pageId = ${pageId}
-      ORDER BY inkVersion = ${inkVersion} DESC, revision DESC LIMIT 1`;
-    return (row?.text as string | undefined)?.normalize('NFC') ?? '';
+  #transcriptFor(pageId: string, ink: InkVersions): string {
+    const candidates = this.#sql.all`
+      SELECT * FROM transcripts WHERE inkVersion IN (${ink.version}, ${ink.format1Version}) OR pageId = ${pageId}`;
+    return transcriptFor(ink, candidates as unknown as IndexedTranscript[])?.text.normalize('NFC') ?? '';
   }
 
   #update(id: string, columns: Record<string, SQLInputValue>): void {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { Failure, isFailure, ignoreFailure } from '../core/failure.ts';
+import { Failure, ignoreFailure, isFailure } from '../core/failure.ts';
 import { GraphFailure } from '../graph/failure.ts';
-import { GUID } from '../graph/ids.ts';
+import { GUID } from '../model/model.ts';
 import type { SharePointClient } from '../graph/sharepoint/client.ts';
 import { tooManyRows } from '../graph/sharepoint/errors.ts';
 import { encode, idSegment } from './addresses.ts';

@@ -12,7 +12,7 @@ const layers = [
   ['mcp'],
   ['onenote', 'sharepoint'],
   ['mirror'],
-  ['search', 'graph'],
+  ['search', 'graph', 'user-data'],
   ['microsoft', 'config'],
   ['store', 'workers'],
   ['documents'],

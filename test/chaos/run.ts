@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { SECOND } from '../../src/core/clock.ts';
 import { startMicrosoft } from '../../src/simulator/microsoft.ts';
 import { Random } from '../../src/simulator/random.ts';
-import { Trash } from '../../src/onenote/write/trash.ts';
+import { Trash } from '../../src/user-data/trash.ts';
 import type { eachStore } from '../support/stores.ts';
 import { startInstance, type Instance } from './instance.ts';
 import { LeapingClock } from './leaping-clock.ts';

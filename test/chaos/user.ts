@@ -3,7 +3,7 @@ import { handwrite } from '../../src/simulator/handwriting/pen.ts';
 import type { Account } from '../../src/simulator/onenote/account.ts';
 import type { AccountLiteral } from '../../src/simulator/onenote/literal.ts';
 import type { Random } from '../../src/simulator/random.ts';
-import type { Trash } from '../../src/onenote/write/trash.ts';
+import type { Trash } from '../../src/user-data/trash.ts';
 import type { Answer, Instance } from './instance.ts';
 
 const SECTIONS = ['Work/Inbox', 'Work/Projects/Launch', 'Home/Ideas'];

@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { fillMirror } from '../../src/cli/sync.ts';
 import { HOUR, MINUTE } from '../../src/core/clock.ts';
 import { sampleAccount } from '../../src/demo/sample.ts';
-import { Lease } from '../../src/mirror/lease.ts';
+import { Lease } from '../../src/mirror/sync/lease.ts';
 import { startApp, type TestApp } from '../support/app.ts';
 import { runCli, spawnCli } from '../support/cli.ts';
 import { needsFirestore, temporaryFirestore } from '../support/stores.ts';

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { listConnections } from '../../src/oauth/connections.ts';
 import { Copying } from '../../src/onenote/write/copying.ts';
 import type { WriteParts } from '../../src/onenote/write/dependencies.ts';
-import { Trash } from '../../src/onenote/write/trash.ts';
+import { Trash } from '../../src/user-data/trash.ts';
 import { FORMAT } from '../../src/store/format.ts';
 import { refusal, startOAuth, type OAuthApp } from '../oauth/flow.ts';
 import { TestClock } from '../support/clock.ts';
@@ -47,6 +47,7 @@ for (const format of formats) {
           await checkSignIn(app, facts.microsoftHost);
           await checkConnections(app, facts.refreshTokens);
           await checkMirror(app);
+          await checkInkVersion(app);
           await checkTrash(app);
           await checkPendingCopy(app, facts.copying);
           assert.deepEqual(
@@ -110,6 +111,16 @@ async function checkMirror({ call }: OAuthApp) {
   const sketch = await read('Sketch');
   assert.equal(sketch.pictures.length, 1);
   assert.partialDeepStrictEqual(sketch.ink.transcript, { text: 'oak', outOfDate: false });
+}
+
+/** A client may still hold the `inkVersion` that the saved transcript was given under. */
+async function checkInkVersion({ app, call }: OAuthApp) {
+  const [saved] = await app.store.documents.list(`${app.store.accountRoot}/transcripts`);
+  const pageId = 'Work/Projects/Meetings/Sketch';
+  assert.equal((await call('list_recent_pages', { untranscribed: true })).count, 0);
+  await call('save_transcript', { pageId, inkVersion: saved!.fields.inkVersion, text: 'elm' });
+  const { ink } = await call('get_page_content', { pageId });
+  assert.partialDeepStrictEqual(ink.transcript, { text: 'elm', outOfDate: false });
 }
 
 async function checkTrash({ app, clock }: OAuthApp) {

@@ -11,7 +11,7 @@ import type { Root, Tree } from '../../src/model/model.ts';
 import { OneNoteReader } from '../../src/graph/onenote/reader.ts';
 import { OneNoteWriter } from '../../src/graph/onenote/writer.ts';
 import { SignIn } from '../../src/microsoft/sign-in.ts';
-import { parseLink } from '../../src/onenote/link.ts';
+import { parseLink } from '../../src/model/link.ts';
 import { TestClock } from '../support/clock.ts';
 import { needsFirestore, temporaryFirestore, temporaryLocalStore } from '../support/stores.ts';
 import { failureOf } from './scripted-graph.ts';

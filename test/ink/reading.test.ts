@@ -216,19 +216,20 @@ test('brushes are inherited from contexts, groups and other brushes, and each ro
   );
 });
 
-test('the version, which transcripts are stored under, depends on the traces alone', () => {
+test("the version, which transcripts are stored under, depends on the strokes' points alone", () => {
+  const versionOf = (...traces: string[]) =>
+    summarizeInk(`<ink>${traces.map((trace) => `<trace>${trace}</trace>`).join('')}</ink>`)!.version;
+  const version = versionOf('10 0, 20 20');
+  for (const same of ['10 0,20 20', '\n 10\t0 ,\r\n 20  20 ', '10.0 -0, 2e1 +20', "10 0, '10'20"])
+    assert.equal(versionOf(same), version, same);
+  for (const other of [['10 0, 20 21'], ['10 0', '20 20'], ['20 20, 10 0']])
+    assert.notEqual(versionOf(...other), version);
+});
+
+test('the version of format 1 is still worked out as it was', () => {
   // printf '1 2 3, 4 5 6\n7 8 9\n' | sha256sum
-  const version = '1995f187f8fa635a851187d9';
-  assert.deepEqual(summarizeInk(inkml([rawTrace('1 2 3, 4 5 6'), rawTrace('7 8 9')])), {
-    version,
-    strokes: 2,
-    words: [],
-  });
-  assert.equal(
-    summarizeInk('<ink><trace id="x">\n 1 2\t3,\r\n 4  5 6 </trace><trace>7 8 9</trace></ink>')?.version,
-    version,
-  );
-  assert.notEqual(summarizeInk(inkml([rawTrace('1 2 3, 4 5 6'), rawTrace('7 8 0')]))?.version, version);
+  const ink = summarizeInk(inkml([rawTrace(' 1 2\t3,\r\n 4  5 6'), rawTrace('7 8 9')]));
+  assert.partialDeepStrictEqual(ink, { format1Version: '1995f187f8fa635a851187d9', strokes: 2, words: [] });
 });
 
 test('a page without strokes has no summary', () => {

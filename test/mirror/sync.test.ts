@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { DAY } from '../../src/core/clock.ts';
-import { Lease } from '../../src/mirror/lease.ts';
+import { Lease } from '../../src/mirror/sync/lease.ts';
 import { eachStore } from '../support/stores.ts';
 import {
   assertCurrent,

@@ -3,7 +3,7 @@ import { Failure } from '../../src/core/failure.ts';
 import { handwrite } from '../../src/simulator/handwriting/pen.ts';
 import type { AccountLiteral } from '../../src/simulator/onenote/literal.ts';
 import { whiteboardPicture } from '../../src/demo/sample/drawings.ts';
-import { Trash } from '../../src/onenote/write/trash.ts';
+import { Trash } from '../../src/user-data/trash.ts';
 import { renderPage } from '../../src/page/render.ts';
 import type { Store } from '../../src/store/store.ts';
 import { startApp, type StartOptions, type TestApp } from '../support/app.ts';

@@ -1,6 +1,6 @@
 import { MultiBar } from 'cli-progress';
 import { HOUR, MINUTE, SECOND, type Clock } from '../../core/clock.ts';
-import { counted } from '../../onenote/freshness.ts';
+import { counted } from '../../core/notes.ts';
 
 /** A log of a night's fill stays readable. */
 const BETWEEN_LINES = 5 * SECOND;

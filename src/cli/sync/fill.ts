@@ -2,8 +2,8 @@ import { MINUTE, SECOND, type Clock } from '../../core/clock.ts';
 import { Failure, isFailure } from '../../core/failure.ts';
 import type { Gate } from '../../graph/limits/gate.ts';
 import type { QuotaStatus } from '../../graph/limits/quota.ts';
-import { reachedNothing, timeToSpend, type Backlog, type SyncReport } from '../../mirror/report.ts';
-import type { Sync } from '../../mirror/sync.ts';
+import { reachedNothing, timeToSpend, type Backlog, type SyncReport } from '../../mirror/sync/report.ts';
+import type { Sync } from '../../mirror/sync/sync.ts';
 import { duration, type Display } from './display.ts';
 
 const LEASE_POLL = 2 * SECOND;

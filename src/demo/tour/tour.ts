@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { counted } from '../../onenote/freshness.ts';
+import { counted } from '../../core/notes.ts';
 import { Guide, heading, show } from './guide.ts';
 import type { Stage } from './stage.ts';
 

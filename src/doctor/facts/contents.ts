@@ -1,7 +1,7 @@
 import { isFailure } from '../../core/failure.ts';
 import type { OneNoteReader } from '../../graph/onenote/reader.ts';
 import { planDrawing } from '../../ink/drawing.ts';
-import { contentHash } from '../../mirror/copies.ts';
+import { contentHash } from '../../mirror/ingest/pages.ts';
 import { digestPage } from '../../page/digest.ts';
 import type { Verdicts } from '../claims.ts';
 import type { Verdict } from '../report.ts';

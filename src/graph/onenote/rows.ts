@@ -1,7 +1,14 @@
 import { unescape } from 'node:querystring';
 import { z } from 'zod';
-import { GUID } from '../ids.ts';
-import type { Notebook, Page, PageWithParents, Root, Section, SectionGroup } from '../../model/model.ts';
+import {
+  GUID,
+  type Notebook,
+  type Page,
+  type PageWithParents,
+  type Root,
+  type Section,
+  type SectionGroup,
+} from '../../model/model.ts';
 
 /** Only the id is sure to come. A field that is absent, or of another type, is null. */
 export const orNull = <T>(schema: z.ZodType<T>): z.ZodType<T | null> => schema.nullable().catch(null);

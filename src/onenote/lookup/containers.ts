@@ -1,6 +1,6 @@
 import { Failure, isFailure } from '../../core/failure.ts';
 import type { Child, Container, ContainerOf, ContainerType, Directory } from '../../model/directory.ts';
-import { matchName, type MatchedBy } from '../names.ts';
+import { matchName, type MatchedBy } from '../../model/names.ts';
 
 export const KIND: Record<ContainerType, string> = {
   notebook: 'notebook',

@@ -2,9 +2,9 @@ import { Failure, isFailure, ignoreFailure } from '../../core/failure.ts';
 import type { Container, ContainerOf, ContainerType } from '../../model/directory.ts';
 import { isGraphId } from '../../graph/ids.ts';
 import type { Notebook, Root } from '../../model/model.ts';
-import { parseLink, type Link } from '../link.ts';
-import type { MatchedBy } from '../names.ts';
-import { placeIn, placeOutsideTree, type LocatedPage, type Place } from '../places.ts';
+import { parseLink, type Link } from '../../model/link.ts';
+import type { MatchedBy } from '../../model/names.ts';
+import { placeIn, placeOutsideTree, type LocatedPage, type Place } from '../../model/places.ts';
 import type { Visit } from '../sources/sources.ts';
 import type { Found, Want } from '../sources/trees.ts';
 import {

@@ -1,5 +1,5 @@
-import { foldCase, matchName } from '../names.ts';
-import { titleOf, type LocatedPage, type Place } from '../places.ts';
+import { foldCase, matchName } from '../../model/names.ts';
+import { titleOf, type LocatedPage, type Place } from '../../model/places.ts';
 
 export const hasTitle = (page: { title: string }, title: string): boolean =>
   foldCase(titleOf(page)) === foldCase(titleOf({ title }));

@@ -1,8 +1,8 @@
 import type { Container } from '../../model/directory.ts';
 import type { Root } from '../../model/model.ts';
 import { unknownIds } from '../../mirror/selection.ts';
-import type { PageStanding, SectionStanding, Survey } from '../../mirror/survey.ts';
-import { NEVER } from '../../mirror/timing.ts';
+import type { PageStanding, SectionStanding, Survey } from '../../mirror/status/sync-status.ts';
+import { NEVER } from '../../mirror/status/timing.ts';
 import type { Coverage } from './search-scope.ts';
 
 /** What the mirror holds of one container, one root or the whole account. It does not depend on the time. */

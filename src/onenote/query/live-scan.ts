@@ -1,20 +1,20 @@
 import pLimit from 'p-limit';
 import { SECOND, type Clock } from '../../core/clock.ts';
 import { timeLeft, withDeadline } from '../../core/deadline.ts';
-import { isFailure, ignoreFailure, type Failure } from '../../core/failure.ts';
+import { ignoreFailure, isFailure, type Failure } from '../../core/failure.ts';
 import type { Container, Directory } from '../../model/directory.ts';
-import type { Root } from '../../model/model.ts';
+import { stampOf, type Root } from '../../model/model.ts';
 import { indexContent } from '../../mirror/keeper.ts';
-import { isGeneral } from '../../mirror/run.ts';
-import { stampOf } from '../../mirror/timing.ts';
-import type { Transcripts } from '../../mirror/transcripts.ts';
+import { isGeneral } from '../../mirror/sync/run.ts';
+import type { Transcripts } from '../../user-data/transcripts.ts';
 import { PageIndex } from '../../search/page-index.ts';
 import { databaseInMemory } from '../../store/sqlite.ts';
 import type { Workers } from '../../workers/workers.ts';
-import { counted, current } from '../freshness.ts';
-import { placeIn, type LocatedPage } from '../places.ts';
+import { counted } from '../../core/notes.ts';
+import { current } from '../../mirror/freshness.ts';
+import { placeIn, type LocatedPage } from '../../model/places.ts';
 import type { Visit } from '../sources/sources.ts';
-import type { SearchScope, Depth } from './search-scope.ts';
+import type { Depth, SearchScope } from './search-scope.ts';
 
 const MOST_SECTIONS = 60;
 const MOST_PAGES = 30;
@@ -129,7 +129,7 @@ export class LiveScan {
       const { id } = located.page;
       const { content } = await this.#visit.pages.liveContent(located);
       const indexed = await indexContent(workers, content);
-      const transcript = indexed.ink && (await ignoreFailure(transcripts.find(id, indexed.ink.version)));
+      const transcript = indexed.ink && (await ignoreFailure(transcripts.find(id, indexed.ink)));
       if (transcript) this.#index.setTranscript({ ...transcript, pageId: id });
       this.#index.setContent(id, indexed);
       located.searchable = true;

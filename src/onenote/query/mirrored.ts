@@ -1,10 +1,11 @@
 import type { Container } from '../../model/directory.ts';
 import type { Root } from '../../model/model.ts';
-import { backlogOf } from '../../mirror/report.ts';
-import type { Need, PageStanding, SectionStanding } from '../../mirror/survey.ts';
-import { behind, counted, current, frozen, withNotes, type Freshness } from '../freshness.ts';
+import { backlogOf } from '../../mirror/sync/report.ts';
+import type { Need, PageStanding, SectionStanding } from '../../mirror/status/sync-status.ts';
+import { behind, current, frozen, withNotes, type Freshness } from '../../mirror/freshness.ts';
+import { counted } from '../../core/notes.ts';
 import type { Glance } from '../sources/glance.ts';
-import type { SearchScope, Depth } from './search-scope.ts';
+import type { Depth, SearchScope } from './search-scope.ts';
 import { extentOf, type Extent } from './coverage.ts';
 
 const NAMED_AT_MOST = 3;

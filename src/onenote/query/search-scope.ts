@@ -1,6 +1,6 @@
 import type { PageIndex } from '../../search/page-index.ts';
-import type { Freshness } from '../freshness.ts';
-import type { LocatedPage } from '../places.ts';
+import type { Freshness } from '../../mirror/freshness.ts';
+import type { LocatedPage } from '../../model/places.ts';
 
 export interface Coverage {
   complete: boolean;

@@ -2,13 +2,13 @@ import { LRUCache } from 'lru-cache';
 import { Failure, isFailure } from '../../core/failure.ts';
 import { limits, MB } from '../../core/limits.ts';
 import type { PageContent, Root } from '../../model/model.ts';
-import { contentHash } from '../../mirror/copies.ts';
+import { contentHash } from '../../mirror/ingest/pages.ts';
 import type { Workers } from '../../workers/workers.ts';
-import type { Fresh } from '../freshness.ts';
-import { parseLink } from '../link.ts';
+import type { Fresh } from '../../mirror/freshness.ts';
+import { parseLink } from '../../model/link.ts';
 import { isPageId, Lookup, lookUp } from '../lookup/lookup.ts';
 import { hasTitle } from '../lookup/titles.ts';
-import type { LocatedPage } from '../places.ts';
+import type { LocatedPage } from '../../model/places.ts';
 import type { Visit } from '../sources/sources.ts';
 
 export type OpenedPage = Fresh<{ located: LocatedPage; content: PageContent; hash: string }>;

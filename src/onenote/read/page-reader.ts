@@ -3,15 +3,17 @@ import { isFailure } from '../../core/failure.ts';
 import type { Picture } from '../../core/picture.ts';
 import { textPart } from '../../core/text-parts.ts';
 import type { Root } from '../../model/model.ts';
+import { isVersionOf } from '../../model/transcript.ts';
 import { MARGIN } from '../../ink/layout.ts';
 import type { InkSummary } from '../../ink/summary.ts';
-import type { Transcripts } from '../../mirror/transcripts.ts';
+import type { Transcripts } from '../../user-data/transcripts.ts';
 import type { PageFormat, Resource } from '../../page/render.ts';
 import type { DrawnInk, Tile, Workers } from '../../workers/workers.ts';
-import { counted, current, withNotes, type Fresh } from '../freshness.ts';
+import { counted } from '../../core/notes.ts';
+import { current, withNotes, type Fresh } from '../../mirror/freshness.ts';
 import { isPageId, lookUp } from '../lookup/lookup.ts';
-import type { PageCursor, OpenedPage, PageLoader } from './page-loader.ts';
-import { addressOf, rowOf, type PageRow } from '../places.ts';
+import type { OpenedPage, PageCursor, PageLoader } from './page-loader.ts';
+import { addressOf, rowOf, type PageRow } from '../../model/places.ts';
 import type { Sources } from '../sources/sources.ts';
 
 /** Where the text and the tiles go on; null for one that has ended. */
@@ -183,12 +185,12 @@ export class PageReader {
 
   async #transcript(
     { located }: OpenedPage,
-    { version }: InkSummary,
+    ink: InkSummary,
   ): Promise<{ transcript: ShownTranscript | null; isWanted: boolean; trouble?: string }> {
     try {
-      const found = await this.#parts.transcripts.find(located.page.id, version);
+      const found = await this.#parts.transcripts.find(located.page.id, ink);
       if (!found) return { transcript: null, isWanted: true };
-      const outOfDate = found.inkVersion !== version;
+      const outOfDate = !isVersionOf(ink, found.inkVersion);
       const note = `A model's reading of the handwriting, not typed by the author.${outOfDate ? ' It is out of date: the ink has changed since.' : ''}`;
       return {
         transcript: { text: found.text, savedAt: found.savedAt, outOfDate, note },

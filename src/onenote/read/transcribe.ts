@@ -1,6 +1,7 @@
 import { Failure } from '../../core/failure.ts';
 import type { Root } from '../../model/model.ts';
-import type { Transcripts } from '../../mirror/transcripts.ts';
+import { isVersionOf } from '../../model/transcript.ts';
+import type { Transcripts } from '../../user-data/transcripts.ts';
 import type { Workers } from '../../workers/workers.ts';
 import type { PageLoader } from './page-loader.ts';
 import type { Sources } from '../sources/sources.ts';
@@ -34,23 +35,22 @@ export class TranscriptWriter {
     // What was last shown may be older than what the mirror has seen since.
     const mirroredVersion = visit.glance?.survey.pages.get(pageId)?.copy?.inkVersion;
     const mayBeCurrent = mirroredVersion === undefined || mirroredVersion === inkVersion;
-    const versionOf = async (inkml: string | null): Promise<string | undefined> =>
-      (await workers.summarizeInk(inkml))?.version;
-    const { content } = await openings.findIn(visit, located, async ({ inkml }) =>
-      mayBeCurrent && (await versionOf(inkml)) === inkVersion ? inkVersion : undefined,
-    );
-    const version = await versionOf(content.inkml);
-    if (version === undefined) {
+    const { content } = await openings.findIn(visit, located, async ({ inkml }) => {
+      const seen = await workers.summarizeInk(inkml);
+      return mayBeCurrent && seen && isVersionOf(seen, inkVersion) ? inkVersion : undefined;
+    });
+    const ink = await workers.summarizeInk(content.inkml);
+    if (!ink) {
       throw new Failure('bad_input', 'That page has no handwriting.', 'Check pageId; nothing was saved.');
     }
-    if (version !== inkVersion) {
+    if (!isVersionOf(ink, inkVersion)) {
       throw new Failure(
         'conflict',
         "inkVersion is not the page's: its handwriting has changed, or the version is another page's.",
         'Read the page again with get_page_content, and save what it shows now under its ink.version.',
       );
     }
-    await transcripts.save(pageId, inkVersion, text);
+    await transcripts.save(pageId, ink.version, text);
     return { pageId, searchable: visit.glance?.survey.pages.has(pageId) ?? false };
   }
 }

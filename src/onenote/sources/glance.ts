@@ -4,9 +4,9 @@ import type { Container } from '../../model/directory.ts';
 import type { Root } from '../../model/model.ts';
 import type { Keeper } from '../../mirror/keeper.ts';
 import type { Mirror } from '../../mirror/mirror.ts';
-import type { View } from '../../mirror/refresh.ts';
-import type { PageStanding, Survey } from '../../mirror/survey.ts';
-import { locate, placeIn, type LocatedPage } from '../places.ts';
+import type { View } from '../../mirror/sync/refresh.ts';
+import type { PageStanding, Survey } from '../../mirror/status/sync-status.ts';
+import { locate, placeIn, type LocatedPage } from '../../model/places.ts';
 
 /** The mirror as one tool call has it. Nothing that goes wrong with the mirror fails the call. */
 export class Glance {

@@ -1,10 +1,18 @@
-import { isFailure, ignoreFailure } from '../../core/failure.ts';
+import { ignoreFailure, isFailure } from '../../core/failure.ts';
 import type { Address, PageContent } from '../../model/model.ts';
 import type { OneNoteReader } from '../../graph/onenote/reader.ts';
-import { ListingIntake, PageIntake } from '../../mirror/intake.ts';
-import type { SectionStanding } from '../../mirror/survey.ts';
-import { behind, counted, current, frozen, type Fresh, type Freshness } from '../freshness.ts';
-import { addressOf, locate, placeIn, placeOutsideTree, type LocatedPage, type Place } from '../places.ts';
+import { ListingIntake, PageIntake } from '../../mirror/ingest/ingest.ts';
+import type { SectionStanding } from '../../mirror/status/sync-status.ts';
+import { behind, current, frozen, type Fresh, type Freshness } from '../../mirror/freshness.ts';
+import { counted } from '../../core/notes.ts';
+import {
+  addressOf,
+  locate,
+  placeIn,
+  placeOutsideTree,
+  type LocatedPage,
+  type Place,
+} from '../../model/places.ts';
 import type { Glance } from './glance.ts';
 import type { Want } from './trees.ts';
 

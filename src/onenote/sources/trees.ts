@@ -4,9 +4,9 @@ import { isFailure } from '../../core/failure.ts';
 import { Directory, type Container } from '../../model/directory.ts';
 import type { Notebook, Root } from '../../model/model.ts';
 import type { OneNoteReader } from '../../graph/onenote/reader.ts';
-import { TreeIntake } from '../../mirror/intake.ts';
-import { unreadTree } from '../../mirror/trees.ts';
-import { behind, current, type Freshness } from '../freshness.ts';
+import { TreeIntake } from '../../mirror/ingest/ingest.ts';
+import { unreadTree } from '../../mirror/ingest/trees.ts';
+import { behind, current, type Freshness } from '../../mirror/freshness.ts';
 import type { Glance } from './glance.ts';
 
 /** `known` takes whatever is at hand; `current` spends a request unless OneNote was just checked. */

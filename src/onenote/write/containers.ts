@@ -2,11 +2,11 @@ import { Failure, ignoreFailure } from '../../core/failure.ts';
 import { checkContainerName } from '../../graph/onenote/container-names.ts';
 import { Directory, type Container, type ContainerOf, type ContainerType } from '../../model/directory.ts';
 import type { Root } from '../../model/model.ts';
-import { unmarkedWrite } from '../../mirror/marks.ts';
-import { unreadTree, type CreatedContainer } from '../../mirror/trees.ts';
+import { unmarkedWrite } from '../../mirror/pending-write.ts';
+import { unreadTree, type CreatedContainer } from '../../mirror/ingest/trees.ts';
 import { KIND } from '../lookup/containers.ts';
 import { lookUpNow } from '../lookup/lookup.ts';
-import { foldCase } from '../names.ts';
+import { foldCase } from '../../model/names.ts';
 import { sendOnce } from './once.ts';
 import type { WriteParts } from './dependencies.ts';
 

@@ -4,14 +4,13 @@ import { Failure, ignoreFailure } from '../../core/failure.ts';
 import { bestEffort } from '../../core/log.ts';
 import { sha256 } from '../../core/signing.ts';
 import { GraphFailure, tryAgainAt } from '../../graph/failure.ts';
-import type { Address } from '../../model/model.ts';
-import { RootSchema } from '../../mirror/records.ts';
-import { LISTING_LAG } from '../../mirror/timing.ts';
+import { RootSchema, type Address } from '../../model/model.ts';
+import { LISTING_LAG } from '../../mirror/status/timing.ts';
 import { readStored, versioned } from '../../store/format.ts';
 import type { Fields } from '../../store/store.ts';
 import { hasTitle } from '../lookup/titles.ts';
-import { expiredIn, nextExpiry } from './expiry.ts';
-import { isUnclear, sendInTime, reserveTime, TIME_TO_WRITE, poll } from './once.ts';
+import { expiredIn, nextExpiry } from '../../user-data/expiry.ts';
+import { isUnclear, poll, reserveTime, sendInTime, TIME_TO_WRITE } from './once.ts';
 import type { WriteParts } from './dependencies.ts';
 
 /** Each poll costs one of the hour's requests. */

@@ -3,15 +3,29 @@ import { SECOND } from '../../core/clock.ts';
 import { withDeadline } from '../../core/deadline.ts';
 import { bestEffort } from '../../core/log.ts';
 import { joinNotes } from '../../core/notes.ts';
-import type { Page, PageContent, PageWithParents, Root, Section } from '../../model/model.ts';
-import { unmarkedWrite } from '../../mirror/marks.ts';
-import { SAME_STAMP, stampOf } from '../../mirror/timing.ts';
+import {
+  stampOf,
+  type Page,
+  type PageContent,
+  type PageWithParents,
+  type Root,
+  type Section,
+} from '../../model/model.ts';
+import { unmarkedWrite } from '../../mirror/pending-write.ts';
+import { SAME_STAMP } from '../../mirror/status/timing.ts';
 import type { Body } from '../../page/write/body.ts';
 import type { NewPage } from '../../page/write/create.ts';
 import type { NewFile } from '../../page/write/media.ts';
 import { lookUpNow, type Names } from '../lookup/lookup.ts';
 import { hasTitle } from '../lookup/titles.ts';
-import { locate, placeOutsideTree, rowOf, type LocatedPage, type PageRow, type Place } from '../places.ts';
+import {
+  locate,
+  placeOutsideTree,
+  rowOf,
+  type LocatedPage,
+  type PageRow,
+  type Place,
+} from '../../model/places.ts';
 import type { WriteTargets } from './targets.ts';
 import { sendOnce } from './once.ts';
 import type { WriteParts } from './dependencies.ts';

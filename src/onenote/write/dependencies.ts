@@ -4,7 +4,7 @@ import type { Gate } from '../../graph/limits/gate.ts';
 import type { OneNoteReader } from '../../graph/onenote/reader.ts';
 import type { OneNoteWriter } from '../../graph/onenote/writer.ts';
 import type { Mirror } from '../../mirror/mirror.ts';
-import type { Transcripts } from '../../mirror/transcripts.ts';
+import type { Transcripts } from '../../user-data/transcripts.ts';
 import type { Store } from '../../store/store.ts';
 import type { Workers } from '../../workers/workers.ts';
 import type { Sources } from '../sources/sources.ts';

@@ -1,18 +1,18 @@
-import { Failure, isFailure, ignoreFailure } from '../../core/failure.ts';
+import { Failure, ignoreFailure, isFailure } from '../../core/failure.ts';
 import type { PageContent, Root } from '../../model/model.ts';
 import { checkCopyable } from '../../graph/onenote/writer.ts';
-import { unmarkedWrite } from '../../mirror/marks.ts';
-import { WRITE_LAG } from '../../mirror/timing.ts';
+import { unmarkedWrite } from '../../mirror/pending-write.ts';
+import { WRITE_LAG } from '../../mirror/status/timing.ts';
 import { lookUpNow } from '../lookup/lookup.ts';
 import { hasTitle } from '../lookup/titles.ts';
-import { rowOf, type LocatedPage, type PageRow, type Place } from '../places.ts';
+import { rowOf, type LocatedPage, type PageRow, type Place } from '../../model/places.ts';
 import { AGAIN, Copying, type Copied, type Progress } from './copying.ts';
 import { locateNew } from './create.ts';
-import type { WriteTargets, LivePage, PageReference, Target } from './targets.ts';
+import type { LivePage, PageReference, Target, WriteTargets } from './targets.ts';
 import { poll } from './once.ts';
 import type { WriteParts } from './dependencies.ts';
 import type { PageRemover } from './remove.ts';
-import { fingerprintOf } from './trash.ts';
+import { fingerprintOf } from '../../model/fingerprint.ts';
 import { requireLease } from './locks.ts';
 
 interface Destination {
@@ -143,7 +143,7 @@ export class PageMover {
     }
 
     const ink = await this.#parts.workers.summarizeInk(original.inkml);
-    if (ink) await this.#parts.transcripts.carryOver(target.id, ink.version, copy.located.page.id);
+    if (ink) await this.#parts.transcripts.carryOver(target.id, ink, copy.located.page.id);
     return copy;
   }
 

@@ -1,14 +1,15 @@
 import { SECOND } from '../../core/clock.ts';
 import { withDeadline } from '../../core/deadline.ts';
-import { Failure, isFailure, ignoreFailure } from '../../core/failure.ts';
+import { Failure, ignoreFailure, isFailure } from '../../core/failure.ts';
 import { bestEffort } from '../../core/log.ts';
 import { hasTitle } from '../lookup/titles.ts';
-import type { LocatedPage } from '../places.ts';
-import type { WriteTargets, LivePage, PageReference, Target } from './targets.ts';
-import { KEPT_DAYS } from './expiry.ts';
+import type { LocatedPage } from '../../model/places.ts';
+import type { LivePage, PageReference, Target, WriteTargets } from './targets.ts';
+import { KEPT_DAYS } from '../../user-data/expiry.ts';
 import { sendOnce } from './once.ts';
 import type { WriteParts } from './dependencies.ts';
-import { fingerprintOf, Trash } from './trash.ts';
+import { fingerprintOf } from '../../model/fingerprint.ts';
+import { Trash } from '../../user-data/trash.ts';
 import { requireLease } from './locks.ts';
 
 const PURGED_AT_ONCE = 20;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { limits } from '../../core/limits.ts';
 import { defineTool } from '../../mcp/tool.ts';
-import { RootSchema } from '../../mirror/records.ts';
+import { RootSchema } from '../../model/model.ts';
 import type { MainServices } from '../../onenote/open.ts';
 import { nextCursor, note, requiredText } from '../shapes.ts';
 import { pageId, rootOf, team } from './arguments.ts';

@@ -1,0 +1,157 @@
+import { rmSync } from 'node:fs';
+import type { DatabaseSync } from 'node:sqlite';
+import { PageIndex, type IndexedContent } from '../../search/page-index.ts';
+import { sqlOn, type Sql } from '../../search/sql.ts';
+import { openDatabase } from '../../store/sqlite.ts';
+import { EMPTY, type Position } from './record-store.ts';
+import type { Change, Kind } from './records.ts';
+import { MirrorState } from './state.ts';
+import type { TranscriptBatch } from '../../user-data/transcripts.ts';
+
+/**
+ * Raise it when the file's tables or what is indexed change: a new file is then built, with no Graph request. The
+ * release that does so must also remove the former file, which holds page text.
+ */
+export const INDEX_VERSION = 2;
+
+const SCHEMA = `
+  PRAGMA synchronous = NORMAL;
+  CREATE TABLE IF NOT EXISTS position (one INTEGER PRIMARY KEY, epoch TEXT, revision INTEGER);
+  CREATE TABLE IF NOT EXISTS transcriptPosition (one INTEGER PRIMARY KEY, revision INTEGER);
+  CREATE TABLE IF NOT EXISTS records (
+    kind TEXT, id TEXT, revision INTEGER, value TEXT, blob TEXT, PRIMARY KEY (kind, id)
+  );
+  CREATE INDEX IF NOT EXISTS recordsByRevision ON records (revision);
+`;
+
+export type HashedContent = IndexedContent & { hash: string };
+
+/** A ledger record on its way into the file. Content comes as what is searched, not as HTML. */
+export type Derived = { revision: number; blob: string | null } & (
+  | Exclude<Change, { kind: 'content' }>
+  | { kind: 'content'; id: string; value: HashedContent | null }
+);
+
+export function isDamagedFile(error: unknown): boolean {
+  const [SQLITE_CORRUPT, SQLITE_NOTADB] = [11, 26];
+  const code = error instanceof Error && 'errcode' in error ? Number(error.errcode) % 256 : undefined;
+  return code === SQLITE_CORRUPT || code === SQLITE_NOTADB;
+}
+
+export function removeIndexFile(path: string): void {
+  for (const suffix of ['', '-wal', '-shm']) rmSync(path + suffix, { force: true });
+}
+
+/** The SQLite file derived from the ledger: the search index and every record but content. Processes may share it. */
+export class IndexFile {
+  readonly index: PageIndex;
+  readonly #database: DatabaseSync;
+  readonly #sql: Sql;
+
+  static async open(path: string): Promise<IndexFile> {
+    const database = await openDatabase(path);
+    try {
+      return new IndexFile(database);
+    } catch (error) {
+      database.close();
+      throw error;
+    }
+  }
+
+  private constructor(database: DatabaseSync) {
+    database.exec(SCHEMA);
+    this.index = new PageIndex(database);
+    this.#database = database;
+    this.#sql = sqlOn(database);
+  }
+
+  get position(): Position {
+    return (this.#sql.get`SELECT epoch, revision FROM position` as Position | undefined) ?? EMPTY;
+  }
+
+  get transcriptRevision(): number {
+    return Number(this.#sql.get`SELECT revision FROM transcriptPosition`?.revision ?? 0);
+  }
+
+  get usedBlobs(): Set<string> {
+    return new Set(
+      this.#sql.all`SELECT blob FROM records WHERE blob IS NOT NULL`.map((row) => row.blob as string),
+    );
+  }
+
+  /** Empties the file for `epoch`, unless another process has moved it on from `seen`. */
+  restart(seen: Position, epoch: string): void {
+    this.#transact('IMMEDIATE', () => {
+      if (this.position.epoch !== seen.epoch) return;
+      this.#database.exec('DELETE FROM records; DELETE FROM transcriptPosition');
+      this.index.clear();
+      this.#moveTo({ epoch, revision: 0 });
+    });
+  }
+
+  /** Takes the records between two positions, but for those that another process has already put in. */
+  apply(from: Position, toRevision: number, records: Derived[]): void {
+    this.#transact('IMMEDIATE', () => {
+      const { epoch, revision } = this.position;
+      if (epoch !== from.epoch || revision < from.revision || revision >= toRevision) return;
+      for (const record of records) if (record.revision > revision) this.#put(record);
+      this.#moveTo({ epoch, revision: toRevision });
+    });
+  }
+
+  applyTranscripts(afterRevision: number, { transcripts, reached }: TranscriptBatch): void {
+    this.#transact('IMMEDIATE', () => {
+      if (this.transcriptRevision !== afterRevision) return;
+      for (const transcript of transcripts) this.index.setTranscript(transcript);
+      this.#sql.run`INSERT OR REPLACE INTO transcriptPosition VALUES (1, ${reached})`;
+    });
+  }
+
+  /** Brings `former` up to the file, or starts a new state if the file has started over. */
+  load(former: MirrorState): MirrorState {
+    return this.#transact('DEFERRED', () => {
+      const { epoch, revision } = this.position;
+      const state = epoch === former.epoch && revision >= former.revision ? former : new MirrorState(epoch);
+      const rows = this.#sql
+        .iterate`SELECT kind, id, revision, value FROM records WHERE revision > ${state.revision}`;
+      for (const row of rows as Iterable<{ kind: Kind; id: string; revision: number; value: string }>) {
+        state.take({ ...row, value: JSON.parse(row.value) });
+      }
+      state.revision = revision;
+      return state;
+    });
+  }
+
+  copyTo(path: string): void {
+    this.#sql.run`VACUUM INTO ${path}`;
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+
+  #put(record: Derived): void {
+    if (record.kind === 'section') this.index.setTitles(record.id, record.value?.pages ?? []);
+    if (record.kind === 'content') this.index.setContent(record.id, record.value);
+    const value = JSON.stringify(
+      record.kind === 'content' ? record.value && record.value.hash : record.value,
+    );
+    this.#sql.run`
+      INSERT OR REPLACE INTO records VALUES (${record.kind}, ${record.id}, ${record.revision}, ${value}, ${record.blob})`;
+  }
+
+  #moveTo({ epoch, revision }: Position): void {
+    this.#sql.run`INSERT OR REPLACE INTO position VALUES (1, ${epoch}, ${revision})`;
+  }
+
+  #transact<T>(mode: 'DEFERRED' | 'IMMEDIATE', work: () => T): T {
+    this.#database.exec(`BEGIN ${mode}`);
+    try {
+      const result = work();
+      this.#database.exec('COMMIT');
+      return result;
+    } finally {
+      if (this.#database.isTransaction) this.#database.exec('ROLLBACK');
+    }
+  }
+}

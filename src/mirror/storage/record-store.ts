@@ -1,0 +1,156 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { sha256 } from '../../core/signing.ts';
+import { readStored, versioned } from '../../store/format.ts';
+import type { Blobs, Documents, Fields } from '../../store/store.ts';
+import { recordSchemas, type Change, type Kind } from './records.ts';
+
+/** Far below Firestore's 1 MiB, so that a batch of records stays small too. */
+const INLINE_BYTES = 200_000;
+const ERASED_AT_ONCE = 100;
+
+/** How far the ledger has been written, or read. A rebuild starts a new epoch. */
+export interface Position {
+  epoch: string;
+  revision: number;
+}
+export const EMPTY: Position = { epoch: '', revision: 0 };
+
+const Head = z.object({ epoch: z.string(), revision: z.number(), retiredEpochs: z.array(z.string()) });
+
+const Sealed = z.object({
+  kind: z.enum(Object.keys(recordSchemas) as Kind[]),
+  id: z.string(),
+  revision: z.number(),
+  body: z.string().nullable(),
+  blob: z.string().nullable(),
+});
+/** A record as it is stored: its JSON in `body` or in the blob named by its hash, or neither once it is removed. */
+export type Sealed = z.infer<typeof Sealed>;
+
+/**
+ * The mirror's records in the store. Every change takes the next revision, so an instance catches up by
+ * reading what is above its own, and an append that missed someone else's change is refused.
+ */
+export class Ledger {
+  readonly #documents: Documents;
+  readonly #blobs: Blobs;
+  readonly #root: string;
+  readonly #headPath: string;
+  readonly #blobPrefix: string;
+
+  constructor(documents: Documents, blobs: Blobs, root: string) {
+    this.#documents = documents;
+    this.#blobs = blobs;
+    this.#root = root;
+    this.#headPath = `${root}/state/head`;
+    this.#blobPrefix = `${root}/values/`;
+  }
+
+  async head(): Promise<Position> {
+    return readHead(await this.#documents.get(this.#headPath));
+  }
+
+  async since({ epoch, revision }: Position, limit: number): Promise<Sealed[]> {
+    const documents = await this.#documents.listSince(this.#collection(epoch), revision, limit);
+    return documents.map(({ fields }) => readStored(Sealed, fields, 'mirror record'));
+  }
+
+  async find(epoch: string, kind: Kind, id: string): Promise<Sealed | undefined> {
+    const fields = await this.#documents.get(this.#path(epoch, kind, id));
+    return fields && readStored(Sealed, fields, 'mirror record');
+  }
+
+  /** A value that is lost or damaged reads as removed: it is only a copy, and becomes due again. */
+  async unseal({ kind, id, body, blob }: Sealed): Promise<Change> {
+    const bytes = blob === null ? undefined : await this.#blobs.get(blob);
+    const json = bytes ? new TextDecoder().decode(bytes) : body;
+    const value = recordSchemas[kind].safeParse(parseJson(json)).data ?? null;
+    return { kind, id, value } as Change;
+  }
+
+  /** Stores all of `changes` right after `position`, or nothing (undefined) if the ledger has moved on. */
+  async append(position: Position, changes: Change[]): Promise<Sealed[] | undefined> {
+    const records = await Promise.all(
+      changes.map((change, index) => this.#seal(change, position.revision + index + 1)),
+    );
+    return this.#documents.transact(async (transaction) => {
+      const head = readHead(await transaction.get(this.#headPath));
+      if (head.epoch !== position.epoch || head.revision !== position.revision) return undefined;
+      transaction.set(this.#headPath, versioned({ ...head, revision: head.revision + records.length }));
+      for (const record of records)
+        transaction.set(this.#path(head.epoch, record.kind, record.id), versioned(record));
+      return records;
+    });
+  }
+
+  /** Starts the first epoch, unless someone else has. */
+  async begin(): Promise<void> {
+    await this.#documents.transact(async (transaction) => {
+      if (await transaction.get(this.#headPath)) return;
+      transaction.set(this.#headPath, versioned({ epoch: randomUUID(), revision: 0, retiredEpochs: [] }));
+    });
+  }
+
+  /** Drops every record. Readers see the empty epoch at once, and a sync removes what an interrupted drop leaves. */
+  async drop(): Promise<void> {
+    await this.#documents.transact(async (transaction) => {
+      const former = Head.safeParse(await transaction.get(this.#headPath)).data;
+      const retiredEpochs = former ? [...former.retiredEpochs, former.epoch] : [];
+      transaction.set(this.#headPath, versioned({ epoch: randomUUID(), revision: 0, retiredEpochs }));
+    });
+    await this.collect(new Set(), Infinity);
+  }
+
+  /** Deletes dropped records, and unused blobs from before `cutoff`. A newer one may belong to an append under way. */
+  async collect(usedBlobs: Set<string>, cutoff: number): Promise<void> {
+    for (const epoch of readHead(await this.#documents.get(this.#headPath)).retiredEpochs)
+      await this.#erase(epoch);
+    for (const { name, createdAt } of await this.#blobs.list(this.#blobPrefix)) {
+      if (!usedBlobs.has(name) && createdAt < cutoff) await this.#blobs.delete(name);
+    }
+  }
+
+  async #erase(epoch: string): Promise<void> {
+    const collection = this.#collection(epoch);
+    for (;;) {
+      const batch = await this.#documents.listSince(collection, 0, ERASED_AT_ONCE);
+      if (batch.length === 0) break;
+      await Promise.all(batch.map(({ id }) => this.#documents.delete(`${collection}/${id}`)));
+    }
+    await this.#documents.transact(async (transaction) => {
+      const head = readHead(await transaction.get(this.#headPath));
+      const retiredEpochs = head.retiredEpochs.filter((retired) => retired !== epoch);
+      transaction.set(this.#headPath, versioned({ ...head, retiredEpochs }));
+    });
+  }
+
+  async #seal({ kind, id, value }: Change, revision: number): Promise<Sealed> {
+    const body = value && JSON.stringify(value);
+    if (body === null || Buffer.byteLength(body) <= INLINE_BYTES)
+      return { kind, id, revision, body, blob: null };
+    const blob = this.#blobPrefix + sha256(body);
+    await this.#blobs.put(blob, Buffer.from(body));
+    return { kind, id, revision, body: null, blob };
+  }
+
+  #collection(epoch: string): string {
+    return `${this.#root}/epochs/${epoch}/records`;
+  }
+
+  #path(epoch: string, kind: Kind, id: string): string {
+    return `${this.#collection(epoch)}/${kind}-${sha256(id).slice(0, 32)}`;
+  }
+}
+
+function readHead(fields: Fields | undefined): z.infer<typeof Head> {
+  return fields ? readStored(Head, fields, 'mirror head') : { ...EMPTY, retiredEpochs: [] };
+}
+
+function parseJson(json: string | null): unknown {
+  try {
+    return json && JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}
