@@ -1,13 +1,15 @@
 import { isFailure } from '../core/failure.ts';
 import { limits, tooLarge } from '../core/limits.ts';
+import { extensionOf, isPlainText, typeOfFile } from './file-type.ts';
+import { wholeText } from './pages.ts';
 import { decodeText } from './text.ts';
-import { extensionOf, isPlainText, typeOfFile, type DocumentFile, type DocumentReading } from './types.ts';
+import type { DocumentFile, DocumentReading, PagedReading, ReadOptions } from './types.ts';
 
 /** Starts both the Office formats from before 2007 and the encrypted wrapper of today's. */
 const COMPOUND_FILE = Buffer.from('d0cf11e0a1b11ae1', 'hex');
 
 /** A file that cannot be read is a reading too, which says why. Only a file past a limit is a `Failure`. */
-export async function readDocument(file: DocumentFile): Promise<DocumentReading> {
+export async function readDocument(file: DocumentFile, options: ReadOptions = {}): Promise<DocumentReading> {
   const bytes = Buffer.from(file.bytes.buffer, file.bytes.byteOffset, file.bytes.length);
   if (bytes.length > limits.documentBytes) {
     throw tooLarge('The file', limits.documentBytes, 'Open it in its own application.');
@@ -31,9 +33,10 @@ export async function readDocument(file: DocumentFile): Promise<DocumentReading>
     );
 
   const { label, load } = readers[type];
-  const read = await load();
+  const read: Reader = await load();
   try {
-    return await read(bytes);
+    const reading = await read(bytes, options);
+    return reading.kind === 'paged' ? { kind: 'text', ...wholeText(reading) } : reading;
   } catch (error) {
     if (isFailure(error)) throw error;
     // The libraries' messages can quote the file, so none is passed on.
@@ -42,6 +45,8 @@ export async function readDocument(file: DocumentFile): Promise<DocumentReading>
     );
   }
 }
+
+type Reader = (bytes: Buffer, options: ReadOptions) => Promise<DocumentReading | PagedReading>;
 
 const readers = {
   docx: { label: 'a Word document', load: async () => (await import('./docx.ts')).readDocx },
@@ -53,6 +58,14 @@ const readers = {
     load: async () => (await import('./picture.ts')).readPicture,
   },
 };
+
+/** For a search index: null if the file has no text that can be read. */
+export async function documentText(file: DocumentFile, maxCharacters: number): Promise<string | null> {
+  if ((await typeOfFile(file)) === 'picture') return null;
+  const reading = await readDocument(file, { maxCharacters });
+  if (reading.kind === 'picture' || reading.kind === 'unreadable') return null;
+  return wholeText(reading).markdown.slice(0, maxCharacters);
+}
 
 const unreadable = (note: string): DocumentReading => ({ kind: 'unreadable', note });
 

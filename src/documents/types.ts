@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import type { Picture } from '../core/picture.ts';
 
 export interface DocumentFile {
@@ -7,66 +6,53 @@ export interface DocumentFile {
   bytes: Uint8Array;
 }
 
+/** Counted from 1, both ends included. */
+export interface Span {
+  first: number;
+  last: number;
+}
+
+export interface ReadOptions {
+  /** Only these pages or slides are wanted. They may lie past the end. */
+  pages?: Span[];
+  /** A WHATWG label, for text that does not say which encoding it has. */
+  encoding?: string;
+  /** The reader may stop once it has this much text. */
+  maxCharacters?: number;
+}
+
+/** A page of a PDF, or a slide. */
+export interface DocumentPage {
+  number: number;
+  /** Starts with the page's own heading. */
+  markdown: string;
+  /** Sentences for the note, which puts "Pages 2, 5-9: " before each. A reply gives those of the pages that it shows. */
+  cautions: string[];
+}
+
+export interface TextReading {
+  kind: 'text';
+  markdown: string;
+  note: string | null;
+}
+
+export interface PagedReading {
+  kind: 'paged';
+  unit: 'page' | 'slide';
+  pageCount: number;
+  pages: DocumentPage[];
+  note: string | null;
+}
+
 export type DocumentReading =
-  | { kind: 'text'; markdown: string; note: string | null }
+  | TextReading
   | { kind: 'picture'; picture: Picture; note: string | null }
-  | { kind: 'unreadable'; note: string };
+  /** A PDF that is all scans has a `pageCount`: its pages can still be drawn. */
+  | { kind: 'unreadable'; note: string; pageCount?: number };
 
-export type DocumentType = 'docx' | 'xlsx' | 'pptx' | 'pdf' | 'text' | 'picture' | 'onenote' | 'unknown';
-
-const known: { type: DocumentType; extensions: string; mimeType: RegExp }[] = [
-  { type: 'docx', extensions: 'docx docm dotx dotm', mimeType: /wordprocessingml|ms-word\..*macroenabled/ },
-  {
-    type: 'xlsx',
-    extensions: 'xlsx xlsm xltx xltm',
-    mimeType: /spreadsheetml|ms-excel\.(sheet|template)\.macroenabled/,
-  },
-  {
-    type: 'pptx',
-    extensions: 'pptx pptm ppsx ppsm potx',
-    mimeType: /presentationml|ms-powerpoint\..*macroenabled/,
-  },
-  { type: 'pdf', extensions: 'pdf', mimeType: /^application\/(x-)?pdf$/ },
-  { type: 'onenote', extensions: 'one onetoc2 onepkg', mimeType: /^application\/(ms)?onenote$/ },
-  {
-    type: 'picture',
-    extensions: 'png jpg jpeg jfif gif webp bmp tif tiff avif heic heif svg',
-    mimeType: /^image\//,
-  },
-  {
-    type: 'text',
-    extensions:
-      'txt text md markdown rst csv tsv log json jsonl ndjson xml yaml yml toml ini cfg conf html htm css ics vcf ' +
-      'eml srt vtt tex sql js mjs jsx ts tsx py rb php java kt c h cpp cs go rs swift r sh ps1 bat',
-    mimeType: /^text\/|^application\/(.*\+)?(json|xml|yaml|javascript|x-yaml|x-ndjson|x-sh|sql)$/,
-  },
-];
-
-export const extensionOf = (name: string | null): string | undefined =>
-  /\.([a-z\d]{1,10})$/i.exec(name?.trim() ?? '')?.[1]?.toLowerCase();
-
-/** The name decides where it can, since Windows calls a CSV file an Excel workbook and Graph calls most things bytes. */
-export function documentType(name: string | null, mimeType: string | null): DocumentType {
-  const extension = extensionOf(name) ?? '';
-  const essence = mimeType?.split(';')[0]?.trim().toLowerCase() ?? '';
-  const match =
-    known.find(({ extensions }) => extensions.split(' ').includes(extension)) ??
-    known.find((candidate) => candidate.mimeType.test(essence));
-  return match?.type ?? 'unknown';
+/** A picture of each of the first pages that were asked for: as many as one reply holds, and at least one. */
+export interface DrawnPages {
+  pageCount: number;
+  pages: { number: number; picture: Picture }[];
+  note: string | null;
 }
-
-/** Goes by what the bytes are, since a file's name is often missing, generic or wrong. */
-export async function typeOfFile({ name, mimeType, bytes }: DocumentFile): Promise<DocumentType> {
-  const declared = documentType(name, mimeType);
-  const { fileTypeFromBuffer } = await import('file-type');
-  const found = await fileTypeFromBuffer(bytes).catch(() => undefined);
-  const actual = documentType(null, found?.mime ?? null);
-  // Text can begin like a picture ("BMW", "GIFT") by chance, and SVG is a picture that looks like text.
-  const isCertain =
-    actual === 'picture'
-      ? !isPlainText(bytes) && declared !== 'text'
-      : actual !== 'unknown' && actual !== 'text';
-  return isCertain ? actual : declared;
-}
-
-export const isPlainText = (bytes: Uint8Array): boolean => isUtf8(bytes) && !bytes.includes(0);

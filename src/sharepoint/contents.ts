@@ -7,7 +7,7 @@ import type { Picture } from '../core/picture.ts';
 import { sha256 } from '../core/signing.ts';
 import { textPart } from '../core/text-parts.ts';
 import { decodeText } from '../documents/text.ts';
-import { documentType } from '../documents/types.ts';
+import { documentType } from '../documents/file-type.ts';
 import type { SharePointClient } from '../graph/sharepoint/client.ts';
 import type { Workers } from '../workers/workers.ts';
 import type { Located } from './locate.ts';

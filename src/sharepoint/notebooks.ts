@@ -1,4 +1,4 @@
-import { documentType } from '../documents/types.ts';
+import { documentType } from '../documents/file-type.ts';
 import type { Item } from './model.ts';
 
 /** In a drive, a notebook is a package and its sections are files that only OneNote can open. */

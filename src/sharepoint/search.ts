@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { joinNotes } from '../core/notes.ts';
 import { sha256 } from '../core/signing.ts';
-import { extensionOf } from '../documents/types.ts';
+import { extensionOf } from '../documents/file-type.ts';
 import type { SharePointClient } from '../graph/sharepoint/client.ts';
 import { MY_DRIVE, pathAddress } from './addresses.ts';
 import { driveSearchPath, SEARCH_LAG } from './drives.ts';

@@ -27,6 +27,8 @@ const tasks = {
   sameContent: async (html: string, otherHtml: string) =>
     (await import('../page/write/outcome.ts')).sameContent(html, otherHtml),
   readDocument: async (file: DocumentFile) => (await import('../documents/read.ts')).readDocument(file),
+  documentText: async (file: DocumentFile, maxCharacters: number) =>
+    (await import('../documents/read.ts')).documentText(file, maxCharacters),
 };
 
 export type TaskName = keyof typeof tasks;

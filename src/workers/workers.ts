@@ -3,7 +3,8 @@ import type { Box } from '../core/box.ts';
 import type { Clock } from '../core/clock.ts';
 import { MB } from '../core/limits.ts';
 import { sha256 } from '../core/signing.ts';
-import { typeOfFile, type DocumentFile, type DocumentReading } from '../documents/types.ts';
+import { typeOfFile } from '../documents/file-type.ts';
+import type { DocumentFile, DocumentReading } from '../documents/types.ts';
 import type { InkExtent } from '../ink/extent.ts';
 import { drawnInk, tilesFrom, type DrawnInk, type Tile } from '../ink/reply.ts';
 import type { InkSummary } from '../ink/summary.ts';
@@ -93,6 +94,11 @@ export class Workers {
       () => this.#pool.run('readDocument', [file]),
       (reading) => (reading.kind === 'text' ? 2 * reading.markdown.length : 0),
     );
+  }
+
+  /** The start of a document's words, or null if it has none that can be read. Fails if the file is past a limit. */
+  documentText(file: DocumentFile, maxCharacters: number): Promise<string | null> {
+    return this.#pool.run('documentText', [file, maxCharacters]);
   }
 
   close(): Promise<void> {

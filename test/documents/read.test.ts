@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { MB } from '../../src/core/limits.ts';
-import { documentType } from '../../src/documents/types.ts';
+import { documentType } from '../../src/documents/file-type.ts';
 import { needsSamples, readSample } from '../support/samples.ts';
 import { docx, markdownOf, pdf, pdfScan, pdfText, read, whyUnreadable } from './files.ts';
 
