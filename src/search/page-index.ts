@@ -15,6 +15,7 @@ const WEIGHTS = {
   transcript: 1,
   inkWords: 0.7,
   links: 0.5,
+  attachmentText: 0.7,
 };
 export type Field = keyof typeof WEIGHTS;
 export const FIELDS = Object.keys(WEIGHTS) as [Field, ...Field[]];
@@ -31,6 +32,14 @@ export interface IndexedTranscript {
   revision: number;
 }
 
+export interface IndexedAttachment {
+  pageId: string;
+  resourceId: string;
+  name: string;
+  mimeType: string | null;
+  isRead: boolean;
+}
+
 // Words arrive split and folded, so the plainest tokenizer is the right one.
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS pages (
@@ -42,6 +51,9 @@ const SCHEMA = `
   CREATE INDEX IF NOT EXISTS pagesByInk ON pages (inkVersion, format1InkVersion, id) WHERE inkVersion IS NOT NULL;
   CREATE INDEX IF NOT EXISTS pagesWithTodos ON pages (id, todos) WHERE todos IS NOT NULL;
   CREATE INDEX IF NOT EXISTS pagesWithTags ON pages (id, tags) WHERE tags <> '';
+  CREATE TABLE IF NOT EXISTS attachments (pageId TEXT, resourceId TEXT, name TEXT, mimeType TEXT, PRIMARY KEY (pageId, resourceId));
+  CREATE INDEX IF NOT EXISTS attachmentsByResource ON attachments (resourceId);
+  CREATE TABLE IF NOT EXISTS attachmentTexts (resourceId TEXT PRIMARY KEY, text TEXT);
   CREATE TABLE IF NOT EXISTS transcripts (
     pageId TEXT, inkVersion TEXT, text TEXT, revision INTEGER, PRIMARY KEY (pageId, inkVersion)
   );
@@ -92,10 +104,21 @@ export class PageIndex {
     const digest = content?.digest;
     // Ink too damaged to hold a stroke cannot be transcribed, so it must not count as waiting for that.
     const ink = content?.ink?.strokes ? content.ink : null;
+    this.#sql.run`DELETE FROM attachments WHERE pageId = ${id}`;
+    for (const file of digest?.attachments ?? []) {
+      if (file.id)
+        this.#sql
+          .run`INSERT OR IGNORE INTO attachments VALUES (${id}, ${file.id}, ${file.name}, ${file.mimeType})`;
+    }
     this.#update(id, {
+      attachmentText: this.#attachmentTextOf(id),
       text: digest?.text.normalize('NFC') ?? '',
       tags: digest?.tags.join(' ') ?? '',
-      attachments: digest?.attachmentNames.join('\n').normalize('NFC') ?? '',
+      attachments:
+        digest?.attachments
+          .map(({ name }) => name)
+          .join('\n')
+          .normalize('NFC') ?? '',
       links: digest?.links.join('\n').normalize('NFC') ?? '',
       pictureText: digest?.pictureText.normalize('NFC') ?? '',
       todos: digest?.todos.length ? JSON.stringify(digest.todos) : null,
@@ -116,9 +139,27 @@ export class PageIndex {
     }
   }
 
+  /** The text may come before or after the pages that hold the file. Null forgets it. */
+  setAttachmentText(resourceId: string, text: string | null): void {
+    if (text === null) this.#sql.run`DELETE FROM attachmentTexts WHERE resourceId = ${resourceId}`;
+    else
+      this.#sql.run`INSERT OR REPLACE INTO attachmentTexts VALUES (${resourceId}, ${text.normalize('NFC')})`;
+    for (const row of this.#sql.all`SELECT pageId FROM attachments WHERE resourceId = ${resourceId}`) {
+      this.#update(row.pageId as string, { attachmentText: this.#attachmentTextOf(row.pageId as string) });
+    }
+  }
+
+  /** Every file on every page, and whether its text has been set. */
+  attachments(): IndexedAttachment[] {
+    const rows = this.#sql.all`
+      SELECT *, resourceId IN (SELECT resourceId FROM attachmentTexts) AS isRead FROM attachments`;
+    return rows.map((row) => ({ ...(row as unknown as IndexedAttachment), isRead: row.isRead === 1 }));
+  }
+
   clear(): void {
     this.#database.exec(
-      `DELETE FROM pages; DELETE FROM transcripts; INSERT INTO words (words) VALUES ('delete-all')`,
+      `DELETE FROM pages; DELETE FROM transcripts; DELETE FROM attachments; DELETE FROM attachmentTexts;
+       INSERT INTO words (words) VALUES ('delete-all')`,
     );
   }
 
@@ -165,6 +206,12 @@ export class PageIndex {
       SELECT id FROM pages WHERE inkVersion IS NOT NULL
       AND NOT EXISTS (SELECT 1 FROM transcripts WHERE transcripts.inkVersion IN (pages.inkVersion, format1InkVersion))`;
     return new Set(rows.map((row) => row.id as string));
+  }
+
+  #attachmentTextOf(pageId: string): string {
+    const rows = this.#sql
+      .all`SELECT text FROM attachments JOIN attachmentTexts USING (resourceId) WHERE pageId = ${pageId}`;
+    return rows.map((row) => row.text as string).join('\n');
   }
 
   #transcriptFor(pageId: string, ink: InkVersions): string {

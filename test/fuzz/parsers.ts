@@ -35,7 +35,16 @@ const token = tokens.issue('access', { clientId: 'c', audience: 'a', connectionI
 const index = new PageIndex(new DatabaseSync(':memory:'));
 const text = 'a AND b near café 東京 c++ a@b.c '.repeat(50);
 index.setContent('page', {
-  digest: { title: '', text, tags: [], attachmentNames: [], links: [], pictureText: '', todos: [] },
+  digest: {
+    title: '',
+    text,
+    tags: [],
+    attachments: [],
+    pageLinks: [],
+    links: [],
+    pictureText: '',
+    todos: [],
+  },
   ink: null,
 });
 

@@ -21,8 +21,10 @@ for (const file of readdirSync(folder)) {
       position = found + text.length;
     }
 
-    const { title, text, pictureText, attachmentNames } = digestPage(html);
-    const searchable = [title, text, pictureText, ...attachmentNames].join('\n').toLowerCase();
+    const { title, text, pictureText, attachments } = digestPage(html);
+    const searchable = [title, text, pictureText, ...attachments.map(({ name }) => name)]
+      .join('\n')
+      .toLowerCase();
     for (const query of expect.search) assert.ok(searchable.includes(query), `cannot find ${query}`);
 
     for (const format of ['markdown', 'text', 'html'] as const) {

@@ -86,12 +86,15 @@ test('no word of a page is lost, doubled or glued to another, in any format', ()
       const html = pageOfOutlines(
         template.replaceAll('@', () => `word${words.push(`word${words.length + 1}`)}`),
       );
-      const { text, pictureText, attachmentNames } = digestPage(html);
+      const { text, pictureText, attachments } = digestPage(html);
       const embeds = html.match(/(?<=example\.org\/)word\d+/g) ?? [];
       const outputs = (['markdown', 'text', 'html'] as const).map(
         (format) => renderPage(html, format).content,
       );
-      for (const output of [...outputs, [text, pictureText, ...attachmentNames, ...embeds].join(' ')]) {
+      for (const output of [
+        ...outputs,
+        [text, pictureText, ...attachments.map(({ name }) => name), ...embeds].join(' '),
+      ]) {
         assert.deepEqual(output.match(/\bword\d+\b/g)?.sort(), words.toSorted());
       }
     }),

@@ -199,10 +199,11 @@ test('the digest has the words of the author and nothing else', () => {
     title: 'Notes',
     text: 'Trip\nPack light\nDay\nPlan\nMon\nWalk\nSwim',
     tags: ['to-do', 'important'],
-    attachmentNames: ['a.pdf'],
+    attachments: [{ id: 'pdf', name: 'a.pdf', mimeType: 'application/pdf' }],
+    pageLinks: [],
     links: [],
     pictureText: 'Map',
-    todos: [{ text: 'Pack light', done: false, tags: ['to-do', 'important'] }],
+    todos: [{ text: 'Pack light', done: false, tags: ['to-do', 'important'], heading: 'Trip', parent: null }],
   });
 });
 

@@ -11,7 +11,16 @@ const all = () => 'all' as const;
 function indexOf(texts: string[]) {
   const index = new PageIndex(new DatabaseSync(':memory:'));
   for (const [id, text] of texts.entries()) {
-    const digest = { title: '', text, tags: [], attachmentNames: [], links: [], pictureText: '', todos: [] };
+    const digest = {
+      title: '',
+      text,
+      tags: [],
+      attachments: [],
+      pageLinks: [],
+      links: [],
+      pictureText: '',
+      todos: [],
+    };
     index.setContent(String(id), { digest, ink: null });
   }
   return index;
