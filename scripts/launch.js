@@ -2,7 +2,7 @@
 // are plain JavaScript for Node 20, and write only to stderr: stdout belongs to the task.
 import { spawn } from 'node:child_process';
 import { availableParallelism } from 'node:os';
-import { delimiter, dirname } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { isatty } from 'node:tty';
 import { installDependencies, refuseBrokenGlobalInstall } from './launcher/dependencies.js';
 import { findNode } from './launcher/node.js';
@@ -26,7 +26,7 @@ const tasks = new Map(
     bench: ['scripts/bench/run.ts'],
     docs: ['scripts/generate-docs.ts'],
     record: ['scripts/record.ts'],
-    weather: [...runTests, 'test/chaos/long.ts'],
+    chaos: [...runTests, 'test/chaos/long.ts'],
     lint: ['node_modules/oxlint/bin/oxlint', '--type-aware', '--deny-warnings', 'src', 'test', 'scripts'],
     format: [oxfmt],
     'format:check': [oxfmt, '--check'],
@@ -38,6 +38,8 @@ const tasks = new Map(
 
 if (!tasks.has(task)) stop(`Name a task: ${[...tasks.keys()].join(', ')}.`);
 if (task === 'test' && !rest.some((argument) => argument.endsWith('.ts'))) rest.push('test/**/*.test.ts');
+// Every test file is a process, and would otherwise strip the types from the same sources and compile them again.
+if (tasks.get(task).includes('--test')) process.env.NODE_COMPILE_CACHE ??= join(root, '.cache/compiled');
 
 refuseBrokenGlobalInstall();
 const node = findNode();

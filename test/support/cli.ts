@@ -6,7 +6,7 @@ export const cliPath = fileURLToPath(new URL('../../src/cli/main.ts', import.met
 
 /** These keep a child on loopback. Nothing else is inherited, so a developer's own settings stay out. */
 const inherited =
-  /^(PATH|TMPDIR|NODE_OPTIONS|GOOGLE_CLOUD_PROJECT|FIRESTORE_EMULATOR_HOST|METADATA_SERVER_DETECTION|GCE_METADATA_HOST|CLOUDSDK_CONFIG)$/;
+  /^(PATH|TMPDIR|NODE_OPTIONS|NODE_COMPILE_CACHE|GOOGLE_CLOUD_PROJECT|FIRESTORE_EMULATOR_HOST|METADATA_SERVER_DETECTION|GCE_METADATA_HOST|CLOUDSDK_CONFIG)$/;
 
 export function childEnv(env: Record<string, string>) {
   const kept = Object.entries(process.env).filter(([name]) => inherited.test(name));

@@ -1,5 +1,5 @@
 // For `node --test --test-global-setup`. Test processes inherit the environment that is set here.
-import { startFirestoreEmulator } from './firestore-emulator.ts';
+import { offerEmulator } from './firestore-emulator.ts';
 import { guardGoogleClients } from './google-guards.ts';
 
 let stopEmulator: (() => void) | undefined;
@@ -10,9 +10,9 @@ export async function globalSetup() {
   await guardGoogleClients();
   if (process.env.FIRESTORE_EMULATOR_HOST) return;
   try {
-    ({ host: process.env.FIRESTORE_EMULATOR_HOST, stop: stopEmulator } = await startFirestoreEmulator());
+    stopEmulator = await offerEmulator();
   } catch (error) {
-    const reason = `The Firestore emulator is not running. ${(error as Error).message}`;
+    const reason = `The Firestore emulator is not installed. ${(error as Error).message}`;
     if (process.env.CI === 'true') throw new Error(`${reason} With CI=true its tests may not be skipped.`);
     console.warn(`${reason} Its tests are skipped.`);
   }

@@ -4,14 +4,15 @@ import { join } from 'node:path';
 import { openStore } from '../../src/store/open.ts';
 import type { StoreSettings } from '../../src/store/store.ts';
 import { TestClock } from './clock.ts';
+import { emulatorIsOffered, useEmulator } from './firestore-emulator.ts';
 import { guardGoogleClients } from './google-guards.ts';
 import { startStorageStandIn } from './storage-stand-in.ts';
 
 /** Options for `test` and `describe`. */
 export const needsFirestore = {
   get skip() {
-    if (process.env.FIRESTORE_EMULATOR_HOST) return false;
-    const reason = 'the Firestore emulator is not running';
+    if (emulatorIsOffered()) return false;
+    const reason = 'the Firestore emulator is not available';
     if (process.env.CI === 'true')
       throw new Error(`With CI=true this test may not be skipped, but ${reason}.`);
     return reason;
@@ -41,8 +42,7 @@ export async function temporaryLocalStore() {
 
 /** Roots of its own on the run's emulator. `env` holds the same settings, for a server or a child process. */
 export async function temporaryFirestore(options: { bucket?: boolean } = {}) {
-  const { FIRESTORE_EMULATOR_HOST } = process.env;
-  if (!FIRESTORE_EMULATOR_HOST) throw new Error('Give this test the `needsFirestore` options.');
+  const FIRESTORE_EMULATOR_HOST = await useEmulator();
   const guards = await guardGoogleClients();
   const id = crypto.randomUUID();
   const bucket = options.bucket ? `mirror-${id}` : undefined;
