@@ -26,7 +26,7 @@ function ink(traces: string[]): Work {
   const xml = inkml(traces);
   return async () => {
     await runTask('summarizeInk', [xml]);
-    const { tiles, points } = await runTask('planDrawing', [xml]);
+    const { tiles, points } = await runTask('planPage', [{ html: null, inkml: xml }, 'ink']);
     await runTask('paintTiles', [tiles.slice(0, 1), points]);
   };
 }

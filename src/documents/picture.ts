@@ -14,7 +14,7 @@ const TIMEOUT_SECONDS = 30;
 sharp.cache(false);
 
 export async function readPicture(bytes: Buffer): Promise<DocumentReading> {
-  const image = open(bytes);
+  const image = await openPicture(bytes);
   const {
     format,
     autoOrient: original,
@@ -23,7 +23,6 @@ export async function readPicture(bytes: Buffer): Promise<DocumentReading> {
     hasAlpha,
     space,
   } = await image.metadata();
-  refuseBeyond(MAX_MEGAPIXELS, original.width * original.height);
   const { width, height } = fitted(original);
   const resized = width < original.width || height < original.height;
   const note = joinNotes(
@@ -40,6 +39,14 @@ export async function readPicture(bytes: Buffer): Promise<DocumentReading> {
   }
   image.autoOrient().resize(width, height, { fit: 'fill' }).flatten({ background: 'white' });
   return { kind: 'picture', picture: await encode(image, format === 'jpeg'), note };
+}
+
+/** A picture of any type that can be read, ready to be decoded. Fails if it is past a limit. */
+export async function openPicture(bytes: Buffer): Promise<Sharp> {
+  const image = open(bytes);
+  const { width, height } = await image.metadata();
+  refuseBeyond(MAX_MEGAPIXELS, width * height);
+  return image;
 }
 
 function refuseBeyond(megapixels: number, pixels: number): void {

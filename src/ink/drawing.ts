@@ -1,7 +1,7 @@
 import { overlap } from '../core/box.ts';
 import { Failure } from '../core/failure.ts';
 import { framesFor, type Frame } from './layout.ts';
-import { marksOf } from './regions.ts';
+import { marksOf, type InkRegion } from './regions.ts';
 import { readInk, type Ink, type Stroke } from './strokes.ts';
 
 export interface PlannedTile {
@@ -21,7 +21,11 @@ export interface Drawing {
 
 const MAX_TILES = 500;
 
-export function planDrawing(inkml: string): Drawing {
+/** `framing` chooses the frames, given the patches of ink. */
+export function planDrawing(
+  inkml: string,
+  framing: (marks: InkRegion[]) => Iterable<Frame> = framesFor,
+): Drawing {
   const ink = readInk(inkml);
   const warnings = damageTo(ink);
   if (ink.strokes.length === 0 && warnings.length > 0) {
@@ -33,11 +37,12 @@ export function planDrawing(inkml: string): Drawing {
   }
 
   const { marks, complete } = marksOf(ink);
-  const frames = framesFor(marks)
+  const frames = Iterator.from(framing(marks))
     .take(MAX_TILES + 1)
     .toArray();
   if (!complete) warnings.push('Some strokes are implausibly long and are shown only in part.');
-  if (frames.length > MAX_TILES) warnings.push(`Ink beyond the limit of ${MAX_TILES} tiles is left out.`);
+  if (frames.length > MAX_TILES)
+    warnings.push(`What lies beyond the limit of ${MAX_TILES} tiles is left out.`);
 
   const underPens = ink.strokes.toSorted((a, b) => Number(b.brush.highlighter) - Number(a.brush.highlighter));
   const tiles = frames.slice(0, MAX_TILES).map((frame) => ({

@@ -2,7 +2,7 @@ import { around, heightOf, include, widthOf, type Box } from '../core/box.ts';
 import { pictureLimits, tallestPicture } from '../core/picture.ts';
 import type { InkRegion } from './regions.ts';
 
-/** The part of the page that one picture shows, in whole page pixels. */
+/** The part of the page that one picture shows, in page pixels. */
 export interface Frame extends Box {
   /** Picture pixels to a page pixel. */
   scale: number;
@@ -10,7 +10,12 @@ export interface Frame extends Box {
   continuesRow: boolean;
 }
 
-const SCALE = 1.25;
+export const pixelSize = (frame: Box & { scale: number }): { width: number; height: number } => ({
+  width: Math.ceil(widthOf(frame) * frame.scale),
+  height: Math.ceil(heightOf(frame) * frame.scale),
+});
+
+export const SCALE = 1.25;
 /** Writing that was done zoomed in has strokes under this size, in page pixels, and is drawn zoomed in. */
 const SMALL_WRITING = { size: 9, fewestStrokes: 20, share: 0.75, scales: [2.5, 2, 1.5] };
 /** A few words are enlarged, up to this scale and size: models misread very small pictures. */
@@ -36,7 +41,8 @@ interface Direction {
   overlap: number;
 }
 
-const maxWidth = (scale: number) => Math.floor(pictureLimits.edgePixels / scale) - PADDING;
+/** The widest that the marks of one frame may be. */
+export const maxWidth = (scale: number) => Math.floor(pictureLimits.edgePixels / scale) - PADDING;
 
 const down: Direction = {
   from: 'top',
@@ -50,35 +56,40 @@ const down: Direction = {
 /** A stroke is about as tall as its line but far narrower than its word, so only here must a cut repeat more. */
 const across: Direction = { from: 'left', to: 'right', room: (_, scale) => maxWidth(scale), overlap: 120 };
 
-/**
- * Covers the marks with frames, in reading order. Ink that is too wide for one is first parted into its separate
- * notes and columns. Each of those is cut into rows between lines, and a row that is still too wide between words.
- */
+/** Covers the marks with frames, in reading order. */
 export function* framesFor(marks: InkRegion[]): Generator<Frame> {
-  const blocks = [maxWidth(SCALE), GUTTER].reduce(
+  for (const part of separateParts(marks)) yield* cutIntoFrames(part, scaleFor(part));
+}
+
+/** Marks that are too wide for one frame at `scale` are parted into their separate notes and columns. */
+export const separateParts = (marks: InkRegion[], scale = SCALE): InkRegion[][] =>
+  [maxWidth(scale), GUTTER].reduce(
     (parts, gap) =>
-      parts.flatMap((part) => partAtGaps(part, down, gap)).flatMap((part) => partAtGaps(part, across, gap)),
+      parts
+        .flatMap((part) => partAtGaps(part, down, gap, scale))
+        .flatMap((part) => partAtGaps(part, across, gap, scale)),
     [marks],
   );
-  for (const block of blocks) {
-    const scale = scaleFor(block);
-    for (const row of cut(block, down, scale)) {
-      const { left, top, right, bottom } = around(row);
-      const pieces = right - left > maxWidth(scale) ? [...cut(row, across, scale)] : [row];
-      // Pieces of a row share their height and scale, so that a line leaves one where it enters the next.
-      for (const [at, piece] of pieces.entries()) {
-        const box = withMargin({ ...around(piece), top, bottom });
-        yield {
-          ...box,
-          scale: pieces.length > 1 ? scale : Math.max(scale, enlargedScale(box)),
-          continuesRow: at > 0,
-        };
-      }
+
+/** Cuts into rows between lines, and a row that is still too wide between words. */
+export function* cutIntoFrames(marks: InkRegion[], scale: number): Generator<Frame> {
+  for (const row of cut(marks, down, scale)) {
+    const { left, top, right, bottom } = around(row);
+    const pieces = right - left > maxWidth(scale) ? [...cut(row, across, scale)] : [row];
+    // Pieces of a row share their height and scale, so that a line leaves one where it enters the next.
+    for (const [at, piece] of pieces.entries()) {
+      const box = withMargin({ ...around(piece), top, bottom });
+      yield {
+        ...box,
+        scale: pieces.length > 1 ? scale : Math.max(scale, enlargedScale(box)),
+        continuesRow: at > 0,
+      };
     }
   }
 }
 
-function scaleFor(marks: InkRegion[]): number {
+/** The scale at which these marks can be read. */
+export function scaleFor(marks: InkRegion[]): number {
   const { size, fewestStrokes, share, scales } = SMALL_WRITING;
   const small = marks.filter((mark) => !mark.divisible && Math.max(widthOf(mark), heightOf(mark)) < size);
   if (small.length < Math.max(fewestStrokes, share * marks.length)) return SCALE;
@@ -86,8 +97,8 @@ function scaleFor(marks: InkRegion[]): number {
   return scales.find((scale) => widthOf(around(marks)) <= maxWidth(scale)) ?? SCALE;
 }
 
-function partAtGaps(marks: InkRegion[], { from, to }: Direction, gap: number): InkRegion[][] {
-  if (widthOf(around(marks)) <= maxWidth(SCALE)) return [marks];
+function partAtGaps(marks: InkRegion[], { from, to }: Direction, gap: number, scale: number): InkRegion[][] {
+  if (widthOf(around(marks)) <= maxWidth(scale)) return [marks];
   const parts: InkRegion[][] = [];
   let reached = -Infinity;
   for (const mark of marks.toSorted((a, b) => a[from] - b[from])) {
@@ -149,12 +160,12 @@ function bestCut(
   return { end: sorted.length, line: Infinity, clearance: CLEAR_GAP };
 }
 
-const withMargin = (ink: Box): Box => ({
+export const withMargin = (ink: Box): Box => ({
   left: Math.floor(ink.left - MARGIN),
   top: Math.floor(ink.top - MARGIN),
   right: Math.ceil(ink.right + MARGIN),
   bottom: Math.ceil(ink.bottom + MARGIN),
 });
 
-const enlargedScale = (box: Box): number =>
+export const enlargedScale = (box: Box): number =>
   Math.min(LARGEST_SCALE, ENLARGED_PIXELS / Math.max(widthOf(box), heightOf(box)));

@@ -21,13 +21,15 @@ const LONGEST_SEGMENT = 20_000;
 const MAX_STEPS = 4_000_000;
 const MAX_CELLS = 100_000;
 
+export const staysWhole = (box: Box): boolean => widthOf(box) <= WHOLE_WIDTH && heightOf(box) <= WHOLE_HEIGHT;
+
 /** Long strokes become the small cells that they pass through, so the blank inside of a frame costs no tile. */
 export function marksOf({ strokes, points }: Ink): { marks: InkRegion[]; complete: boolean } {
   const marks: InkRegion[] = [];
   const cells = new Cells();
   for (const stroke of strokes) {
     const { box } = stroke;
-    if (widthOf(box) > WHOLE_WIDTH || heightOf(box) > WHOLE_HEIGHT) cells.follow(stroke, points);
+    if (!staysWhole(box)) cells.follow(stroke, points);
     else marks.push({ left: box.left, top: box.top, right: box.right, bottom: box.bottom, divisible: false });
   }
   return { marks: marks.concat(cells.marks()), complete: cells.complete };

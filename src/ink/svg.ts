@@ -1,12 +1,12 @@
-import { grow, heightOf, widthOf, type Box } from '../core/box.ts';
+import { grow, type Box } from '../core/box.ts';
 import type { Brush } from './brush.ts';
 import type { PlannedTile } from './drawing.ts';
-import type { Frame } from './layout.ts';
+import { pixelSize, type Frame } from './layout.ts';
 import { simplify } from './simplify.ts';
 import type { Stroke } from './strokes.ts';
 
 /** Paths count in tenths of a picture pixel, since whole numbers are quicker to write and to parse. */
-const UNITS = 10;
+export const UNITS = 10;
 const TOLERANCE_PIXELS = 1 / 3;
 const THINNEST_PIXELS = 1.5;
 const SMALLEST_DOT_PIXELS = 3;
@@ -18,22 +18,28 @@ const MAX_LENGTH = 4_000_000;
 const STROKE_LENGTH = 100;
 const CORNER_LENGTH = 10;
 
-/**
- * Each stroke is a path of its own: the renderer takes longer over merged ones.
- * `complete` is false if the tile is so crowded that the last strokes were left out.
- */
-export function tileSvg(
-  { frame, strokes }: PlannedTile,
-  points: Float64Array,
-): { svg: string; complete: boolean } {
-  const width = Math.ceil(widthOf(frame) * frame.scale);
-  const height = Math.ceil(heightOf(frame) * frame.scale);
+export interface InkPaths {
+  highlighters: string;
+  pens: string;
+  /** False if the tile is so crowded that the last strokes were left out. */
+  complete: boolean;
+}
+
+/** Each stroke is a path of its own: the renderer takes longer over merged ones. */
+export function inkPaths({ frame, strokes }: PlannedTile, points: Float64Array): InkPaths {
   const pen = new Pen(frame, points);
-  const paths = strokes.map((stroke) => pen.path(stroke));
-  const svg =
+  const paths = { highlighters: '', pens: '' };
+  for (const stroke of strokes) paths[stroke.brush.highlighter ? 'highlighters' : 'pens'] += pen.path(stroke);
+  return { ...paths, complete: pen.length <= MAX_LENGTH };
+}
+
+/** `content` counts in `UNITS` from the frame's top left corner. */
+export function svgDocument(frame: Frame, content: string): string {
+  const { width, height } = pixelSize(frame);
+  return (
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" ` +
-    `viewBox="0 0 ${width * UNITS} ${height * UNITS}" fill="none" >${paths.join('')}</svg>`;
-  return { svg, complete: pen.length <= MAX_LENGTH };
+    `viewBox="0 0 ${width * UNITS} ${height * UNITS}" fill="none">${content}</svg>`
+  );
 }
 
 class Pen {

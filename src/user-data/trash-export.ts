@@ -7,7 +7,7 @@ import { parseHtml, serializeHtml } from '../page/html.ts';
 import type { Resource } from '../page/render.ts';
 import { resourceAddress, resourceOf } from '../page/resources.ts';
 import { element } from '../page/write/elements.ts';
-import type { DrawnInk, Tile, Workers } from '../workers/workers.ts';
+import type { DrawnTiles, Tile, Workers } from '../workers/workers.ts';
 import type { KeptPage } from './trash.ts';
 
 /** Writes one file, whose name is safe on any system. */
@@ -49,7 +49,7 @@ async function drawAll(
   take: (tile: Tile, picture: Picture) => Promise<void>,
 ): Promise<void> {
   for (let next: number | null = 1; next !== null;) {
-    const drawn: DrawnInk | undefined = await workers.drawInk(inkml, next).catch((error: unknown) => {
+    const drawn: DrawnTiles | undefined = await workers.drawInk(inkml, next).catch((error: unknown) => {
       if (!isFailure(error)) throw error;
       remarks.add(`The handwriting is in ink.inkml, but could not be drawn. ${error.what}`);
       return undefined;

@@ -1,6 +1,7 @@
+import type { Backdrop } from '../compose/paint.ts';
+import type { PageSource, PageTile, View } from '../compose/plan.ts';
 import type { Box } from '../core/box.ts';
 import type { DocumentFile } from '../documents/types.ts';
-import type { PlannedTile } from '../ink/drawing.ts';
 import type { PageFormat } from '../page/render.ts';
 import type { Body } from '../page/write/body.ts';
 import type { NewFile } from '../page/write/media.ts';
@@ -8,9 +9,12 @@ import type { PageChange } from '../page/write/page-change.ts';
 
 /** The work that may run on any thread. Each task loads its code on first use. */
 const tasks = {
-  planDrawing: async (inkml: string) => (await import('../ink/drawing.ts')).planDrawing(inkml),
-  paintTiles: async (tiles: PlannedTile[], points: Float64Array) =>
-    (await import('../ink/paint.ts')).paintTiles(tiles, points),
+  planPage: async (page: PageSource, view: View) => (await import('../compose/plan.ts')).planPage(page, view),
+  paintTiles: async (tiles: PageTile[], points: Float64Array) =>
+    (await import('../compose/paint.ts')).paintTiles(tiles, points),
+  paintOver: async (tiles: { tile: PageTile; backdrop: Backdrop }[], points: Float64Array) =>
+    (await import('../compose/paint.ts')).paintOver(tiles, points),
+  blockBoxes: async (html: string) => (await import('../compose/layout/page.ts')).blockBoxes(html),
   summarizeInk: async (inkml: string) => (await import('../ink/summary.ts')).summarizeInk(inkml),
   inkExtent: async (inkml: string) => (await import('../ink/extent.ts')).inkExtent(inkml),
   renderPage: async (html: string, format: PageFormat) =>

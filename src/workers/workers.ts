@@ -1,4 +1,7 @@
 import { LRUCache } from 'lru-cache';
+import { drawReply, type FetchPicture, type Painter } from '../compose/draw.ts';
+import type { PagePlan, PageSource, View } from '../compose/plan.ts';
+import type { DrawnTiles, Tile } from '../compose/reply.ts';
 import type { Box } from '../core/box.ts';
 import type { Clock } from '../core/clock.ts';
 import { MB } from '../core/limits.ts';
@@ -6,7 +9,6 @@ import { sha256 } from '../core/signing.ts';
 import { typeOfFile } from '../documents/file-type.ts';
 import type { DocumentFile, DocumentReading } from '../documents/types.ts';
 import type { InkExtent } from '../ink/extent.ts';
-import { drawnInk, tilesFrom, type DrawnInk, type Tile } from '../ink/reply.ts';
 import type { InkSummary } from '../ink/summary.ts';
 import type { PageDigest } from '../page/digest.ts';
 import type { PageFormat, RenderedPage } from '../page/render.ts';
@@ -18,7 +20,7 @@ import type { PlanFor, PageChange } from '../page/write/page-change.ts';
 import { Pool } from './pool.ts';
 import { runTask, type TaskInput, type TaskName, type TaskOutput } from './tasks.ts';
 
-export type { DrawnInk, Tile };
+export type { DrawnTiles, PageSource, Tile, View };
 
 /** Text this short is parsed in a few milliseconds: less than starting a thread would take. */
 const INLINE_CHARACTERS = 100_000;
@@ -37,15 +39,32 @@ export class Workers {
     this.#pool = new Pool(clock);
   }
 
-  /** Draws one reply's worth of tiles, from `firstTile` (1 for the first). Fails if the ink is wholly damaged. */
-  async drawInk(inkml: string, firstTile: number): Promise<DrawnInk> {
-    const drawing = await this.#drawing(inkml);
-    const painted = await this.#pool.run('paintTiles', [tilesFrom(drawing, firstTile), drawing.points]);
-    return drawnInk(drawing, firstTile, painted);
+  /** Draws one reply's worth of tiles, from `firstTile` (1 for the first). The view `ink` fails if that is wholly damaged. */
+  async drawPage(
+    page: PageSource,
+    view: View,
+    firstTile: number,
+    fetchPicture?: FetchPicture,
+  ): Promise<DrawnTiles> {
+    const painter: Painter = {
+      paintTiles: (...input) => this.#pool.run('paintTiles', input),
+      paintOver: (...input) => this.#pool.run('paintOver', input),
+    };
+    return drawReply(await this.#plan(page, view), firstTile, painter, fetchPicture);
   }
 
-  async countTiles(inkml: string): Promise<number> {
-    return (await this.#drawing(inkml)).tiles.length;
+  /** The ink on white, without what lies under it. */
+  drawInk(inkml: string, firstTile: number): Promise<DrawnTiles> {
+    return this.drawPage({ html: null, inkml }, 'ink', firstTile);
+  }
+
+  async countTiles(page: PageSource, view: View): Promise<number> {
+    return (await this.#plan(page, view)).tiles.length;
+  }
+
+  /** Where each block that has an id is estimated to lie, in the page pixels of the ink. */
+  blockBoxes(html: string): Promise<Map<string, Box>> {
+    return this.#parse(html, 'blockBoxes', [html]);
   }
 
   async summarizeInk(inkml: string | null): Promise<InkSummary | null> {
@@ -106,11 +125,15 @@ export class Workers {
     return this.#pool.close();
   }
 
-  #drawing(inkml: string): Promise<TaskOutput<'planDrawing'>> {
+  #plan({ html, inkml }: PageSource, view: View): Promise<PagePlan> {
     return this.#remember(
-      `drawing ${sha256(inkml)}`,
-      () => this.#pool.run('planDrawing', [inkml]),
-      ({ points, strokeCount }) => points.byteLength + 64 * strokeCount,
+      JSON.stringify(['planPage', html && sha256(html), inkml && sha256(inkml), view]),
+      () => this.#pool.run('planPage', [{ html, inkml }, view]),
+      ({ points, tiles }) =>
+        tiles.reduce(
+          (sum, { strokes, shapes }) => sum + 64 * strokes.length + 300 * shapes.length,
+          points.byteLength,
+        ),
     );
   }
 

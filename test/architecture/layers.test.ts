@@ -15,6 +15,7 @@ const layers = [
   ['search', 'graph', 'user-data'],
   ['microsoft', 'config'],
   ['store', 'workers'],
+  ['compose'],
   ['documents'],
   ['page', 'ink'],
   ['model'],

@@ -133,5 +133,5 @@ test('mangled InkML is drawn or refused, never a crash', () => {
 test('a tile with more ink than could ever be told apart is drawn in part, and says so', async () => {
   const scribble = Array.from({ length: 20_000 }, (_, at) => `${(at % 2) * 5000} ${at % 7} 0`).join();
   const [reply] = await drawReplies(inkml([rawTrace(scribble)]));
-  assert.equal(reply?.note, 'Tile 1 is too crowded to show every stroke.');
+  assert.equal(reply?.note, 'Tile 1 is too crowded to show everything.');
 });

@@ -1,14 +1,19 @@
 import sharp from 'sharp';
-import { planDrawing } from '../../src/ink/drawing.ts';
-import { paintTiles } from '../../src/ink/paint.ts';
-import { drawnInk, tilesFrom, type DrawnInk } from '../../src/ink/reply.ts';
+import { drawReply, type FetchPicture } from '../../src/compose/draw.ts';
+import * as painter from '../../src/compose/paint.ts';
+import { planPage, type PageSource, type View } from '../../src/compose/plan.ts';
+import type { DrawnTiles } from '../../src/compose/reply.ts';
 
-/** Every reply that a reader who follows `nextTile` gets. */
-export async function drawReplies(inkml: string) {
-  const drawing = planDrawing(inkml);
-  const replies: DrawnInk[] = [];
+/** Every reply that a reader who follows `nextTile` gets. A string is a page of ink alone. */
+export async function drawReplies(
+  page: string | PageSource,
+  view: View = 'ink',
+  fetchPicture?: FetchPicture,
+) {
+  const plan = await planPage(typeof page === 'string' ? { html: null, inkml: page } : page, view);
+  const replies: DrawnTiles[] = [];
   for (let next: number | null = 1; next !== null; next = replies.at(-1)!.nextTile) {
-    replies.push(drawnInk(drawing, next, await paintTiles(tilesFrom(drawing, next), drawing.points)));
+    replies.push(await drawReply(plan, next, painter, fetchPicture));
   }
   return replies;
 }
@@ -21,9 +26,9 @@ function nameOfColor([red = 0, green = 0, blue = 0]: Uint8Array) {
   return Math.max(red, green, blue) < 120 ? 'dark' : 'other';
 }
 
-/** Draws the ink, decodes the PNGs with another library, and tells what they show at a place on the page. */
-export async function look(inkml: string) {
-  const replies = await drawReplies(inkml);
+/** Draws the page, decodes the pictures with another library, and tells what they show at a place on the page. */
+export async function look(...what: Parameters<typeof drawReplies>) {
+  const replies = await drawReplies(...what);
   const tiles = await Promise.all(
     replies.flatMap(({ tiles: places, pictures }) =>
       places.map(async (tile, at) => ({

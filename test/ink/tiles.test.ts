@@ -2,8 +2,9 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
 import { around, heightOf, overlap, widthOf, type Box } from '../../src/core/box.ts';
+import { planPage } from '../../src/compose/plan.ts';
+import { tilesFrom } from '../../src/compose/reply.ts';
 import { planDrawing } from '../../src/ink/drawing.ts';
-import { tilesFrom } from '../../src/ink/reply.ts';
 import { inkml, trace, tracesOf, writeWords, type Point, type Word } from './handwriting.ts';
 import { drawReplies, look } from './pixels.ts';
 
@@ -190,7 +191,8 @@ test('a reply holds six tiles, and the next goes on from there', async () => {
       ['78', 8, null, null],
     ],
   );
-  assert.throws(() => tilesFrom(planDrawing(ink), 9), { code: 'bad_input' });
+  const plan = await planPage({ html: null, inkml: ink }, 'ink');
+  assert.throws(() => tilesFrom(plan, 9), { code: 'bad_input' });
 });
 
 test('crowded tiles come fewer at a time, to stay under 700 KB', async () => {

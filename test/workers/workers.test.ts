@@ -53,7 +53,7 @@ test('a later cursor parses nothing again, and only big inputs use a thread', as
   }
   assert.deepEqual(
     run.mock.calls.map((call) => call.arguments[0]),
-    ['planDrawing', 'paintTiles', 'renderPage', 'readDocument', 'paintTiles'],
+    ['planPage', 'paintTiles', 'renderPage', 'readDocument', 'paintTiles'],
   );
 });
 

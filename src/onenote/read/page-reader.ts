@@ -8,7 +8,7 @@ import { MARGIN } from '../../ink/layout.ts';
 import type { InkSummary } from '../../ink/summary.ts';
 import type { Transcripts } from '../../user-data/transcripts.ts';
 import type { PageFormat, Resource } from '../../page/render.ts';
-import type { DrawnInk, Tile, Workers } from '../../workers/workers.ts';
+import type { DrawnTiles, Tile, Workers } from '../../workers/workers.ts';
 import { counted } from '../../core/notes.ts';
 import { current, withNotes, type Fresh } from '../../mirror/freshness.ts';
 import { isPageId, lookUp } from '../lookup/lookup.ts';
@@ -60,7 +60,15 @@ interface Parts {
   transcripts: Pick<Transcripts, 'find'>;
 }
 
-const NOT_DRAWN: DrawnInk = { strokes: 0, tileCount: 0, tiles: [], pictures: [], nextTile: null, note: null };
+const NOT_DRAWN: DrawnTiles = {
+  strokes: 0,
+  tileCount: 0,
+  tiles: [],
+  pictures: [],
+  nextTile: null,
+  approximate: false,
+  note: null,
+};
 
 const covers = ({ left, top, width, height }: Tile, area: Box): boolean =>
   overlap(grow({ left, top, right: left + width, bottom: top + height }, -MARGIN), area);
@@ -171,11 +179,12 @@ export class PageReader {
   }
 
   /** Ink that cannot be drawn does not cost the reader the text. */
-  async #draw({ content }: OpenedPage, firstTile: number | null): Promise<DrawnInk> {
+  async #draw({ content }: OpenedPage, firstTile: number | null): Promise<DrawnTiles> {
     const { workers } = this.#parts;
     const inkml = content.inkml ?? '';
     try {
-      if (firstTile === null) return { ...NOT_DRAWN, tileCount: await workers.countTiles(inkml) };
+      if (firstTile === null)
+        return { ...NOT_DRAWN, tileCount: await workers.countTiles({ html: null, inkml }, 'ink') };
       return await workers.drawInk(inkml, firstTile);
     } catch (error) {
       if (!isFailure(error)) throw error;

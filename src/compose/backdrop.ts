@@ -1,0 +1,109 @@
+import sharp from 'sharp';
+import { isFailure } from '../core/failure.ts';
+import type { Picture } from '../core/picture.ts';
+import { openPicture } from '../documents/picture.ts';
+import { pixelSize, type Frame } from '../ink/layout.ts';
+import type { Backdrop } from './paint.ts';
+import type { PageTile } from './plan.ts';
+import { isPicture, type PictureShape } from './shapes.ts';
+
+/** A picture's bytes, or a sentence on why there are none. */
+export type PictureSource = (resourceId: string) => Promise<Uint8Array | string>;
+
+const UNDECODABLE = 'It is damaged, or of a type that cannot be drawn.';
+const WHITE = 255;
+
+/** Lays a tile's pictures on white, in the image library's own threads. `unshown` says why any are left out. */
+export async function backdropOf(
+  { frame, shapes }: PageTile,
+  bytesOf: PictureSource,
+): Promise<Backdrop & { unshown: string[] }> {
+  const { width, height } = pixelSize(frame);
+  const pixels = new Uint8Array(new SharedArrayBuffer(3 * width * height)).fill(WHITE);
+  const shown = new Set<number>();
+  const unshown: string[] = [];
+  for (const [at, shape] of shapes.entries()) {
+    if (!isPicture(shape) || shape.resourceId === null) continue;
+    const bytes = await bytesOf(shape.resourceId);
+    const trouble =
+      typeof bytes === 'string'
+        ? bytes
+        : await lay(bytes, shape, frame, pixels).catch((error: unknown) =>
+            isFailure(error) ? error.what : UNDECODABLE,
+          );
+    if (trouble) unshown.push(trouble);
+    else shown.add(at);
+  }
+  return { pixels, shown, unshown };
+}
+
+/** Decodes only the part of the picture that is in view, at the size that it has there. */
+async function lay(bytes: Uint8Array, shape: PictureShape, frame: Frame, pixels: Uint8Array): Promise<void> {
+  const tile = pixelSize(frame);
+  const across = (x: number) => Math.round((x - frame.left) * frame.scale);
+  const down = (y: number) => Math.round((y - frame.top) * frame.scale);
+  const whole = {
+    left: across(shape.left),
+    top: down(shape.top),
+    right: across(shape.right),
+    bottom: down(shape.bottom),
+  };
+  const [left, top] = [Math.max(0, whole.left), Math.max(0, whole.top)];
+  const [width, height] = [
+    Math.min(tile.width, whole.right) - left,
+    Math.min(tile.height, whole.bottom) - top,
+  ];
+  if (width < 1 || height < 1) return;
+
+  const image = await openPicture(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+  const { data, info } = await image
+    .autoOrient()
+    .resize(whole.right - whole.left, whole.bottom - whole.top, {
+      fit: shape.sized ? 'fill' : 'contain',
+      position: 'left top',
+      background: 'white',
+    })
+    .extract({ left: left - whole.left, top: top - whole.top, width, height })
+    .toColourspace('srgb')
+    .raw()
+    .toBuffer({ resolveWithObject: true });
+
+  for (let row = 0; row < height; row++) {
+    const line = data.subarray(row * width * info.channels, (row + 1) * width * info.channels);
+    const start = 3 * ((top + row) * tile.width + left);
+    if (info.channels === 3) pixels.set(line, start);
+    else layTransparent(line, pixels.subarray(start));
+  }
+}
+
+function layTransparent(rgba: Uint8Array, rgb: Uint8Array): void {
+  for (let from = 0, to = 0; from < rgba.length; from += 4, to += 3) {
+    const alpha = rgba[from + 3]! / 255;
+    for (let channel = 0; channel < 3; channel++) {
+      rgb[to + channel]! += alpha * (rgba[from + channel]! - rgb[to + channel]!);
+    }
+  }
+}
+
+/** The first keeps the colour of thin pen lines. Later ones lose more, until even noise fits. */
+const JPEG_SETTINGS = [
+  { quality: 85, chromaSubsampling: '4:4:4' },
+  { quality: 65, chromaSubsampling: '4:4:4' },
+  { quality: 50 },
+  { quality: 25 },
+  { quality: 10 },
+  { quality: 1 },
+];
+
+/** The best picture of these pixels that has at most `mostBytes`: lossless if that fits. */
+export async function encodeWithin(pixels: Uint8Array, frame: Frame, mostBytes: number): Promise<Picture> {
+  const image = () => sharp(pixels, { raw: { ...pixelSize(frame), channels: 3 } });
+  let jpeg = await image().jpeg(JPEG_SETTINGS[0]).toBuffer();
+  // A PNG takes far longer to make, and is seldom the smaller of the two.
+  const png = jpeg.length <= mostBytes ? await image().png().toBuffer() : undefined;
+  if (png && png.length <= mostBytes) return { mimeType: 'image/png', bytes: png };
+  for (const settings of JPEG_SETTINGS.slice(1)) {
+    if (jpeg.length > mostBytes) jpeg = await image().jpeg(settings).toBuffer();
+  }
+  return { mimeType: 'image/jpeg', bytes: jpeg };
+}

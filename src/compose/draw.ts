@@ -1,0 +1,98 @@
+import { isFailure } from '../core/failure.ts';
+import { pictureLimits } from '../core/picture.ts';
+import { pixelSize } from '../ink/layout.ts';
+import type { PictureSource } from './backdrop.ts';
+import type { PaintedTile, paintOver, paintTiles } from './paint.ts';
+import type { PagePlan, PageTile } from './plan.ts';
+import { drawnTiles, tilesFrom, type DrawnTiles } from './reply.ts';
+import { isPicture } from './shapes.ts';
+
+/** A picture's bytes. It fails if they cannot be had. */
+export type FetchPicture = (resourceId: string) => Promise<Uint8Array>;
+
+/** The caller decides which thread these run on. */
+export interface Painter {
+  paintTiles: typeof paintTiles;
+  paintOver: typeof paintOver;
+}
+
+/** What is set aside for a tile with pictures. In this a slide is sharp and a photograph is good. */
+const BYTES_PER_PIXEL = 0.1;
+/** Each can cost one of OneNote's 400 requests an hour. */
+const PICTURES_PER_REPLY = 24;
+const TOO_MANY = `A reply shows at most ${PICTURES_PER_REPLY} pictures; view_page with a region shows the others.`;
+
+const resourcesOf = ({ shapes }: PageTile) =>
+  shapes.filter(isPicture).flatMap(({ resourceId }) => resourceId ?? []);
+
+function pixelsOf({ frame }: PageTile): number {
+  const { width, height } = pixelSize(frame);
+  return width * height;
+}
+
+/** Draws one reply's worth of tiles. Which those are is settled before any picture is fetched, so none is fetched in vain. */
+export async function drawReply(
+  plan: PagePlan,
+  firstTile: number,
+  painter: Painter,
+  fetchPicture?: FetchPicture,
+): Promise<DrawnTiles> {
+  const candidates = tilesFrom(plan, firstTile);
+  const plain = candidates.filter((tile) => resourcesOf(tile).length === 0);
+  const plainPainted = plain.length > 0 ? await painter.paintTiles(plain, plan.points) : [];
+  const painted = new Map(plainPainted.map((result, at) => [plain[at]!, result]));
+
+  const { tiles, spareBytes } = thoseThatFit(candidates, painted);
+  const pictured = tiles.filter((tile) => !painted.has(tile));
+  if (pictured.length > 0) {
+    const { backdropOf, encodeWithin } = await import('./backdrop.ts');
+    const source = fetchAll(pictured.flatMap(resourcesOf), fetchPicture);
+    const layered = await Promise.all(
+      pictured.map(async (tile) => ({ tile, backdrop: await backdropOf(tile, source) })),
+    );
+    const remarks = await painter.paintOver(layered, plan.points);
+    const bytesPerPixel =
+      BYTES_PER_PIXEL + spareBytes / pictured.reduce((sum, tile) => sum + pixelsOf(tile), 0);
+    await Promise.all(
+      layered.map(async ({ tile, backdrop: { pixels, unshown } }, at) => {
+        const picture = await encodeWithin(pixels, tile.frame, bytesPerPixel * pixelsOf(tile));
+        painted.set(tile, { picture, unshown, ...remarks[at]! });
+      }),
+    );
+  }
+  return drawnTiles(
+    plan,
+    firstTile,
+    tiles.map((tile) => painted.get(tile)!),
+  );
+}
+
+function thoseThatFit(candidates: PageTile[], painted: Map<PageTile, PaintedTile>) {
+  const tiles: PageTile[] = [];
+  const resources = new Set<string>();
+  let spareBytes: number = pictureLimits.replyBytes;
+  for (const tile of candidates) {
+    const own = resourcesOf(tile);
+    for (const id of own) resources.add(id);
+    const bytes =
+      own.length > 0
+        ? BYTES_PER_PIXEL * pixelsOf(tile)
+        : (painted.get(tile)?.picture.bytes.length ?? Infinity);
+    if (tiles.length > 0 && (bytes > spareBytes || resources.size > PICTURES_PER_REPLY)) break;
+    tiles.push(tile);
+    spareBytes -= bytes;
+  }
+  return { tiles, spareBytes };
+}
+
+/** Starts every fetch at once, and each only once. */
+function fetchAll(resourceIds: string[], fetchPicture: FetchPicture | undefined): PictureSource {
+  if (!fetchPicture) return async () => 'It is not at hand.';
+  const explain = (error: unknown) => {
+    if (!isFailure(error)) throw error;
+    return error.message;
+  };
+  const ids = [...new Set(resourceIds)].slice(0, PICTURES_PER_REPLY);
+  const fetched = Promise.all(ids.map((id) => fetchPicture(id).catch(explain)));
+  return async (id) => (await fetched)[ids.indexOf(id)] ?? TOO_MANY;
+}
