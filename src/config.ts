@@ -17,6 +17,7 @@ export interface Config {
     readEnabled: boolean;
     syncRequestBudget: number;
     refreshSeconds: number;
+    cacheMegabytes: number;
     backgroundSync: boolean;
   };
   /** Undefined: the generated one. */
@@ -120,6 +121,7 @@ function readMirror(settings: SettingsReader, store: StoreSettings): Config['mir
     readEnabled,
     syncRequestBudget: settings.read('MIRROR_SYNC_REQUEST_BUDGET'),
     refreshSeconds: settings.read('MIRROR_REFRESH_SECONDS'),
+    cacheMegabytes: settings.read('MIRROR_CACHE_MB'),
     backgroundSync: settings.read('MIRROR_BACKGROUND_SYNC') ?? (local && readEnabled),
   };
 }

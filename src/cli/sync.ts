@@ -1,6 +1,6 @@
 import type { App } from '../app.ts';
 import { Failure } from '../core/failure.ts';
-import type { SyncReport } from '../mirror/sync/report.ts';
+import type { SyncReport } from '../mirror/index.ts';
 import { counted } from '../core/notes.ts';
 import { INTERRUPTED } from './exit.ts';
 import { openApp } from './open-app.ts';
@@ -40,8 +40,7 @@ export async function fillMirror(
   const display = displayOn(output, clock);
   const fill = new Fill({ sync: onenote.sync, gate, clock, display, signal });
   try {
-    if (rebuild) await fill.dropCopy();
-    await fill.untilDone();
+    await fill.untilDone(rebuild);
   } finally {
     display.close();
   }

@@ -148,6 +148,12 @@ export const settings = {
     parse: values.wholeNumber(0),
     default: '30',
   },
+  MIRROR_CACHE_MB: {
+    description:
+      'The size of the cache of pictures and attachments. When it is full, the oldest go. With 0, none are kept.',
+    parse: values.wholeNumber(0),
+    default: '2048',
+  },
   MIRROR_BACKGROUND_SYNC: {
     description: 'Lets `serve` and `stdio` fill the mirror while they run.',
     parse: values.boolean,

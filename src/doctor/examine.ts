@@ -71,7 +71,7 @@ class Examination {
 
     const store = await this.#check('store', async () => {
       const existing = opened.adopt(await openExistingStore(config, clock), (open) => open.close());
-      return [await checkStore(existing), existing];
+      return [await checkStore(existing, config), existing];
     });
     if (!store) return;
 

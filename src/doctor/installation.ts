@@ -1,13 +1,18 @@
+import { randomBytes, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
+import { rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { readConfig, type Config } from '../config.ts';
 import { SettingsReader, type Environment } from '../config/settings.ts';
 import type { Clock } from '../core/clock.ts';
 import { Failure, isFailure } from '../core/failure.ts';
+import { MB } from '../core/limits.ts';
 import type { Log } from '../core/log.ts';
 import { refresh } from '../microsoft/refresh.ts';
 import { missingScopes, scopesFor } from '../microsoft/scopes.ts';
 import { TokenCache, type SavedSignIn } from '../microsoft/token-cache.ts';
-import { readSelection } from '../mirror/selection.ts';
+import { readSelection } from '../mirror/index.ts';
+import { diskFailure } from '../store/disk-failure.ts';
 import { storeFileIn } from '../store/local.ts';
 import { openStore } from '../store/open.ts';
 import type { Store } from '../store/store.ts';
@@ -32,11 +37,24 @@ export function openExistingStore({ store }: Config, clock: Clock): Promise<Stor
   return openStore(store, clock);
 }
 
-export async function checkStore(store: Store): Promise<string> {
+/** Reading works on a full disk, so a scratch file is written beside the store, and removed. */
+async function checkDisk(folder: string): Promise<void> {
+  const file = join(folder, `.doctor-${randomUUID()}`);
+  try {
+    await writeFile(file, randomBytes(MB), { mode: 0o600, flush: true });
+  } catch (error) {
+    throw diskFailure(folder, error);
+  } finally {
+    await rm(file, { force: true });
+  }
+}
+
+export async function checkStore(store: Store, { dataDir }: Config): Promise<string> {
+  if (store.kind === 'local') await checkDisk(dataDir);
   await readSelection(store);
   // Getting a blob cannot tell a missing blob from a missing bucket.
   await store.blobs?.list('doctor/');
-  if (store.kind === 'local') return 'The local store can be read.';
+  if (store.kind === 'local') return 'The local store can be read, and its disk has room.';
   return store.blobs
     ? 'Firestore and the bucket can be read.'
     : 'Firestore can be read. Without MIRROR_BUCKET there is no mirror, so search sees only titles.';

@@ -10,23 +10,29 @@ export interface Freshness {
 
 export type Fresh<T> = T & { freshness: Freshness };
 
-export const current = (...remarks: Remark[]): Freshness => ({
-  source: 'onenote',
-  mirroredAt: null,
-  note: joinNotes(...remarks),
-});
+/** When those parts of an answer were read that OneNote has not just vouched for. */
+interface ReadTimes {
+  /** Parts that may have changed since. */
+  inDoubt?: number[];
+  /** Parts of notebooks that the user has chosen not to keep up to date. */
+  frozen?: number[];
+}
 
-export const behind = (mirroredAt: number, ...remarks: Remark[]): Freshness => ({
-  source: 'mirror',
-  mirroredAt: isoTime(mirroredAt),
-  note: joinNotes(...remarks),
-});
+/** The one place that decides `source`. */
+export function freshnessOf({ inDoubt = [], frozen = [] }: ReadTimes, ...remarks: Remark[]): Freshness {
+  const times = [...inDoubt, ...frozen];
+  if (times.length === 0) return { source: 'onenote', mirroredAt: null, note: joinNotes(...remarks) };
+  const mirroredAt = isoTime(times.reduce((oldest, time) => Math.min(oldest, time)));
+  if (inDoubt.length > 0) return { source: 'mirror', mirroredAt, note: joinNotes(...remarks) };
+  const note = joinNotes(
+    ...remarks,
+    'A frozen notebook is answered from its copy and not checked for changes.',
+  );
+  return { source: 'best-available', mirroredAt, note };
+}
 
-export const frozen = (mirroredAt: number): Freshness => ({
-  source: 'best-available',
-  mirroredAt: isoTime(mirroredAt),
-  note: 'A frozen notebook is answered from its copy and not checked for changes.',
-});
+/** For what was read live. */
+export const current = (...remarks: Remark[]): Freshness => freshnessOf({}, ...remarks);
 
 export const withNotes = (freshness: Freshness, ...remarks: Remark[]): Freshness => ({
   ...freshness,

@@ -15,6 +15,8 @@ const Selection = z.object({
 });
 export type Selection = z.infer<typeof Selection>;
 
+export const EVERY_NOTEBOOK = Selection.parse({});
+
 /** Read on every use, because it can be edited in the Firestore console. */
 export async function readSelection(store: Store): Promise<Selection> {
   return readStored(Selection, (await store.documents.get(store.mirrorRoot)) ?? {}, 'mirror selection');

@@ -10,6 +10,14 @@ export type Child = ContainerOf<'sectionGroup' | 'section'>;
 
 const parentIdOf = (child: Child): string => child.parentGroupId ?? child.notebookId;
 
+/** What a plain list of notebooks shows: nothing of what lies in them. */
+export const unreadTree = (notebooks: Notebook[]): Tree => ({
+  notebooks,
+  groups: [],
+  sections: [],
+  unreadIds: notebooks.map(({ id }) => id),
+});
+
 /** Trees made navigable: by id, downwards and upwards. */
 export class Directory {
   readonly notebooks: ContainerOf<'notebook'>[];
@@ -59,6 +67,10 @@ export class Directory {
     return this.lineageOf(container)
       .map(({ displayName }) => displayName)
       .join('/');
+  }
+
+  isUnread(id: string): boolean {
+    return this.#unreadIds.has(id);
   }
 
   /** Whether a container above, at or below this one could not be read, so that more may exist than is known. */

@@ -40,6 +40,15 @@ const foldAccents = (name: string): string =>
     .replace(/[\u0300-\u036f]/g, '')
     .normalize('NFC');
 
+/** The containers that a name can mean: those on the first rung of the ladder that has any. */
+export function bestMatches<T extends { displayName: string | null }>(wanted: string, containers: T[]): T[] {
+  const key = foldAccents(wanted);
+  const byRung = LADDER.map(([, fits]) =>
+    containers.filter(({ displayName }) => fits(foldAccents(displayName ?? ''), key)),
+  );
+  return byRung.find((matches) => matches.length > 0) ?? [];
+}
+
 /** The one candidate on the first rung of the ladder that has any. Several on that rung are an error, never a guess. */
 export function matchName<T>(
   wanted: string,

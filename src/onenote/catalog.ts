@@ -1,15 +1,14 @@
 import { Failure } from '../core/failure.ts';
 import type { Child, Container, ContainerOf, ContainerType, Directory } from '../model/directory.ts';
 import type { Notebook, RecentNotebook, Root } from '../model/model.ts';
-import { isActive } from '../mirror/selection.ts';
-import { current, withNotes, type Fresh } from '../mirror/freshness.ts';
+import { current, withNotes, type Fresh } from '../mirror/index.ts';
 import { parseLink } from '../model/link.ts';
-import { LinkTrail } from './lookup/links.ts';
+import { LinkResolver } from './lookup/links.ts';
 import { lookUp, type Names } from './lookup/lookup.ts';
 import { hasTitle, pagesTitled } from './lookup/titles.ts';
 import type { MatchedBy } from '../model/names.ts';
 import { rowOf, type LocatedPage, type PageRow } from '../model/places.ts';
-import type { Sources, Visit } from './sources/sources.ts';
+import type { ReadContext, Sources } from './sources/sources.ts';
 import { newestFirst, windowOf, type SortKey, type Window, type Windowed } from './window.ts';
 
 export type PageOrder = 'modified' | 'order';
@@ -36,15 +35,15 @@ export class Catalog {
   }
 
   async notebooks(root: Root = 'me'): Promise<Fresh<{ root: Root; notebooks: MirroredNotebook[] }>> {
-    const visit = await this.#visitFor(root);
-    const directory = visit.trees.isMirrored(root) ? await visit.trees.of(root, 'known') : undefined;
+    const context = await this.#openFor(root);
+    const directory = context.mirror?.hasTree(root) ? await context.trees.of(root, 'cached') : undefined;
     const notebooks =
       directory?.notebooks.filter((notebook) => notebook.root === root) ??
-      (await visit.reader.notebooks(root));
+      (await context.reader.notebooks(root));
     return {
       root,
-      notebooks: notebooks.toSorted(byName).map((notebook) => withMirroring(visit, notebook)),
-      freshness: directory ? visit.trees.freshnessOf(directory, root) : current(),
+      notebooks: notebooks.toSorted(byName).map((notebook) => withMirroring(context, notebook)),
+      freshness: directory ? context.trees.freshnessOf(directory, root) : current(),
     };
   }
 
@@ -56,13 +55,13 @@ export class Catalog {
         'url is not a OneNote link.',
         'Pass a link that starts with https: or onenote:.',
       );
-    const visit = await this.#sources.visit();
-    const notebook = await new LinkTrail(visit, link, root, 'current').notebook();
-    return { root: notebook.root, notebooks: [withMirroring(visit, notebook)], freshness: current() };
+    const context = await this.#sources.open();
+    const notebook = await new LinkResolver(context, link, root, 'current').notebook();
+    return { root: notebook.root, notebooks: [withMirroring(context, notebook)], freshness: current() };
   }
 
   async recentNotebooks(includePersonal: boolean): Promise<Fresh<{ notebooks: RecentNotebook[] }>> {
-    const { reader } = await this.#sources.visit();
+    const { reader } = await this.#sources.open();
     return { notebooks: await reader.recentNotebooks(includePersonal), freshness: current() };
   }
 
@@ -72,11 +71,11 @@ export class Catalog {
     types: readonly Exclude<ContainerType, 'section'>[],
     options: { root: Root | undefined; recursive: boolean },
   ): Promise<Contents> {
-    const visit = await this.#visitFor(options.root);
-    const found = await lookUp(visit, options.root, (lookup) => lookup.container(reference, types));
+    const context = await this.#openFor(options.root);
+    const found = await lookUp(context, options.root, (lookup) => lookup.container(reference, types));
     const { root } = found.container;
     const notebook = found.directory.notebookOf(found.container);
-    const directory = await visit.trees.inside(notebook, visit.trees.isMirrored(root) ? 'known' : 'current');
+    const directory = await context.trees.inside(notebook, context.trees.policyFor(root));
     const container = directory.get(found.container.id);
     if (!container)
       throw new Failure('not_found', 'That section group no longer exists.', 'List its notebook again.');
@@ -90,7 +89,7 @@ export class Catalog {
       root,
       directory,
       children: below(container),
-      freshness: visit.trees.freshnessOf(directory, root, container),
+      freshness: context.trees.freshnessOf(directory, root, container),
     };
   }
 
@@ -109,9 +108,9 @@ export class Catalog {
     section: string,
     options: { root: Root | undefined; order: PageOrder; window: Window },
   ): Promise<Fresh<Windowed<PageRow> & { root: Root }>> {
-    const visit = await this.#visitFor(options.root);
-    const place = await lookUp(visit, options.root, (lookup) => lookup.section(section));
-    const { pages, freshness } = await visit.pages.listing(place);
+    const context = await this.#openFor(options.root);
+    const place = await lookUp(context, options.root, (lookup) => lookup.section(section));
+    const { pages, freshness } = await context.pages.listing(place);
     return { root: place.section.root, ...rowsOf(pages, options.order, options.window), freshness };
   }
 
@@ -120,9 +119,9 @@ export class Catalog {
     root: Root | undefined,
     window: Window,
   ): Promise<Fresh<Windowed<PageRow> & { matchedBy: MatchedBy }>> {
-    const visit = await this.#visitFor(root);
-    const place = await lookUp(visit, root, (lookup) => lookup.namedSection(names));
-    const { pages, freshness } = await visit.pages.listing(place);
+    const context = await this.#openFor(root);
+    const place = await lookUp(context, root, (lookup) => lookup.namedSection(names));
+    const { pages, freshness } = await context.pages.listing(place);
     return { matchedBy: place.matchedBy, ...rowsOf(pages, 'modified', window), freshness };
   }
 
@@ -131,13 +130,13 @@ export class Catalog {
     title: string,
     root: Root | undefined,
   ): Promise<Fresh<{ items: PageRow[]; matchedBy: MatchedBy }>> {
-    const visit = await this.#visitFor(root);
-    const place = await lookUp(visit, root, (lookup) => lookup.namedSection(names));
-    const known = await visit.pages.listing(place);
+    const context = await this.#openFor(root);
+    const place = await lookUp(context, root, (lookup) => lookup.namedSection(names));
+    const known = await context.pages.listing(place);
     // "No such page" is a claim about OneNote, so it is not made from a listing that may be behind.
     const isDoubtful =
       known.freshness.source === 'mirror' && !known.pages.some(({ page }) => hasTitle(page, title));
-    const { pages, freshness } = isDoubtful ? await visit.pages.live(place) : known;
+    const { pages, freshness } = isDoubtful ? await context.pages.liveListing(place) : known;
     const items = pagesTitled(title, pages, place).map(rowOf);
     const several =
       items.length > 1 && 'Several pages have this title; tell them apart by date, or read them.';
@@ -145,8 +144,8 @@ export class Catalog {
   }
 
   async #contentsOfRoot(root: Root): Promise<Contents> {
-    const visit = await this.#visitFor(root);
-    const directory = await visit.trees.of(root, visit.trees.isMirrored(root) ? 'known' : 'current');
+    const context = await this.#openFor(root);
+    const directory = await context.trees.of(root, context.trees.policyFor(root));
     const partial = directory.notebooks.find(
       (notebook) => notebook.root === root && directory.isPartial(notebook),
     );
@@ -154,15 +153,15 @@ export class Catalog {
       root,
       directory,
       children: directory.sections.filter((section) => section.root === root),
-      freshness: visit.trees.freshnessOf(directory, root, partial),
+      freshness: context.trees.freshnessOf(directory, root, partial),
     };
   }
 
   /** A site or group outside the mirror is read live, so a refresh would do nothing for it. */
-  async #visitFor(root: Root | undefined): Promise<Visit> {
-    const visit = await this.#sources.visit();
-    if (visit.glance?.survey.roots.includes(root ?? 'me')) await visit.glance.refresh();
-    return visit;
+  async #openFor(root: Root | undefined): Promise<ReadContext> {
+    const context = await this.#sources.open();
+    if (context.mirror?.followsRoot(root ?? 'me')) await context.mirror.refresh();
+    return context;
   }
 }
 
@@ -171,10 +170,10 @@ function rowsOf(pages: LocatedPage[], order: PageOrder, window: Window): Windowe
   return { items: items.map(rowOf), next };
 }
 
-function withMirroring({ glance }: Visit, notebook: Notebook): MirroredNotebook {
+function withMirroring({ mirror }: ReadContext, notebook: Notebook): MirroredNotebook {
   return {
     ...notebook,
-    pagesMirrored: glance?.survey.selects(notebook) ?? false,
-    pagesActive: glance !== undefined && isActive(glance.survey.selection, notebook),
+    pagesMirrored: mirror?.selects(notebook) ?? false,
+    pagesActive: mirror?.isActive(notebook) ?? false,
   };
 }

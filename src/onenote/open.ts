@@ -4,8 +4,7 @@ import type { Log } from '../core/log.ts';
 import type { Gate } from '../graph/limits/gate.ts';
 import { OneNoteReader } from '../graph/onenote/reader.ts';
 import type { Tokens } from '../microsoft/tokens.ts';
-import { Mirror } from '../mirror/mirror.ts';
-import type { Sync } from '../mirror/sync/sync.ts';
+import { Mirror, type Sync } from '../mirror/index.ts';
 import { Transcripts } from '../user-data/transcripts.ts';
 import type { Store } from '../store/store.ts';
 import type { Workers } from '../workers/workers.ts';
@@ -66,22 +65,21 @@ export function openOneNote({ mirror: settings, tokens, ...parts }: Options): On
     mirror: settings.readEnabled ? mirror : undefined,
     refreshSeconds: settings.refreshSeconds,
     clock,
-    log,
   });
-  const openings = new PageLoader(workers);
+  const loader = new PageLoader(workers, clock);
 
   const readerServices = {
     browse: new Catalog(sources),
     questions: new Queries(new ScopeResolver(sources, { workers, transcripts, clock })),
-    read: new PageReader({ sources, openings, workers, transcripts }),
+    read: new PageReader({ sources, loader, workers, transcripts }),
   };
   return {
     readerServices,
     services: {
       ...readerServices,
-      ...openWrites({ ...parts, sources, mirror, transcripts }),
-      attachments: new Attachments(sources, openings, workers),
-      transcribe: new TranscriptWriter({ sources, openings, workers, transcripts }),
+      ...openWrites({ ...parts, sources, loader, mirror, transcripts }),
+      attachments: new Attachments(sources, loader, workers),
+      transcribe: new TranscriptWriter({ sources, loader, workers, transcripts }),
       select: new NotebookSelector(sources, store),
       status: new Status(sources, gate, tokens),
     },

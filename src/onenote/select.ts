@@ -9,10 +9,10 @@ import {
   updateSelection,
   type Selection,
   type UnknownIds,
-} from '../mirror/selection.ts';
+} from '../mirror/index.ts';
 import type { Store } from '../store/store.ts';
 import { lookUp } from './lookup/lookup.ts';
-import type { Sources, Visit } from './sources/sources.ts';
+import type { ReadContext, Sources } from './sources/sources.ts';
 
 /** A list that is absent stays as it is; null is all. */
 export interface Choice {
@@ -44,13 +44,13 @@ export class NotebookSelector {
         'Set MIRROR_BUCKET.',
       );
     }
-    const visit = await this.#sources.visit();
+    const context = await this.#sources.open();
     const { selection: former, damaged } = await salvageSelection(this.#store);
     const notebooks = new Map<string, Notebook>();
     const idsOf = async (references: string[] | null): Promise<string[] | null> => {
       const ids = new Set<string>();
       for (const reference of references ?? []) {
-        const notebook = await findNotebook(visit, reference, former.notebookRoots[reference] ?? root);
+        const notebook = await findNotebook(context, reference, former.notebookRoots[reference] ?? root);
         if (notebook) notebooks.set(notebook.id, notebook);
         ids.add(notebook?.id ?? reference);
       }
@@ -70,7 +70,7 @@ export class NotebookSelector {
     if (choice.activeNotebookIds !== undefined)
       update.activeNotebookIds = await idsOf(choice.activeNotebookIds);
     if (notebookIds === null) {
-      for (const notebook of (await visit.trees.of('me', 'known')).notebooks)
+      for (const notebook of (await context.trees.of('me', 'cached')).notebooks)
         notebooks.set(notebook.id, notebook);
     }
 
@@ -79,22 +79,22 @@ export class NotebookSelector {
     const remark =
       damaged.length > 0
         ? `The stored selection was damaged at ${damaged.join(' and ')}; it is now as shown here.`
-        : visit.withoutMirror;
+        : context.withoutMirror;
     return describe(selection, [...notebooks.values()], remark);
   }
 }
 
 /** With a site or group named, a list can mix its notebooks with the user's own. */
 async function findNotebook(
-  visit: Visit,
+  context: ReadContext,
   reference: string,
   root: Root | undefined,
 ): Promise<Notebook | undefined> {
   const found = await ignoreFailure(
-    lookUp(visit, root, (lookup) => lookup.container(reference, ['notebook'])),
+    lookUp(context, root, (lookup) => lookup.container(reference, ['notebook'])),
     'not_found',
   );
-  return found?.container ?? (root && findNotebook(visit, reference, undefined));
+  return found?.container ?? (root && findNotebook(context, reference, undefined));
 }
 
 function describe(selection: Selection, notebooks: Notebook[], remark: string | undefined): Chosen {

@@ -4,10 +4,7 @@ import { joinNotes } from '../core/notes.ts';
 import type { Gate } from '../graph/limits/gate.ts';
 import { AuthFailure } from '../microsoft/failures.ts';
 import type { Tokens } from '../microsoft/tokens.ts';
-import { backlogOf, timeToSpend } from '../mirror/sync/report.ts';
-import type { Coverage } from './query/search-scope.ts';
-import { mirroredCorpus } from './query/mirrored.ts';
-import type { Glance } from './sources/glance.ts';
+import { timeToClear, type Coverage } from '../mirror/index.ts';
 import type { Sources } from './sources/sources.ts';
 
 export interface SignInStatus {
@@ -47,12 +44,13 @@ export class Status {
   }
 
   async report(): Promise<StatusReport> {
-    const [{ signIn, trouble }, quota, { glance, withoutMirror }] = await Promise.all([
+    const [{ signIn, trouble }, quota, { mirror, withoutMirror }] = await Promise.all([
       this.#signIn(),
       this.#gate.quota(),
-      this.#sources.visit(),
+      this.#sources.open(),
     ]);
-    const mirror = glance && mirrorStatus(glance, (requests) => timeToSpend(requests, quota));
+    const progress = await mirror?.progress();
+    const checkedAt = mirror?.checkedAt('me');
     return {
       signIn,
       requests: {
@@ -60,8 +58,17 @@ export class Status {
         perHour: quota.perHour,
         throttledUntil: quota.coolDownUntil === null ? null : isoTime(quota.coolDownUntil),
       },
-      mirror: mirror?.status ?? null,
-      note: joinNotes(trouble, withoutMirror, mirror?.gaps),
+      mirror: progress
+        ? {
+            checkedAt: checkedAt ? isoTime(checkedAt) : null,
+            backfillComplete: progress.backlog.backfillComplete,
+            sectionsPending: progress.backlog.sectionsPending,
+            pagesPending: progress.backlog.pagesPending,
+            minutesToComplete: checkedAt ? Math.ceil(timeToClear(progress.backlog, quota) / MINUTE) : null,
+            coverage: progress.coverage,
+          }
+        : null,
+      note: joinNotes(trouble, withoutMirror, progress?.note),
     };
   }
 
@@ -77,22 +84,4 @@ export class Status {
       return { signIn: { signedIn, account: null, scopes: [], reason }, trouble: error.message };
     }
   }
-}
-
-function mirrorStatus(
-  glance: Glance,
-  timeFor: (requests: number) => number,
-): { status: MirrorStatus; gaps: string | null } {
-  const { requestsNeeded, ...backlog } = backlogOf(glance.survey, glance.asOf);
-  const { coverage, gaps } = mirroredCorpus(glance, undefined, 'contents');
-  const isBegun = glance.hasTree('me');
-  return {
-    status: {
-      checkedAt: isBegun ? isoTime(glance.checkedAt('me')) : null,
-      ...backlog,
-      minutesToComplete: isBegun ? Math.ceil(timeFor(requestsNeeded) / MINUTE) : null,
-      coverage,
-    },
-    gaps: joinNotes(...gaps),
-  };
 }

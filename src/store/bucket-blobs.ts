@@ -61,7 +61,7 @@ export class BucketBlobs implements Blobs {
     await this.#call(() => file.delete()).catch(rethrowUnless(404));
   }
 
-  async list(prefix: string): Promise<{ name: string; createdAt: number }[]> {
+  async list(prefix: string): Promise<{ name: string; createdAt: number; size: number }[]> {
     const bucket = await this.#bucket.get();
     const found = [];
     let query: GetFilesOptions | null = { prefix, autoPaginate: false };
@@ -69,7 +69,11 @@ export class BucketBlobs implements Blobs {
       const page: GetFilesOptions = query;
       const [files, next] = await this.#call(() => bucket.getFiles(page)).catch(rethrow);
       found.push(
-        ...files.map(({ name, metadata }) => ({ name, createdAt: Date.parse(metadata.timeCreated ?? '') })),
+        ...files.map(({ name, metadata }) => ({
+          name,
+          createdAt: Date.parse(metadata.timeCreated ?? ''),
+          size: Number(metadata.size),
+        })),
       );
       query = next;
     }

@@ -5,7 +5,8 @@ export function diskFailure(folder: string, error: unknown): unknown {
   if (!(error instanceof Error)) return error;
   const fromSqlite = errorCode(error) === 'ERR_SQLITE_ERROR';
   if (!fromSqlite && !('syscall' in error)) return error;
-  const cause = fromSqlite ? error.message : String(errorCode(error));
+  const code = String(errorCode(error));
+  const cause = fromSqlite ? error.message : code.replace(/ENOSPC|EDQUOT/, '$&: the disk is full');
   return new Failure(
     'store_unavailable',
     `The local store in ${folder} cannot be used (${cause}).`,

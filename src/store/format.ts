@@ -3,7 +3,7 @@ import { Failure } from '../core/failure.ts';
 import type { Fields } from './store.ts';
 
 /** Written into every stored document as `format`. Raising it takes a migration. */
-export const FORMAT = 1;
+export const FORMAT = 2;
 
 export const versioned = (fields: Fields): Fields => ({ ...fields, format: FORMAT });
 

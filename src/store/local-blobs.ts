@@ -34,7 +34,7 @@ export class LocalBlobs implements Blobs {
     await this.#onDisk(rm(this.#fileOf(name), { force: true }));
   }
 
-  async list(prefix: string): Promise<{ name: string; createdAt: number }[]> {
+  async list(prefix: string): Promise<{ name: string; createdAt: number; size: number }[]> {
     const start = join(this.#folder, prefix.slice(0, prefix.lastIndexOf('/') + 1));
     const entries = await this.#onDisk(readdir(start, { recursive: true, withFileTypes: true }), 'ENOENT');
     const names = (entries ?? [])
@@ -45,7 +45,7 @@ export class LocalBlobs implements Blobs {
     const found = await Promise.all(
       names.map(async (name) => {
         const stats = await this.#onDisk(stat(this.#fileOf(name)), 'ENOENT');
-        return stats ? [{ name, createdAt: Math.floor(stats.mtimeMs) }] : [];
+        return stats ? [{ name, createdAt: Math.floor(stats.mtimeMs), size: stats.size }] : [];
       }),
     );
     return found.flat();

@@ -33,7 +33,7 @@ export interface Blobs {
   get(name: string): Promise<Uint8Array | undefined>;
   /** Succeeds if the blob is already gone. */
   delete(name: string): Promise<void>;
-  list(prefix: string): Promise<{ name: string; createdAt: number }[]>;
+  list(prefix: string): Promise<{ name: string; createdAt: number; size: number }[]>;
 }
 
 export interface Store {

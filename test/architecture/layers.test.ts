@@ -53,6 +53,11 @@ test('imports point down', () => {
   );
 });
 
+test('the mirror has one front door', () => {
+  const toMirror = betweenFolders.filter(({ target }) => folderOf(target) === 'mirror');
+  assert.deepEqual(new Set(toMirror.map(({ target }) => target)), new Set(['src/mirror/index.ts']));
+});
+
 test('only the demo command knows of the simulator', () => {
   const importersOf = (folder: string) =>
     new Set(

@@ -332,11 +332,33 @@ void test('a silent edit beside a visible one is counted, never served as curren
   assert.deepEqual([titles, coverage.pagesUnconfirmed], [['Retro'], 1]);
   await fill(app);
   await assertCurrent(world);
+});
 
-  // The account has now shown that its stamps cannot be trusted, so a refresh reads unconfirmed pages too.
-  clock.advance({ minutes: 1 });
-  editBoth('twice');
-  await assertCurrent(world);
+void test('a silent edit shows in get_status for a week, and makes no other edit cost more', async () => {
+  await using world = await startFilled({ account: sections(2, 20) });
+  const { app, account, clock } = world;
+  const statusNote = async () => (await app.call('get_status')).note;
+  account.editPage('Big/S0/P0x0', { body: saying('quiet'), keepStamp: true });
+  await fill(app);
+  assert.match(await statusNote(), /changed without its modified time in 1 section \("Big\/S0"\)/);
+
+  for (const section of [0, 1]) {
+    clock.advance({ minutes: 20 });
+    await fill(app);
+    clock.advance({ minutes: 1 });
+    account.editPage(`Big/S${section}/P${section}x1`, { body: saying('loud') });
+    const { result, requests } = await world.cost(() =>
+      search(app, 'loud', { sectionId: `Big/S${section}` }),
+    );
+    assert.deepEqual(
+      [result.count, result.source, result.coverage.pagesUnconfirmed, requests],
+      [1, 'onenote', 19, 3],
+    );
+    assert.equal(/without its modified time/.test(result.note ?? ''), section === 0);
+  }
+  clock.advance({ days: 7 });
+  await fill(app);
+  assert.equal(await statusNote(), null);
 });
 
 void test('an unconfirmed page is read live, and by a sync at most once a day', async () => {

@@ -3,6 +3,7 @@ import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { handwrite } from '../../src/simulator/handwriting/pen.ts';
+import { FORMAT } from '../../src/store/format.ts';
 import { TestClock } from '../support/clock.ts';
 import { eachStore, needsFirestore, temporaryFirestore } from '../support/stores.ts';
 import {
@@ -39,7 +40,7 @@ for (const { name, options, open } of eachStore) {
       });
       const holds = async (word: string) => JSON.stringify(await storedRecords(world)).includes(word);
       assert.deepEqual([await holds('dustword'), (await blobsIn(world, 'values')).length], [true, 1]);
-      assert.ok((await storedRecords(world)).every(({ fields }) => fields.format === 1));
+      assert.ok((await storedRecords(world)).every(({ fields }) => fields.format === FORMAT));
 
       world.account.editPage('Work/Attic/Long', { append: '<p>More</p>' });
       await fill(world.app);

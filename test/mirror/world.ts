@@ -148,6 +148,8 @@ class Tap {
   reads = 0;
   /** The store takes this many more operations, and then none. */
   operationsLeft = Infinity;
+  /** Runs ahead of each operation, and may hold it up or fail it. */
+  before: ((method: string, args: unknown[]) => Promise<void> | undefined | void) | undefined;
 
   on(store: Store): Store {
     const documents = this.#guard(store.documents);
@@ -188,6 +190,7 @@ class Tap {
         async (...args: unknown[]) => {
           if (this.operationsLeft-- <= 0)
             throw new Failure('store_unavailable', 'The store is cut off.', 'Wait.');
+          await this.before?.(String(method), args);
           return Reflect.apply(Reflect.get(target, method) as () => unknown, target, args);
         },
     });

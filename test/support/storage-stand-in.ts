@@ -17,7 +17,12 @@ export async function startStorageStandIn(bucket: string) {
   const objects = new Map<string, { bytes: Buffer; timeCreated: string }>();
   /** What the next requests get instead of an answer, one each. */
   const faults: (number | 'hang' | 'reset' | 'cut')[] = [];
-  const describe = (name: string) => ({ name, bucket, timeCreated: objects.get(name)?.timeCreated });
+  const describe = (name: string) => ({
+    name,
+    bucket,
+    timeCreated: objects.get(name)?.timeCreated,
+    size: `${objects.get(name)?.bytes.length}`,
+  });
 
   function upload(request: IncomingMessage, query: URLSearchParams, body: Buffer): Reply {
     const boundary = getMultipartBoundary(request.headers['content-type'] ?? '');

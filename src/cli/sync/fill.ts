@@ -1,17 +1,23 @@
-import { MINUTE, SECOND, type Clock } from '../../core/clock.ts';
+import { SECOND, type Clock } from '../../core/clock.ts';
 import { Failure, isFailure } from '../../core/failure.ts';
 import type { Gate } from '../../graph/limits/gate.ts';
 import type { QuotaStatus } from '../../graph/limits/quota.ts';
-import { reachedNothing, timeToSpend, type Backlog, type SyncReport } from '../../mirror/sync/report.ts';
-import type { Sync } from '../../mirror/sync/sync.ts';
+import {
+  SyncLoop,
+  timeToClear,
+  type Backlog,
+  type Iteration,
+  type Sync,
+  type SyncReport,
+} from '../../mirror/index.ts';
 import { duration, type Display } from './display.ts';
 
 const LEASE_POLL = 2 * SECOND;
 /** A first fill can take all night, and must outlast a dropped network. */
-const OUTAGE_PAUSES = [1, 2, 4, 8, 16].map((minutes) => minutes * MINUTE);
-const FRUITLESS_RUNS = 3;
+const MOST_FAILED_RUNS = 5;
+const MOST_FRUITLESS_RUNS = 3;
 
-interface Parts {
+interface Dependencies {
   sync: Sync;
   gate: Gate;
   clock: Clock;
@@ -19,43 +25,46 @@ interface Parts {
   signal: AbortSignal;
 }
 
-/** One sync after another, with the waits between them, until nothing is left or `signal` aborts. */
+/** Runs the sync loop until nothing is left or `signal` aborts, and tells a person how it goes. */
 export class Fill {
   /** A run that fails gives no report, so after one the counts of pages are short. */
   readonly totals = { pagesUpdated: 0, pagesDeleted: 0, graphRequests: 0, isShort: false };
   /** The latest run's. */
   report: SyncReport | undefined;
-  readonly #parts: Parts;
+  readonly #dependencies: Dependencies;
   #backlog: Backlog | undefined;
+  #mustDrop = false;
+  #isWaitingForLease = false;
 
-  constructor(parts: Parts) {
-    this.#parts = parts;
-    parts.signal.addEventListener('abort', () => void parts.sync.stop());
+  constructor(dependencies: Dependencies) {
+    this.#dependencies = dependencies;
+    dependencies.signal.addEventListener('abort', () => void dependencies.sync.stop());
   }
 
-  async dropCopy(): Promise<void> {
-    await this.#patiently(async () => {
-      await this.#parts.sync.dropCopy();
-      this.#parts.display.say('Dropped the copy. The sign-in, selection, transcripts and trash are kept.');
-    });
-  }
-
-  async untilDone(): Promise<void> {
-    for (let fruitless = 0; fruitless < FRUITLESS_RUNS;) {
-      const report = await this.#patiently(() => this.#runOnce());
-      if (!report || report.done || this.#parts.signal.aborted) return;
-      fruitless = isFruitless(report) ? fruitless + 1 : 0;
-      await this.#waitForRequests();
+  /** With `rebuild`, the copy is dropped first. */
+  async untilDone(rebuild = false): Promise<void> {
+    this.#mustDrop = rebuild;
+    const run = () => this.#runOnce();
+    const onWaiting = (quota: QuotaStatus) => this.#showProgress(quota);
+    for await (const iteration of new SyncLoop({
+      ...this.#dependencies,
+      run,
+      onWaiting,
+      pollEvery: LEASE_POLL,
+    })) {
+      if (iteration.report?.done || this.#dependencies.signal.aborted) return;
+      if (iteration.error) this.#afterFailure(iteration);
+      else await this.#afterRun(iteration);
     }
-    throw new Failure(
-      'budget_spent',
-      `${FRUITLESS_RUNS} runs in a row spent their requests before reaching a section or a page.`,
-      'Raise MIRROR_SYNC_REQUEST_BUDGET, and run the command again.',
-    );
   }
 
   async #runOnce(): Promise<SyncReport | undefined> {
-    const { sync, gate, signal } = this.#parts;
+    const { sync, gate, signal, display } = this.#dependencies;
+    if (this.#mustDrop) {
+      await sync.dropCopy();
+      this.#mustDrop = false;
+      display.say('Dropped the copy. The sign-in, selection, transcripts and trash are kept.');
+    }
     const quota = await gate.quota();
     if (signal.aborted) return undefined;
     const { totals } = this;
@@ -71,74 +80,47 @@ export class Fill {
     });
     totals.pagesUpdated += report.pagesUpdated;
     totals.pagesDeleted += report.pagesDeleted;
-    this.report = report;
-    return report;
+    return (this.report = report);
+  }
+
+  /** It waits for the lease, and through an outage once a run has worked. */
+  #afterFailure({ error, misses, pause }: Iteration): void {
+    const { display } = this.#dependencies;
+    const isOutage = isFailure(error, 'unavailable', 'timeout', 'store_unavailable');
+    if (isFailure(error, 'conflict')) {
+      if (!this.#isWaitingForLease) display.say(`${error.message} Waiting for it.`);
+    } else if (isOutage && this.report && misses <= MOST_FAILED_RUNS) {
+      display.say(`${error.what} Trying again in ${duration(pause)}.`);
+    } else throw error;
+    this.#isWaitingForLease = !isOutage;
+  }
+
+  async #afterRun({ report, misses }: Iteration): Promise<void> {
+    const { gate, clock, display } = this.#dependencies;
+    // As happens when the tree alone takes many times the requests that a run may spend.
+    if (misses >= MOST_FRUITLESS_RUNS && !report?.backfillComplete) {
+      throw new Failure(
+        'budget_spent',
+        `${MOST_FRUITLESS_RUNS} runs in a row spent their requests before reaching a section or a page.`,
+        'Raise MIRROR_SYNC_REQUEST_BUDGET, and run the command again.',
+      );
+    }
+    const { backgroundResumesAt, coolDownUntil } = await gate.quota();
+    const wait = backgroundResumesAt - clock.now();
+    const why = coolDownUntil ? 'OneNote is throttling this account' : "This hour's requests are spent";
+    if (wait > SECOND) display.say(`${why}. Going on in ${duration(wait)}; Ctrl-C loses nothing.`);
   }
 
   #showProgress(quota: QuotaStatus): void {
     const backlog = this.#backlog;
     if (!backlog?.requestsNeeded) return;
-    const now = this.#parts.clock.now();
+    const now = this.#dependencies.clock.now();
     const spent = this.totals.graphRequests;
     const coolDown = Math.max(0, (quota.coolDownUntil ?? 0) - now);
-    this.#parts.display.progress({
+    this.#dependencies.display.progress({
       ...backlog,
       share: spent / (spent + backlog.requestsNeeded),
-      timeLeft: Math.max(
-        quota.backgroundResumesAt - now,
-        coolDown + timeToSpend(backlog.requestsNeeded, quota),
-      ),
+      timeLeft: Math.max(quota.backgroundResumesAt - now, coolDown + timeToClear(backlog, quota)),
     });
   }
-
-  async #waitForRequests(): Promise<void> {
-    const { gate, clock, display, signal } = this.#parts;
-    let quota = await gate.quota();
-    const wait = quota.backgroundResumesAt - clock.now();
-    if (wait > SECOND) {
-      const why = quota.coolDownUntil
-        ? 'OneNote is throttling this account'
-        : "This hour's requests are spent";
-      display.say(`${why}. Going on in ${duration(wait)}; Ctrl-C loses nothing.`);
-    }
-    // By the minute, because a timer stands still while a laptop sleeps.
-    while (quota.backgroundResumesAt > clock.now() && !signal.aborted) {
-      this.#showProgress(quota);
-      await this.#sleep(Math.min(MINUTE, quota.backgroundResumesAt - clock.now()));
-      quota = await gate.quota();
-    }
-  }
-
-  /** Waits for the lease, and through an outage once a run has worked. Undefined if interrupted first. */
-  async #patiently<T>(work: () => Promise<T>): Promise<T | undefined> {
-    const { display, signal } = this.#parts;
-    const pauses = this.report ? [...OUTAGE_PAUSES] : [];
-    let isWaiting = false;
-    while (!signal.aborted) {
-      try {
-        return await work();
-      } catch (error) {
-        if (!isFailure(error, 'conflict', 'unavailable', 'timeout', 'store_unavailable')) throw error;
-        const isLeased = error.code === 'conflict';
-        const pause = isLeased ? LEASE_POLL : pauses.shift();
-        if (pause === undefined) throw error;
-        if (!isLeased) display.say(`${error.what} Trying again in ${duration(pause)}.`);
-        else if (!isWaiting) display.say(`${error.what} ${error.next} Waiting for it.`);
-        isWaiting = isLeased;
-        await this.#sleep(pause);
-      }
-    }
-    return undefined;
-  }
-
-  async #sleep(ms: number): Promise<void> {
-    await this.#parts.clock.sleep(ms, this.#parts.signal).catch(() => undefined);
-  }
 }
-
-/** As happens when the tree alone takes many times the requests that a run may spend. */
-const isFruitless = (report: SyncReport): boolean =>
-  report.outcome === 'budget-exhausted' &&
-  !report.backfillComplete &&
-  report.graphRequests > 0 &&
-  reachedNothing(report);

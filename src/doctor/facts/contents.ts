@@ -1,7 +1,7 @@
 import { isFailure } from '../../core/failure.ts';
 import type { OneNoteReader } from '../../graph/onenote/reader.ts';
 import { planDrawing } from '../../ink/drawing.ts';
-import { contentHash } from '../../mirror/ingest/pages.ts';
+import { fingerprintOf } from '../../model/fingerprint.ts';
 import { digestPage } from '../../page/digest.ts';
 import type { Verdicts } from '../claims.ts';
 import type { Verdict } from '../report.ts';
@@ -52,7 +52,7 @@ function inkComesWithIds(readings: Reading[]): Verdict {
 
 async function readsAgree(reader: OneNoteReader, { page, content }: Reading): Promise<Verdict> {
   const again = await reader.content(page);
-  if (contentHash(again) === contentHash(content)) return judged(true, 'The hashes are equal.');
+  if (fingerprintOf(again) === fingerprintOf(content)) return judged(true, 'The hashes are equal.');
   const part = again.html === content.html ? 'InkML' : 'HTML';
   return judged(false, `The ${part} differs. If the page was being edited, run doctor again.`);
 }

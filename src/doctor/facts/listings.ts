@@ -3,7 +3,7 @@ import { pathOf } from '../../graph/ids.ts';
 import { Reads } from '../../graph/reads.ts';
 import { batchOf } from '../../graph/replies.ts';
 import { PageRow } from '../../graph/onenote/rows.ts';
-import { SAME_STAMP } from '../../mirror/status/timing.ts';
+import { SAME_STAMP } from '../../mirror/index.ts';
 import { stampOf } from '../../model/model.ts';
 import type { Verdicts } from '../claims.ts';
 import type { Verdict } from '../report.ts';

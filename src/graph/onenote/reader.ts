@@ -32,7 +32,7 @@ import {
   toPageWithParents,
   type Place,
 } from './rows.ts';
-import { readLevel, readNotebooks, readNotebookTree, readTree } from './tree.ts';
+import { readLevel, readNotebooks, readNotebookTree, readTree, type TreeOptions } from './tree.ts';
 
 const Pages = batchOf(PageRow);
 const RecentNotebooks = batchOf(
@@ -57,8 +57,8 @@ export class OneNoteReader {
   }
 
   /** Fails only if the notebooks cannot be listed. What fails further down is named in `unreadIds`. */
-  tree(root: Root): Promise<Tree> {
-    return readTree(this.#reads, root);
+  tree(root: Root, options: TreeOptions = {}): Promise<Tree> {
+    return readTree(this.#reads, root, options);
   }
 
   notebooks(root: Root): Promise<Notebook[]> {
@@ -91,6 +91,13 @@ export class OneNoteReader {
   /** The whole section. */
   async pages(section: Address): Promise<Page[]> {
     return distinct((await Array.fromAsync(this.pageBatches(section))).flat());
+  }
+
+  /** The pages of a section that have this title, ignoring case. */
+  async pagesTitled(section: Address, title: string): Promise<Page[]> {
+    const filter = `tolower(title) eq '${title.toWellFormed().toLowerCase().replaceAll("'", "''")}'`;
+    const query = `pagelevel=true&$filter=${encodeURIComponent(filter)}&${TOP}`;
+    return (await this.#reads.all(`${pathOf('section', section)}/pages`, query, Pages)).map(toPage);
   }
 
   /** The pages after the first `skip`. The default order, by last change, would shift under an edit between two batches. */

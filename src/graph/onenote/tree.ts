@@ -1,6 +1,8 @@
 import { z } from 'zod';
-import { ignoreFailure } from '../../core/failure.ts';
-import type { QueryFallbacks } from './query-fallbacks.ts';
+import { ignoreFailure, isFailure } from '../../core/failure.ts';
+import { unreadTree } from '../../model/directory.ts';
+import { bestMatches } from '../../model/names.ts';
+import { isUnexplained, type QueryFallbacks } from './query-fallbacks.ts';
 import { pathOf, rootPath } from '../ids.ts';
 import type { Notebook, Root, Tree } from '../../model/model.ts';
 import { BATCH, TOP, type Reads } from '../reads.ts';
@@ -47,18 +49,47 @@ export async function readNotebooks(reads: Reads, root: Root): Promise<Notebook[
   return rows.map((row) => toNotebook(row, root));
 }
 
+export interface TreeOptions {
+  /** The names of a notebook and of groups down from it. Nested groups off that path are left unread. */
+  branch?: string[] | undefined;
+  /** While every `$expand` fails, give a plain list of the notebooks, all of them unread, instead of failing. */
+  orNotebooksOnly?: boolean;
+}
+
 /** One request, and one more for each group that holds groups. */
-export async function readTree(reads: Reads, root: Root): Promise<Tree> {
+export async function readTree(
+  reads: Reads,
+  root: Root,
+  { branch, orNotebooksOnly }: TreeOptions,
+): Promise<Tree> {
   const list = (query: string) => reads.all(`${rootPath(root)}/notebooks`, query, Notebooks);
-  const rows = await reads.forms.read('tree', TREE_QUERIES, list, { persistent: reads.isBackground });
+  const rows = await reads.forms
+    .read('tree', TREE_QUERIES, list, { persistent: reads.isBackground })
+    .catch((error: unknown) => {
+      if (orNotebooksOnly && (reads.isBackground ? isUnexplained(error) : isFailure(error, 'unavailable')))
+        return undefined;
+      throw error;
+    });
+  if (!rows) return unreadTree(await readNotebooks(reads, root));
   const walk = new Walk(reads, 'expanding');
-  const branches = rows.map((row) =>
+  const branches = follow(rows, branch).map(([row, rest]) =>
     walk.below(
       { root, notebookId: row.id, parentGroupId: null },
       { sections: wholeSections(row), groups: whole(row.sectionGroups, row['sectionGroups@odata.nextLink']) },
+      rest,
     ),
   );
   return join([{ notebooks: rows.map((row) => toNotebook(row, root)) }, ...(await Promise.all(branches))]);
+}
+
+/** The names still to follow below a container: undefined to read everything, and null for one that is off the path. */
+type Branch = string[] | undefined | null;
+
+function follow<Row extends ContainerRow>(rows: Row[], branch: Branch): [Row, Branch][] {
+  if (branch === undefined) return rows.map((row) => [row, undefined]);
+  const [name, ...rest] = branch ?? [];
+  const onPath = name === undefined ? [] : bestMatches(name, rows);
+  return rows.map((row) => [row, onPath.includes(row) ? rest : null]);
 }
 
 /** The requests that reading `tree` again would take, as far as it is known. */
@@ -110,15 +141,17 @@ class Walk {
   }
 
   /** Everything under `place`. A listing that fails marks its container unread, and stops nothing else. */
-  async below(place: Place, known: Children): Promise<Tree> {
+  async below(place: Place, known: Children, branch?: Branch): Promise<Tree> {
     const [sections, groups] = await Promise.all([
-      known.sections ?? ignoreFailure(this.sections(place)),
-      known.groups ?? ignoreFailure(this.#groups(place)),
+      known.sections ?? (branch === null ? undefined : ignoreFailure(this.sections(place))),
+      known.groups ??
+        (branch === null || branch?.length === 0 ? undefined : ignoreFailure(this.#groups(place))),
     ]);
-    const branches = (groups ?? []).map((row) =>
+    const branches = follow(groups ?? [], branch).map(([row, rest]) =>
       this.below(
         { ...place, parentGroupId: row.id },
         { sections: wholeSections(row), groups: row.sectionGroups?.length === 0 ? [] : null },
+        rest,
       ),
     );
     const own = {

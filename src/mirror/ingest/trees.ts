@@ -1,19 +1,63 @@
-import { DAY, MINUTE } from '../../core/clock.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { DAY } from '../../core/clock.ts';
 import { Directory } from '../../model/directory.ts';
-import type { Notebook, Section, SectionGroup, Tree } from '../../model/model.ts';
-import type { TreeRecord } from '../storage/records.ts';
-import { LISTING_LAG, unexpired } from '../status/timing.ts';
+import type { Tree } from '../../model/model.ts';
+import { LISTING_LAG, REFRESH_PAUSE, unexpired } from '../status/timing.ts';
+import type { Change, TreeRecord, Value } from '../storage/records.ts';
+import type { MirrorState } from '../storage/state.ts';
+import type { Observation } from './observation.ts';
 
-/** What a plain list of notebooks shows: nothing of what lies in them. */
-export const unreadTree = (notebooks: Notebook[]): Tree => ({
-  notebooks,
-  groups: [],
-  sections: [],
-  unreadIds: notebooks.map(({ id }) => id),
-});
+export function afterTree(
+  state: MirrorState,
+  seen: Observation<'tree' | 'tree-level' | 'tree-failed'>,
+): Change[] {
+  const { root, start } = seen;
+  const former = state.get('tree', root);
+  const check = state.get('check', root) ?? { at: null, retryAt: null, pendingIds: [], isByLevels: false };
+  if (state.hasChanged('check', root, start) && (check.at ?? 0) >= start.local) return [];
+  const storing = (tree: TreeRecord | undefined, fields: Partial<Value<'check'>>): Change[] => [
+    ...(tree && !isDeepStrictEqual(tree, former) ? [{ kind: 'tree', id: root, value: tree } as const] : []),
+    { kind: 'check', id: root, value: { ...check, ...fields } },
+  ];
+
+  if (seen.kind === 'tree-failed') return storing(former, { retryAt: start.local + REFRESH_PAUSE });
+  if (seen.kind === 'tree') {
+    const pendingIds = seen.isResumable ? seen.tree.unreadIds : [];
+    return storing(mergeTree(former, seen.tree, start.local), {
+      at: start.local,
+      retryAt: null,
+      pendingIds,
+      isByLevels: false,
+    });
+  }
+  // A container whose level could not be had stays unread. The check keeps the time at which the top was read.
+  const { parentId, level } = seen;
+  if (!check.pendingIds.includes(parentId)) return [];
+  return storing(former && level && withLevel(former, parentId, level, start.local), {
+    pendingIds: [...check.pendingIds.filter((id) => id !== parentId), ...(level?.unreadIds ?? [])],
+    isByLevels: check.isByLevels || level !== undefined,
+  });
+}
+
+export function afterCreatedContainer(
+  state: MirrorState,
+  { container, start }: Observation<'container-created'>,
+): Change[] {
+  const { type, ...created } = container;
+  const tree = state.get('tree', created.root);
+  if (!tree) return [];
+  const list = ({ notebook: 'notebooks', sectionGroup: 'groups', section: 'sections' } as const)[type];
+  const createdUntil = { ...tree.createdUntil, [created.id]: start.local + LISTING_LAG };
+  const value = {
+    ...tree,
+    [list]: [...tree[list].filter(({ id }) => id !== created.id), created],
+    createdUntil,
+  };
+  return [{ kind: 'tree', id: created.root, value }];
+}
 
 /** The tree that Graph just gave, plus what it could not show: unread branches, and containers that we just created. */
-export function mergeTree(former: TreeRecord | undefined, tree: Tree, now: number): TreeRecord {
+function mergeTree(former: TreeRecord | undefined, tree: Tree, now: number): TreeRecord {
   if (!former) return { ...tree, createdUntil: {}, vanishedUntil: {} };
 
   const createdUntil = unexpired(former.createdUntil, now);
@@ -42,7 +86,7 @@ export function mergeTree(former: TreeRecord | undefined, tree: Tree, now: numbe
 }
 
 /** `tree` with `level` as what lies directly in one unread container. */
-export function withLevel(tree: TreeRecord, parentId: string, level: Tree, now: number): TreeRecord {
+function withLevel(tree: TreeRecord, parentId: string, level: Tree, now: number): TreeRecord {
   const levelIds = new Set([...level.groups, ...level.sections].map(({ id }) => id));
   const directory = new Directory([tree]);
   const parent = directory.get(parentId);
@@ -55,28 +99,4 @@ export function withLevel(tree: TreeRecord, parentId: string, level: Tree, now: 
     unreadIds: [...tree.unreadIds.filter((id) => id !== parentId && stays({ id })), ...level.unreadIds],
   };
   return mergeTree(tree, grafted, now);
-}
-
-/** The time between two reads of a tree by plain lists: a minute a request, and longer than `$expand`'s known outages. */
-export function timeBetweenPlainReads(tree: Tree | undefined): number {
-  const requests = tree ? 2 * (tree.notebooks.length + tree.groups.length) : 0;
-  return Math.max(15, requests) * MINUTE;
-}
-
-export type CreatedContainer =
-  | { notebooks: [Notebook] }
-  | { groups: [SectionGroup] }
-  | { sections: [Section] };
-
-export function withCreated(tree: TreeRecord, created: CreatedContainer, now: number): TreeRecord {
-  const added = { notebooks: [], groups: [], sections: [], ...created };
-  const ids = [...added.notebooks, ...added.groups, ...added.sections].map(({ id }) => id);
-  const isOther = ({ id }: { id: string }): boolean => !ids.includes(id);
-  return {
-    ...tree,
-    notebooks: [...tree.notebooks.filter(isOther), ...added.notebooks],
-    groups: [...tree.groups.filter(isOther), ...added.groups],
-    sections: [...tree.sections.filter(isOther), ...added.sections],
-    createdUntil: { ...tree.createdUntil, ...Object.fromEntries(ids.map((id) => [id, now + LISTING_LAG])) },
-  };
 }

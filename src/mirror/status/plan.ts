@@ -1,75 +1,67 @@
 import { DAY } from '../../core/clock.ts';
 import { ONLY } from '../storage/records.ts';
-import type { Need, PageStanding, SectionStanding, Survey } from './sync-status.ts';
+import type { PageStatus, SectionStatus, Status } from './page-status.ts';
+import type { SyncStatus } from './sync-status.ts';
+import { hasSilentEdits } from './timing.ts';
 
 const RECENT = 30 * DAY;
 const LARGEST_BATCH = 200;
 
 /** In the order of work. The last two are not due: they do not keep a refresh from finishing. */
-const TIERS = ['recent', 'listings', 'pages', 'unconfirmed', 'spare', 'sweep'] as const;
+const TIERS = ['recent', 'listings', 'pages', 'spare', 'sweep'] as const;
 type Tier = (typeof TIERS)[number];
 
+/** Within a tier, the latest `time` goes first. */
 export type Task = { tier: Tier; id: string; time: number } & (
-  | { kind: 'section'; standing: SectionStanding }
-  | { kind: 'page'; standing: PageStanding }
+  | { kind: 'section'; status: SectionStatus }
+  | { kind: 'page'; status: PageStatus }
 );
 
-export interface Horizon {
-  now: number;
-  /** Marks of writes that this process has under way. Their writer will read back, so nobody else need. */
-  writing: ReadonlySet<string>;
-}
-
-const canTry = (need: Need, { now, writing }: Horizon): boolean =>
-  need.tryAt <= now && !need.marks.some(({ id }) => writing.has(id));
-
-/** What is due and can be tried now, in no order. */
-export function dueTasks(survey: Survey, horizon: Horizon): Task[] {
-  const tasks: Task[] = [];
-  for (const home of survey.sections.values()) {
-    if (canTry(home, horizon)) {
-      // A change to what is already mirrored goes before the backlog, however old its stamp.
-      const urgent =
-        horizon.now - home.stamp < RECENT || home.manifest.listing !== null || home.marks.length > 0;
-      tasks.push(sectionTask(urgent ? 'recent' : 'listings', home));
+/** What is due and can be tried at `now`, in no order. A write under way in this process reads back by itself. */
+export function* dueTasks(status: SyncStatus, now: number, writeIds: ReadonlySet<string>): Generator<Task> {
+  const isDue = (item: Status): boolean =>
+    item.dueAt <= now && !(item.state === 'dirty' && item.writeIds.some((id) => writeIds.has(id)));
+  for (const section of status.sections.values()) {
+    // A change to what is already mirrored goes before the backlog, however old its stamp.
+    if (isDue(section)) {
+      const isUrgent = section.manifest.listing || section.state === 'dirty' || now - section.stamp < RECENT;
+      yield sectionTask(isUrgent ? 'recent' : 'listings', section);
       // Its pages wait: the listing may show that they have changed again.
       continue;
     }
-    for (const page of home.pages) if (canTry(page, horizon)) tasks.push(duePageTask(page, horizon.now));
+    for (const page of section.unsettledPages) {
+      if (!isDue(page)) continue;
+      const time = page.state === 'dirty' ? now : page.modifiedAt;
+      yield pageTask(page.copy || page.entry.absence || now - time < RECENT ? 'recent' : 'pages', page, time);
+    }
   }
-  return tasks;
 }
 
-function duePageTask(page: PageStanding, now: number): Task {
-  if (page.marks.length > 0) return pageTask('recent', page, now);
-  if (page.merelyUnconfirmed) return pageTask('unconfirmed', page);
-  const urgent = page.copy || page.entry.absence || now - page.modifiedAt < RECENT;
-  return pageTask(urgent ? 'recent' : 'pages', page);
-}
-
-/** Unconfirmed pages that are not due, each at most once a day, so that the mirror converges. */
-export function spareTasks(survey: Survey, now: number): Task[] {
-  return [...survey.pages.values()]
+/** Unconfirmed pages, each at most once a day, so that the mirror converges. Sections with silent edits go first. */
+export function spareTasks(status: SyncStatus, now: number): Task[] {
+  return [...status.sections.values()]
+    .filter(({ active, staleAt, pagesUnconfirmed }) => active && staleAt > now && pagesUnconfirmed > 0)
+    .flatMap(({ pages }) => pages)
     .filter(
-      (page) => page.home.active && !page.confirmed && page.doubtFrom > now && page.home.doubtFrom > now,
+      ({ state, staleAt, copy }) => state === 'unconfirmed' && staleAt > now && now - copy!.rereadAt >= DAY,
     )
-    .filter((page) => now - (page.copy?.rereadAt ?? 0) >= DAY)
-    .map((page) => pageTask('spare', page));
+    .map((page) => pageTask('spare', page, hasSilentEdits(page.parent.manifest, now) ? now : page.modifiedAt))
+    .toSorted((a, b) => b.time - a.time);
 }
 
 /** Sections that a sweep asked for and that have not been listed since, the one listed longest ago first. */
-export function sweepTasks(survey: Survey, now: number): Task[] {
-  const sweep = survey.state.get('sweep', ONLY);
-  return Object.entries(sweep?.counts ?? {})
-    .flatMap(([id, count]) => {
-      const home = survey.sections.get(id);
-      return home?.manifest.listing?.count === count ? [home] : [];
-    })
-    .filter((home) => home.tryAt > now && !home.setback && (home.active || sweep?.mode === 'all'))
-    .map((home) => ({ ...sectionTask('sweep', home), time: -(home.manifest.listing?.at ?? 0) }));
+export function sweepTasks(status: SyncStatus, now: number): Task[] {
+  const sweep = status.state.get('sweep', ONLY);
+  return Object.entries(sweep?.counts ?? {}).flatMap(([id, count]) => {
+    const section = status.sections.get(id);
+    if (section?.manifest.listing?.count !== count) return [];
+    const isWanted =
+      section.dueAt > now && section.state !== 'failing' && (section.active || sweep?.mode === 'all');
+    return isWanted ? [sectionTask('sweep', section, -section.manifest.listing.at)] : [];
+  });
 }
 
-/** The tasks to do before planning again: the best tier, newest first, ending soon after a listing that may reorder it. */
+/** The tasks to do before planning again: the best tier, ending soon after a listing that may reorder it. */
 export function nextBatch(tasks: Task[], concurrency: number): Task[] {
   const tier = TIERS.find((candidate) => tasks.some((task) => task.tier === candidate));
   const batch = tasks
@@ -80,10 +72,10 @@ export function nextBatch(tasks: Task[], concurrency: number): Task[] {
   return firstListing < 0 ? batch : batch.slice(0, firstListing + concurrency);
 }
 
-function sectionTask(tier: Tier, standing: SectionStanding): Task {
-  return { tier, kind: 'section', id: standing.section.id, time: standing.stamp, standing };
+function sectionTask(tier: Tier, status: SectionStatus, time = status.stamp): Task {
+  return { tier, kind: 'section', id: status.section.id, time, status };
 }
 
-function pageTask(tier: Tier, standing: PageStanding, time = standing.modifiedAt): Task {
-  return { tier, kind: 'page', id: standing.entry.id, time, standing };
+function pageTask(tier: Tier, status: PageStatus, time: number): Task {
+  return { tier, kind: 'page', id: status.entry.id, time, status };
 }

@@ -1,5 +1,5 @@
 import { DAY, MINUTE, SECOND } from '../../core/clock.ts';
-import type { Mark, Setback } from '../storage/records.ts';
+import type { Backoff, DirtyFlag, Manifest } from '../storage/records.ts';
 
 /** The bounds of every time at which something falls due. */
 export const AT_ONCE = 0;
@@ -39,16 +39,20 @@ export function recheckTime(read: Moment, stamp: number, lag: number): number | 
   return age < lag ? read.local + lag - age : null;
 }
 
-export function nextSetback(former: Setback | null, stamp: number, encrypted: boolean, now: number): Setback {
+export function nextBackoff(former: Backoff | null, stamp: number, encrypted: boolean, now: number): Backoff {
   const attempts = (former?.attempts ?? 0) + 1;
   const wait = encrypted ? DAY : Math.min(FIRST_RETRY * 4 ** (attempts - 1), DAY);
   // Only a listing that succeeds shows that the password is off.
   return { stamp, attempts, retryAt: now + wait, encrypted: encrypted || (former?.encrypted ?? false) };
 }
 
-/** The marks that outlast a read begun at `startedAt`, because their write may still have been under way. */
-export const marksAfterRead = (marks: Mark[], startedAt: number): Mark[] =>
-  marks.filter((mark) => mark.settlesAt > startedAt).map((mark) => ({ ...mark, readSince: true }));
+/** The flags that outlast a read begun at `startedAt`, because their write may still have been under way. */
+export const flagsAfterRead = (flags: DirtyFlag[], startedAt: number): DirtyFlag[] =>
+  flags.filter((flag) => flag.settlesAt > startedAt).map((flag) => ({ ...flag, readSince: true }));
 
 export const unexpired = (untilById: Record<string, number>, now: number): Record<string, number> =>
   Object.fromEntries(Object.entries(untilById).filter(([, until]) => until > now));
+
+/** Evidence that page stamps stay put belongs to the section where it was seen, and lasts a week. */
+export const hasSilentEdits = ({ silentEditAt = -Infinity }: Manifest, now: number): boolean =>
+  now - silentEditAt < 7 * DAY;

@@ -1,17 +1,16 @@
 import { rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { DatabaseSync } from 'node:sqlite';
-import { PageIndex, type IndexedContent } from '../../search/page-index.ts';
+import { PageIndex } from '../../search/page-index.ts';
 import { sqlOn, type Sql } from '../../search/sql.ts';
 import { openDatabase } from '../../store/sqlite.ts';
+import type { HashedContent } from './content-indexer.ts';
 import { EMPTY, type Position } from './record-store.ts';
 import type { Change, Kind } from './records.ts';
 import { MirrorState } from './state.ts';
 import type { TranscriptBatch } from '../../user-data/transcripts.ts';
 
-/**
- * Raise it when the file's tables or what is indexed change: a new file is then built, with no Graph request. The
- * release that does so must also remove the former file, which holds page text.
- */
+/** Raise it when the file's tables or what is indexed change: a new file is then built, with no Graph request. */
 export const INDEX_VERSION = 2;
 
 const SCHEMA = `
@@ -24,31 +23,36 @@ const SCHEMA = `
   CREATE INDEX IF NOT EXISTS recordsByRevision ON records (revision);
 `;
 
-export type HashedContent = IndexedContent & { hash: string };
-
-/** A ledger record on its way into the file. Content comes as what is searched, not as HTML. */
+/** A stored record on its way into the file. Content comes as what is searched, not as HTML. */
 export type Derived = { revision: number; blob: string | null } & (
   | Exclude<Change, { kind: 'content' }>
   | { kind: 'content'; id: string; value: HashedContent | null }
 );
 
-export function isDamagedFile(error: unknown): boolean {
-  const [SQLITE_CORRUPT, SQLITE_NOTADB] = [11, 26];
-  const code = error instanceof Error && 'errcode' in error ? Number(error.errcode) % 256 : undefined;
-  return code === SQLITE_CORRUPT || code === SQLITE_NOTADB;
+/** By SQLite's primary result code: CORRUPT and NOTADB; READONLY, IOERR, FULL and CANTOPEN. */
+export function faultOf(error: unknown): 'damage' | 'disk' | undefined {
+  const code = error instanceof Error && 'errcode' in error ? Number(error.errcode) % 256 : 0;
+  if ([11, 26].includes(code)) return 'damage';
+  return [8, 10, 13, 14].includes(code) ? 'disk' : undefined;
 }
+
+export const indexPathIn = (folder: string, version = INDEX_VERSION): string =>
+  join(folder, `index-v${version}.sqlite`);
 
 export function removeIndexFile(path: string): void {
   for (const suffix of ['', '-wal', '-shm']) rmSync(path + suffix, { force: true });
 }
 
-/** The SQLite file derived from the ledger: the search index and every record but content. Processes may share it. */
+/** The SQLite file derived from the stored records: the search index and every record but content. Processes may share it. */
 export class IndexFile {
   readonly index: PageIndex;
   readonly #database: DatabaseSync;
   readonly #sql: Sql;
 
   static async open(path: string): Promise<IndexFile> {
+    // Files of earlier versions hold page text, and nothing would ever update them.
+    for (let version = 1; version < INDEX_VERSION; version++)
+      removeIndexFile(indexPathIn(dirname(path), version));
     const database = await openDatabase(path);
     try {
       return new IndexFile(database);
@@ -73,10 +77,13 @@ export class IndexFile {
     return Number(this.#sql.get`SELECT revision FROM transcriptPosition`?.revision ?? 0);
   }
 
-  get usedBlobs(): Set<string> {
-    return new Set(
-      this.#sql.all`SELECT blob FROM records WHERE blob IS NOT NULL`.map((row) => row.blob as string),
-    );
+  get blobUsers(): { kind: Kind; id: string; blob: string }[] {
+    return this.#sql.all`SELECT kind, id, blob FROM records WHERE blob IS NOT NULL` as IndexFile['blobUsers'];
+  }
+
+  isBehind(head: Position): boolean {
+    const { epoch, revision } = this.position;
+    return epoch === head.epoch && revision < head.revision;
   }
 
   /** Empties the file for `epoch`, unless another process has moved it on from `seen`. */
@@ -115,7 +122,7 @@ export class IndexFile {
       const rows = this.#sql
         .iterate`SELECT kind, id, revision, value FROM records WHERE revision > ${state.revision}`;
       for (const row of rows as Iterable<{ kind: Kind; id: string; revision: number; value: string }>) {
-        state.take({ ...row, value: JSON.parse(row.value) });
+        state.put({ ...row, value: JSON.parse(row.value) });
       }
       state.revision = revision;
       return state;

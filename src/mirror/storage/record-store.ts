@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { sha256 } from '../../core/signing.ts';
-import { readStored, versioned } from '../../store/format.ts';
+import { FORMAT, readStored, versioned } from '../../store/format.ts';
 import type { Blobs, Documents, Fields } from '../../store/store.ts';
 import { recordSchemas, type Change, type Kind } from './records.ts';
 
@@ -9,7 +9,7 @@ import { recordSchemas, type Change, type Kind } from './records.ts';
 const INLINE_BYTES = 200_000;
 const ERASED_AT_ONCE = 100;
 
-/** How far the ledger has been written, or read. A rebuild starts a new epoch. */
+/** How far the store has been written, or read. A rebuild starts a new epoch. */
 export interface Position {
   epoch: string;
   revision: number;
@@ -18,21 +18,22 @@ export const EMPTY: Position = { epoch: '', revision: 0 };
 
 const Head = z.object({ epoch: z.string(), revision: z.number(), retiredEpochs: z.array(z.string()) });
 
-const Sealed = z.object({
+const StoredRecord = z.object({
   kind: z.enum(Object.keys(recordSchemas) as Kind[]),
   id: z.string(),
   revision: z.number(),
   body: z.string().nullable(),
   blob: z.string().nullable(),
+  format: z.number(),
 });
 /** A record as it is stored: its JSON in `body` or in the blob named by its hash, or neither once it is removed. */
-export type Sealed = z.infer<typeof Sealed>;
+export type StoredRecord = z.infer<typeof StoredRecord>;
 
 /**
  * The mirror's records in the store. Every change takes the next revision, so an instance catches up by
  * reading what is above its own, and an append that missed someone else's change is refused.
  */
-export class Ledger {
+export class RecordStore {
   readonly #documents: Documents;
   readonly #blobs: Blobs;
   readonly #root: string;
@@ -51,35 +52,37 @@ export class Ledger {
     return readHead(await this.#documents.get(this.#headPath));
   }
 
-  async since({ epoch, revision }: Position, limit: number): Promise<Sealed[]> {
+  async since({ epoch, revision }: Position, limit: number): Promise<StoredRecord[]> {
     const documents = await this.#documents.listSince(this.#collection(epoch), revision, limit);
-    return documents.map(({ fields }) => readStored(Sealed, fields, 'mirror record'));
+    return documents.map(({ fields }) => readStored(StoredRecord, fields, 'mirror record'));
   }
 
-  async find(epoch: string, kind: Kind, id: string): Promise<Sealed | undefined> {
+  async find(epoch: string, kind: Kind, id: string): Promise<StoredRecord | undefined> {
     const fields = await this.#documents.get(this.#path(epoch, kind, id));
-    return fields && readStored(Sealed, fields, 'mirror record');
+    return fields && readStored(StoredRecord, fields, 'mirror record');
   }
 
   /** A value that is lost or damaged reads as removed: it is only a copy, and becomes due again. */
-  async unseal({ kind, id, body, blob }: Sealed): Promise<Change> {
+  async decode({ kind, id, body, blob }: StoredRecord): Promise<Change> {
     const bytes = blob === null ? undefined : await this.#blobs.get(blob);
+    // A blob is never overwritten, so a damaged one would stay damaged when its value is stored again.
+    if (blob && bytes && !blob.endsWith(sha256(bytes)))
+      return this.#blobs.delete(blob).then(() => ({ kind, id, value: null }));
     const json = bytes ? new TextDecoder().decode(bytes) : body;
     const value = recordSchemas[kind].safeParse(parseJson(json)).data ?? null;
     return { kind, id, value } as Change;
   }
 
-  /** Stores all of `changes` right after `position`, or nothing (undefined) if the ledger has moved on. */
-  async append(position: Position, changes: Change[]): Promise<Sealed[] | undefined> {
+  /** Stores all of `changes` right after `position`, or nothing (undefined) if the store has moved on. */
+  async append(position: Position, changes: Change[]): Promise<StoredRecord[] | undefined> {
     const records = await Promise.all(
-      changes.map((change, index) => this.#seal(change, position.revision + index + 1)),
+      changes.map((change, index) => this.#encode(change, position.revision + index + 1)),
     );
     return this.#documents.transact(async (transaction) => {
       const head = readHead(await transaction.get(this.#headPath));
       if (head.epoch !== position.epoch || head.revision !== position.revision) return undefined;
       transaction.set(this.#headPath, versioned({ ...head, revision: head.revision + records.length }));
-      for (const record of records)
-        transaction.set(this.#path(head.epoch, record.kind, record.id), versioned(record));
+      for (const record of records) transaction.set(this.#path(head.epoch, record.kind, record.id), record);
       return records;
     });
   }
@@ -102,13 +105,17 @@ export class Ledger {
     await this.collect(new Set(), Infinity);
   }
 
-  /** Deletes dropped records, and unused blobs from before `cutoff`. A newer one may belong to an append under way. */
-  async collect(usedBlobs: Set<string>, cutoff: number): Promise<void> {
+  /**
+   * Deletes dropped records, and unused blobs from before `cutoff`: a newer one may belong to an append under way.
+   * Resolves to the blobs that it found.
+   */
+  async collect(usedBlobs: Set<string>, cutoff: number): Promise<Set<string>> {
     for (const epoch of readHead(await this.#documents.get(this.#headPath)).retiredEpochs)
       await this.#erase(epoch);
-    for (const { name, createdAt } of await this.#blobs.list(this.#blobPrefix)) {
+    const blobs = await this.#blobs.list(this.#blobPrefix);
+    for (const { name, createdAt } of blobs)
       if (!usedBlobs.has(name) && createdAt < cutoff) await this.#blobs.delete(name);
-    }
+    return new Set(blobs.map(({ name }) => name));
   }
 
   async #erase(epoch: string): Promise<void> {
@@ -125,13 +132,13 @@ export class Ledger {
     });
   }
 
-  async #seal({ kind, id, value }: Change, revision: number): Promise<Sealed> {
+  async #encode({ kind, id, value }: Change, revision: number): Promise<StoredRecord> {
+    const record = { kind, id, revision, format: FORMAT };
     const body = value && JSON.stringify(value);
-    if (body === null || Buffer.byteLength(body) <= INLINE_BYTES)
-      return { kind, id, revision, body, blob: null };
+    if (body === null || Buffer.byteLength(body) <= INLINE_BYTES) return { ...record, body, blob: null };
     const blob = this.#blobPrefix + sha256(body);
     await this.#blobs.put(blob, Buffer.from(body));
-    return { kind, id, revision, body: null, blob };
+    return { ...record, body: null, blob };
   }
 
   #collection(epoch: string): string {

@@ -6,6 +6,27 @@ const flag = z.boolean().nullable();
 const time = z.number();
 const timeById = z.record(z.string(), time);
 
+/** The keys of format 1 that have another name now. */
+const RENAMED = new Map(
+  Object.entries({
+    marks: 'dirtyFlags',
+    setback: 'backoff',
+    goneUntil: 'tombstones',
+    ours: 'ownWrite',
+    unfinished: 'partialListing',
+    piecemeal: 'isByLevels',
+  }),
+);
+
+/** An object that may have been stored with those keys. */
+const record = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.preprocess(
+    (value) =>
+      value &&
+      Object.fromEntries(Object.entries(value).map(([key, item]) => [RENAMED.get(key) ?? key, item])),
+    z.object(shape),
+  );
+
 const container = {
   root: RootSchema,
   id: z.string(),
@@ -14,18 +35,17 @@ const container = {
   lastModifiedDateTime: text,
 };
 const child = { ...container, notebookId: z.string(), parentGroupId: text };
+const notebook = {
+  ...container,
+  isDefault: flag,
+  isShared: flag,
+  userRole: text,
+  webUrl: text,
+  clientUrl: text,
+};
 
 const TreeRecord = z.object({
-  notebooks: z.array(
-    z.object({
-      ...container,
-      isDefault: flag,
-      isShared: flag,
-      userRole: text,
-      webUrl: text,
-      clientUrl: text,
-    }),
-  ),
+  notebooks: z.array(z.object(notebook)),
   groups: z.array(z.object(child)),
   sections: z.array(z.object({ ...child, isDefault: flag, webUrl: text, linkGuid: text })),
   unreadIds: z.array(z.string()),
@@ -36,22 +56,22 @@ const TreeRecord = z.object({
 });
 
 /** When a root's tree was last read, and when to try again if the latest attempt failed. */
-const Check = z.object({
+const TreeCheck = record({
   at: time.nullable(),
   retryAt: time.nullable(),
   /** Unread notebooks and groups that a sync has yet to list one by one, so that a tree can span several runs. */
   pendingIds: z.array(z.string()).default([]),
-  /** Some of it was read that way, which is too dear to repeat often. */
-  piecemeal: z.boolean().default(false),
+  /** Some of it was read that way, which takes too many requests to repeat often. */
+  isByLevels: z.boolean().default(false),
 });
 
 /** A write of ours whose outcome is not stored yet. A read that starts after `settlesAt` clears it. */
-const Mark = z.object({ id: z.string(), settlesAt: time, readSince: z.boolean() });
+const DirtyFlag = z.object({ id: z.string(), settlesAt: time, readSince: z.boolean() });
 
 /** A failed read. It is tried again at `retryAt`, or as soon as its stamp differs. */
-const Setback = z.object({ stamp: time, attempts: z.number(), retryAt: time, encrypted: z.boolean() });
+const Backoff = z.object({ stamp: time, attempts: z.number(), retryAt: time, encrypted: z.boolean() });
 
-const Entry = z.object({
+const Entry = record({
   id: z.string(),
   title: z.string(),
   level: z.number().nullable(),
@@ -63,30 +83,33 @@ const Entry = z.object({
   /** The latest listing left this page out; only a 404 shows that it is gone. */
   absence: z.enum(['unchecked', 'exists']).optional(),
   /** We created or renamed it, and believe that over a listing until then. */
-  ours: z.object({ until: time, formerTitle: text }).optional(),
+  ownWrite: z.object({ until: time, formerTitle: text }).optional(),
 });
 
-/** A listing that a run could not finish: the section's stamp and the time when it began, and its rows so far. */
-const PartListing = z.object({
+/** A section's pages, with the section's stamp and the time when the listing began. */
+const Listing = z.object({
   stamp: time,
   started: z.object({ local: time, graph: time }),
   pages: z.array(Entry),
 });
 
-const Manifest = z.object({
+const Manifest = record({
   notebookId: z.string(),
   /** `stamp` is the section's stamp that it was listed under; `count` is how often it has been listed. */
   listing: z.object({ stamp: time, at: time, count: z.number(), recheckAt: time.nullable() }).nullable(),
   pages: z.array(Entry),
-  unfinished: PartListing.optional(),
+  /** The rows so far of a listing that a run could not finish. */
+  partialListing: Listing.optional(),
   /** Deleted pages, which a listing cannot bring back before this time. */
-  goneUntil: timeById,
-  /** The latest section stamp that nothing explained. Copies fetched under an earlier one are due. */
+  tombstones: timeById,
+  /** The section's stamp when it last moved although no page's did. Copies fetched before that are due. */
   unexplainedStamp: time,
+  /** When a page of this section was last found to have changed under an unchanged stamp. */
+  silentEditAt: time.optional(),
   /** Graph's time at our latest write. */
   writtenAt: time,
-  marks: z.array(Mark),
-  setback: Setback.nullable(),
+  dirtyFlags: z.array(DirtyFlag),
+  backoff: Backoff.nullable(),
 });
 
 const Copy = z.object({
@@ -104,36 +127,26 @@ const Copy = z.object({
   changedAt: time,
 });
 
-const PageRecord = z.object({
+const PageRecord = record({
   sectionId: z.string(),
   copy: Copy.nullable(),
-  marks: z.array(Mark),
-  setback: Setback.nullable(),
-});
-
-const Content = z.object({ html: z.string(), inkml: text });
-
-const Progress = z.object({
-  /** An unfinished refresh is not repeated before this time. */
-  refreshPausedUntil: time,
-  /** The account has shown new content under an old page stamp. */
-  stampsUnreliable: z.boolean(),
+  dirtyFlags: z.array(DirtyFlag),
+  backoff: Backoff.nullable(),
 });
 
 export const SWEEP_MODES = ['sweep', 'full', 'all'] as const;
 
-/** Sections to list again, each until its listing count passes the one here. */
-const Sweep = z.object({ mode: z.enum(SWEEP_MODES), counts: z.record(z.string(), z.number()) });
-
 /** Every kind of record in the mirror. Trees and checks are keyed by root; progress and sweep by `ONLY`. */
 export const recordSchemas = {
   tree: TreeRecord,
-  check: Check,
+  check: TreeCheck,
   section: Manifest,
   page: PageRecord,
-  content: Content,
-  progress: Progress,
-  sweep: Sweep,
+  content: z.object({ html: z.string(), inkml: text }),
+  /** A refresh that could not finish is not repeated before this time. */
+  progress: z.object({ refreshPausedUntil: time }),
+  /** Sections to list again, each until its listing count passes the one here. */
+  sweep: z.object({ mode: z.enum(SWEEP_MODES), counts: z.record(z.string(), z.number()) }),
 };
 export const ONLY = 'only';
 
@@ -147,25 +160,7 @@ export type TreeRecord = Value<'tree'>;
 export type Manifest = Value<'section'>;
 export type PageRecord = Value<'page'>;
 export type Entry = z.infer<typeof Entry>;
-export type PartListing = z.infer<typeof PartListing>;
+export type Listing = z.infer<typeof Listing>;
 export type Copy = z.infer<typeof Copy>;
-export type Mark = z.infer<typeof Mark>;
-export type Setback = z.infer<typeof Setback>;
-
-export const blankManifest = (notebookId: string): Manifest => ({
-  notebookId,
-  listing: null,
-  pages: [],
-  goneUntil: {},
-  unexplainedStamp: 0,
-  writtenAt: 0,
-  marks: [],
-  setback: null,
-});
-
-export const blankPage = (sectionId: string): PageRecord => ({
-  sectionId,
-  copy: null,
-  marks: [],
-  setback: null,
-});
+export type DirtyFlag = z.infer<typeof DirtyFlag>;
+export type Backoff = z.infer<typeof Backoff>;

@@ -1,5 +1,6 @@
 import type { Section } from '../../model/model.ts';
-import { blankManifest, ONLY, type Kind, type Manifest, type Value } from './records.ts';
+import type { Position } from './record-store.ts';
+import type { Kind, Manifest, PageRecord, Value } from './records.ts';
 
 /** Content is too large to hold in memory: the state only knows the hash of what is indexed. */
 type Held<K extends Kind> = K extends 'content' ? string : Value<K>;
@@ -11,11 +12,12 @@ export interface HeldRecord {
   value: unknown;
 }
 
-/** The mirror's records in memory, as of one revision of the ledger. */
+/** The mirror's records in memory, as of one revision of the store. */
 export class MirrorState {
   readonly epoch: string;
   revision = 0;
   readonly #records = new Map<Kind, Map<string, HeldRecord>>();
+  #changes: HeldRecord[] = [];
 
   constructor(epoch: string) {
     this.epoch = epoch;
@@ -30,29 +32,34 @@ export class MirrorState {
     return records.filter(({ value }) => value !== null).map(({ id, value }) => [id, value as Held<K>]);
   }
 
-  /** Differs after any change to the record, so whoever noted it before a slow read can tell that it lost a race. */
-  versionOf(kind: Kind, id: string): string {
-    return `${this.epoch}:${this.#records.get(kind)?.get(id)?.revision ?? 0}`;
+  get position(): Position {
+    return { epoch: this.epoch, revision: this.revision };
   }
 
-  /** Deletions too. */
-  changedSince(revision: number): HeldRecord[] {
-    const changed: HeldRecord[] = [];
-    for (const ofKind of this.#records.values())
-      for (const record of ofKind.values()) if (record.revision > revision) changed.push(record);
-    return changed;
+  /** Whoever noted the position before a slow read can tell from this that it lost a race. */
+  hasChanged(kind: Kind, id: string, since: Position): boolean {
+    return this.epoch !== since.epoch || (this.#records.get(kind)?.get(id)?.revision ?? 0) > since.revision;
   }
 
-  manifestOf(section: Section): Manifest {
-    return this.get('section', section.id) ?? blankManifest(section.notebookId);
+  manifestOf({ id, notebookId }: Section): Manifest {
+    const blank = { listing: null, pages: [], tombstones: {}, unexplainedStamp: 0, writtenAt: 0 };
+    return this.get('section', id) ?? { ...blank, notebookId, dirtyFlags: [], backoff: null };
   }
 
-  get progress(): Value<'progress'> {
-    return this.get('progress', ONLY) ?? { refreshPausedUntil: 0, stampsUnreliable: false };
+  pageRecordOf(key: string, sectionId: string): PageRecord {
+    return this.get('page', key) ?? { sectionId, copy: null, dirtyFlags: [], backoff: null };
   }
 
-  take(record: HeldRecord): void {
+  put(record: HeldRecord): void {
     const ofKind = this.#records.get(record.kind) ?? new Map<string, HeldRecord>();
     this.#records.set(record.kind, ofKind.set(record.id, record));
+    this.#changes.push(record);
+  }
+
+  /** What has been put since the last call, removals included. */
+  takeChanges(): HeldRecord[] {
+    const changes = this.#changes;
+    this.#changes = [];
+    return changes;
   }
 }

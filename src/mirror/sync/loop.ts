@@ -1,97 +1,92 @@
-import { DAY, MINUTE, SECOND } from '../../core/clock.ts';
+import { MINUTE, SECOND, type Clock } from '../../core/clock.ts';
 import { isFailure } from '../../core/failure.ts';
-import { logBug, type Log } from '../../core/log.ts';
-import type { Tokens } from '../../microsoft/tokens.ts';
-import type { Keeper } from '../keeper.ts';
-import { reachedNothing } from './report.ts';
-import type { Survey } from '../status/sync-status.ts';
-import type { Sync } from './sync.ts';
+import type { Gate } from '../../graph/limits/gate.ts';
+import type { QuotaStatus } from '../../graph/limits/quota.ts';
+import type { SyncReport } from './report.ts';
 
-interface Pause {
-  length: number;
-  /** Whether it ends when a read finds work. A wait for requests, or after an outage, runs its course. */
-  isRest?: boolean;
+const WHEN_DONE = 20 * MINUTE;
+const LONGEST_BACKOFF = 32 * MINUTE;
+
+interface Options {
+  gate: Gate;
+  clock: Clock;
+  signal: AbortSignal;
+  /** Resolves to undefined if there is no sign-in to run with yet. */
+  run: () => Promise<SyncReport | undefined>;
+  /** How long to wait for another process's lease, or for the first sign-in. */
+  pollEvery: number;
+  /** Called each minute of a wait for requests. */
+  onWaiting?: (quota: QuotaStatus) => void;
 }
 
-/** Lets the calls that a client makes on connecting go first. */
-const AT_START: Pause = { length: 2 * SECOND };
-const WHEN_DONE: Pause = { length: 20 * MINUTE, isRest: true };
-const SHORTLY: Pause = { length: MINUTE, isRest: true };
-const LONGEST_BACK_OFF = 32 * MINUTE;
+export interface Iteration {
+  report?: SyncReport | undefined;
+  error?: unknown;
+  /** How many runs in a row, this one included, failed or spent requests without reaching a section or page. */
+  misses: number;
+  /** The backoff or rest before the next run. A wait for requests may follow it. */
+  pause: number;
+}
 
-/** What Cloud Scheduler does for a deployment, done by a process that keeps its CPU. */
-export class BackgroundSync {
-  readonly #keeper: Keeper;
-  readonly #sync: Sync;
-  readonly #tokens: Tokens;
-  readonly #log: Log;
-  #looping: Promise<void> | undefined;
-  #pause: (Pause & { ending: AbortController }) | undefined;
-  #fruitlessRuns = 0;
-  #stopped = false;
+const reachedNothing = (report: SyncReport): boolean =>
+  report.graphRequests > 0 &&
+  report.sectionsVisited +
+    report.sectionsFailed +
+    report.pagesUpdated +
+    report.pagesFailed +
+    report.pagesDeleted ===
+    0;
 
-  constructor(keeper: Keeper, sync: Sync, tokens: Tokens, log: Log) {
-    this.#keeper = keeper;
-    this.#sync = sync;
-    this.#tokens = tokens;
-    this.#log = log;
+/** One sync after another, with the waits between them, for as long as it is iterated and `signal` has not aborted. */
+export class SyncLoop {
+  readonly #options: Options;
+  #rest: AbortController | undefined;
+
+  constructor(options: Options) {
+    this.#options = options;
   }
 
-  start(): void {
-    this.#looping ??= this.#loop();
-  }
-
-  /** Ends a rest, because work has turned up. */
+  /** Ends a rest, because work has turned up. A wait for requests, or after an outage, runs its course. */
   wake(): void {
-    if (this.#pause?.isRest) this.#pause.ending.abort();
+    this.#rest?.abort();
   }
 
-  /** No run starts after this. It resolves once the one under way has ended. */
-  async stop(): Promise<void> {
-    this.#stopped = true;
-    this.#pause?.ending.abort();
-    await this.#looping;
-  }
+  async *[Symbol.asyncIterator](): AsyncGenerator<Iteration> {
+    const { run, signal, pollEvery } = this.#options;
+    for (let misses = 0; !signal.aborted;) {
+      const { report, error }: Partial<Iteration> = await run().then(
+        (ran) => ({ report: ran }),
+        (thrown: unknown) => ({ error: thrown }),
+      );
+      const isBlocked = error ? isFailure(error, 'conflict') : !report;
+      const isMiss = !report || (!report.done && report.outcome !== 'throttled' && reachedNothing(report));
+      if (!isBlocked) misses = isMiss ? misses + 1 : 0;
 
-  async #loop(): Promise<void> {
-    for (let pause = AT_START; !this.#stopped;) {
-      this.#pause = { ...pause, ending: new AbortController() };
-      await this.#keeper.clock.sleep(pause.length, this.#pause.ending.signal).catch(() => undefined);
-      if (!this.#stopped) pause = await this.#runOnce().catch((error: unknown) => this.#afterFailure(error));
+      let pause = misses > 0 ? Math.min(MINUTE * 2 ** (misses - 1), LONGEST_BACKOFF) : 0;
+      if (isBlocked) pause = pollEvery;
+      if (report?.done) pause = WHEN_DONE;
+      this.#rest =
+        isBlocked || report?.done || isFailure(error, 'sign_in') ? new AbortController() : undefined;
+      yield { report, error, misses, pause };
+      await this.#sleep(Math.max(pause, SECOND), this.#rest?.signal);
+      if (report && !report.done) await this.#waitForRequests();
     }
   }
 
-  async #runOnce(): Promise<Pause> {
-    const { clock, gate } = this.#keeper;
-    if (await this.#tokens.awaitsFirstSignIn()) return SHORTLY;
-    const mode = modeFor(await this.#keeper.look(), clock.now());
-    if (this.#stopped) return SHORTLY;
-    const report = await this.#sync.run(mode);
-    const isFruitless = report.outcome !== 'complete' && reachedNothing(report);
-    if (!isFruitless) this.#fruitlessRuns = 0;
-    if (report.outcome === 'complete') return report.done ? WHEN_DONE : SHORTLY;
-    const forRequests = (await gate.quota()).backgroundResumesAt - clock.now();
-    return { length: Math.max(isFruitless ? this.#backOff() : SECOND, forRequests) };
+  /** By the minute, because a timer stands still while a laptop sleeps. */
+  async #waitForRequests(): Promise<void> {
+    const { gate, clock, signal, onWaiting } = this.#options;
+    while (!signal.aborted) {
+      const quota = await gate.quota();
+      if (quota.backgroundResumesAt <= clock.now()) return;
+      onWaiting?.(quota);
+      await this.#sleep(Math.min(MINUTE, quota.backgroundResumesAt - clock.now()));
+    }
   }
 
-  #afterFailure(error: unknown): Pause {
-    const reason = isFailure(error) ? error.code : undefined;
-    if (reason === 'conflict') return SHORTLY;
-    if (reason) this.#log.warn({ event: 'sync-failed', reason });
-    else logBug(this.#log, error);
-    return { length: this.#backOff(), isRest: reason === 'sign_in' };
+  async #sleep(ms: number, woken?: AbortSignal): Promise<void> {
+    const { clock, signal } = this.#options;
+    if (signal.aborted || woken?.aborted) return;
+    await clock.sleep(ms, woken ? AbortSignal.any([signal, woken]) : signal).catch(() => undefined);
   }
-
-  /** Runs that get nowhere must not use up the hour's requests. */
-  #backOff(): number {
-    return Math.min(MINUTE * 2 ** this.#fruitlessRuns++, LONGEST_BACK_OFF);
-  }
-}
-
-/** Sweeps a tenth at a time for as long as any active section was last listed over a day ago. */
-function modeFor({ sections }: Survey, now: number): 'due' | 'sweep' {
-  const isOverdue = sections
-    .values()
-    .some(({ active, setback, manifest }) => active && !setback && now - (manifest.listing?.at ?? now) > DAY);
-  return isOverdue ? 'sweep' : 'due';
 }

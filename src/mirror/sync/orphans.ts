@@ -1,35 +1,34 @@
 import { HOUR } from '../../core/clock.ts';
 import { discarding } from '../ingest/pages.ts';
-import type { Keeper } from '../keeper.ts';
+import { catchUp, type Dependencies } from '../dependencies.ts';
 import type { Change, Manifest } from '../storage/records.ts';
-import type { Selection } from '../selection.ts';
-import type { Survey } from '../status/sync-status.ts';
+import type { SyncStatus } from '../status/sync-status.ts';
 
 /** Well inside what one Firestore transaction takes. */
 const BATCH = 100;
 
-/** Removes what no selected tree and manifest lead to any more. Resolves to the number of pages removed. */
-export async function collectOrphans(keeper: Keeper, selection: Selection): Promise<number> {
-  let pages = 0;
+/** Removes what no selected tree and manifest lead to any more. Resolves to the pages that it removed. */
+export async function collectOrphans(mirror: Dependencies): Promise<string[]> {
+  const { replica, resources, clock } = mirror;
+  await catchUp(mirror);
+  const pageIds = [];
   for (;;) {
-    let removed: Change[] = [];
-    await keeper.replica.commit(
-      () => (removed = orphansIn(keeper.survey(selection), keeper.clock.now()).slice(0, BATCH)),
-    );
+    const removed = await replica.commit(() => orphansIn(replica.status, clock.now()).slice(0, BATCH));
     if (removed.length === 0) break;
-    pages += removed.filter(({ kind }) => kind === 'content').length;
+    pageIds.push(...removed.filter(({ kind }) => kind === 'content').map(({ id }) => id));
   }
-  await keeper.replica.collect(keeper.clock.now() - HOUR);
-  return pages;
+  await replica.collect(clock.now() - HOUR);
+  await resources.evict([...new Set(replica.state.all('section').map(([, { notebookId }]) => notebookId))]);
+  return pageIds;
 }
 
-function orphansIn(survey: Survey, now: number): Change[] {
-  const { state, roots, sections } = survey;
+function orphansIn(status: SyncStatus, now: number): Change[] {
+  const { state, roots, sections } = status;
   const trees = roots.map((root) => state.get('tree', root));
   if (trees[0] === undefined) return [];
 
-  const isBeingWritten = ({ marks }: Pick<Manifest, 'marks'>): boolean =>
-    marks.some((mark) => mark.settlesAt > now);
+  const isBeingWritten = ({ dirtyFlags }: Pick<Manifest, 'dirtyFlags'>): boolean =>
+    dirtyFlags.some((flag) => flag.settlesAt > now);
   const mayReturn = (notebookId: string): boolean =>
     trees.some((tree) => (tree?.vanishedUntil[notebookId] ?? 0) > now);
   const manifests = state.all('section');
@@ -49,7 +48,7 @@ function orphansIn(survey: Survey, now: number): Change[] {
   return [
     ...manifests.flatMap(([id]): Change[] => (kept.has(id) ? [] : [{ kind: 'section', id, value: null }])),
     ...[...pageIds]
-      .filter((id) => !keptPages.has(id) && !isBeingWritten(state.get('page', id) ?? { marks: [] }))
+      .filter((id) => !keptPages.has(id) && !isBeingWritten(state.get('page', id) ?? { dirtyFlags: [] }))
       .flatMap((id) => discarding(state, id)),
     ...ofOtherRoots,
   ];

@@ -4,24 +4,32 @@ import type { Notebook, Root } from '../../model/model.ts';
 import { notebookHolding } from '../../graph/onenote/notebook-lookup.ts';
 import type { Link } from '../../model/link.ts';
 import { foldCase } from '../../model/names.ts';
-import type { Visit } from '../sources/sources.ts';
-import type { Found, Want } from '../sources/trees.ts';
+import type { ReadContext } from '../sources/sources.ts';
+import type { Found, CachePolicy } from '../sources/trees.ts';
 import { pick } from './containers.ts';
 
 type Section = ContainerOf<'section'>;
 
 /** Follows a pasted link as far as containers go. Its GUIDs and address count before any name in it. */
-export class LinkTrail {
-  readonly #trees: Visit['trees'];
+export class LinkResolver {
+  readonly #trees: ReadContext['trees'];
   readonly #link: Link;
   readonly #root: Root;
-  readonly #want: Want;
+  readonly #policy: CachePolicy;
+  readonly #branch: string[] | undefined;
 
-  constructor({ trees }: Visit, link: Link, root: Root | undefined, want: Want) {
+  constructor(
+    { trees }: ReadContext,
+    link: Link,
+    root: Root | undefined,
+    policy: CachePolicy,
+    branch?: string[],
+  ) {
+    this.#branch = branch;
     this.#trees = trees;
     this.#link = link;
     this.#root = root ?? link.root ?? 'me';
-    this.#want = want;
+    this.#policy = policy;
   }
 
   /** By address only: a colleague's notebook may well have the same name as one of the user's own. */
@@ -34,7 +42,7 @@ export class LinkTrail {
         'Copy the link again in OneNote.',
       );
     }
-    const { notebooks } = await this.#trees.of(this.#root, this.#want);
+    const { notebooks } = await this.#trees.of(this.#root, this.#policy, this.#branch);
     return notebookHolding(notebookUrl, notebooks) ?? this.#trees.notebookAt(notebookUrl);
   }
 
@@ -47,13 +55,13 @@ export class LinkTrail {
         'Pass it to list_sections, or copy the link of a section or page.',
       );
     }
-    const own = await this.#trees.of(this.#root, this.#want);
+    const own = await this.#trees.of(this.#root, this.#policy, this.#branch);
     const known = this.#identified(own.sections);
     if (known) return { container: known, directory: own };
     if (!notebookUrl) return { container: this.#named(own, own.sections), directory: own };
 
     const notebook = await this.notebook();
-    const directory = await this.#trees.inside(notebook, this.#want);
+    const directory = await this.#trees.inside(notebook, this.#policy, this.#branch);
     const sections = directory.sections.filter(({ notebookId }) => notebookId === notebook.id);
     return { container: this.#identified(sections) ?? this.#named(directory, sections), directory };
   }

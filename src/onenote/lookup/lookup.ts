@@ -3,10 +3,10 @@ import type { Container, ContainerOf, ContainerType } from '../../model/director
 import { isGraphId } from '../../graph/ids.ts';
 import type { Notebook, Root } from '../../model/model.ts';
 import { parseLink, type Link } from '../../model/link.ts';
-import type { MatchedBy } from '../../model/names.ts';
+import { bestMatches, type MatchedBy } from '../../model/names.ts';
 import { placeIn, placeOutsideTree, type LocatedPage, type Place } from '../../model/places.ts';
-import type { Visit } from '../sources/sources.ts';
-import type { Found, Want } from '../sources/trees.ts';
+import type { ReadContext } from '../sources/sources.ts';
+import type { Found, CachePolicy } from '../sources/trees.ts';
 import {
   childNamed,
   isOneOf,
@@ -17,7 +17,7 @@ import {
   sectionOnPath,
   type Match,
 } from './containers.ts';
-import { LinkTrail } from './links.ts';
+import { LinkResolver } from './links.ts';
 import { pageTitled } from './titles.ts';
 
 export interface Names {
@@ -31,32 +31,47 @@ export const isPageId = (reference: string): boolean => /^(?=.*\d)[\w!.-]+$/.tes
 
 export type Search<T> = (lookup: Lookup) => Promise<T>;
 
-/** Looks in what is at hand, and asks OneNote only if that does not hold it. */
-export async function lookUp<T>(visit: Visit, root: Root | undefined, search: Search<T>): Promise<T> {
+/** Looks in what is known already, and asks OneNote only if that does not hold it. */
+export async function lookUp<T>(context: ReadContext, root: Root | undefined, search: Search<T>): Promise<T> {
   try {
-    return await search(new Lookup(visit, root, 'known'));
+    return await search(new Lookup(context, root, 'cached'));
   } catch (error) {
     if (!isFailure(error, 'not_found')) throw error;
-    return search(new Lookup(visit, root, 'current'));
+    return search(new Lookup(context, root, 'current'));
   }
 }
 
-/** For a write, which must not act on a name that has since changed hands. An ambiguous name still costs no request. */
-export async function lookUpNow<T>(visit: Visit, root: Root | undefined, search: Search<T>): Promise<T> {
-  await lookUp(visit, root, search);
-  return search(new Lookup(visit, root, 'current'));
+/**
+ * For a write, which must not act on a name that has since changed hands. Only the branch of the tree that leads to the
+ * target is checked, unless that shows a change. An ambiguous name still costs no request.
+ */
+export async function lookUpNow<T extends Place | Found>(
+  context: ReadContext,
+  root: Root | undefined,
+  search: Search<T>,
+): Promise<T> {
+  const pathOf = (found: Place | Found): string =>
+    'path' in found ? found.path : found.directory.pathOf(found.container);
+  const known = await lookUp(context, root, search);
+  const branch = splitPath(pathOf(known)).slice(0, 'path' in known ? -1 : undefined);
+  const checked = await ignoreFailure(search(new Lookup(context, root, 'current', branch)), 'not_found');
+  return checked && pathOf(checked) === pathOf(known)
+    ? checked
+    : search(new Lookup(context, root, 'current'));
 }
 
 /** Turns an id, a pasted link, a path or names into the thing meant. `root` is the one that the caller named, if any. */
 export class Lookup {
-  readonly #visit: Visit;
+  readonly #context: ReadContext;
   readonly #root: Root | undefined;
-  readonly #want: Want;
+  readonly #policy: CachePolicy;
+  readonly #branch: string[] | undefined;
 
-  constructor(visit: Visit, root: Root | undefined, want: Want) {
-    this.#visit = visit;
+  constructor(context: ReadContext, root: Root | undefined, policy: CachePolicy, branch?: string[]) {
+    this.#context = context;
+    this.#branch = branch;
     this.#root = root;
-    this.#want = want;
+    this.#policy = policy;
   }
 
   async container<Type extends ContainerType>(
@@ -78,7 +93,7 @@ export class Lookup {
       return placeIn(directory, container);
     } catch (error) {
       // A tree does not hold every section that Graph can open: not those of a notebook shared by link.
-      if (this.#want === 'known' || !isGraphId(reference) || !isFailure(error, 'not_found')) throw error;
+      if (this.#policy === 'cached' || !isGraphId(reference) || !isFailure(error, 'not_found')) throw error;
       return placeOutsideTree(this.#root ?? 'me', { sectionId: reference });
     }
   }
@@ -126,7 +141,7 @@ export class Lookup {
     const link = parseLink(reference);
     if (link) return this.#linkedPage(link);
     if (isPageId(reference)) {
-      return this.#visit.pages.byId({ root: this.#root ?? 'me', id: reference });
+      return this.#context.pages.byId({ root: this.#root ?? 'me', id: reference });
     }
 
     const [notebookName = '', ...names] = reference.replace(/^\//, '').split('/');
@@ -137,7 +152,7 @@ export class Lookup {
         'To find it by its title alone, use search_pages.',
       );
     }
-    const { container, directory } = await this.#notebookNamed(notebookName);
+    const { container, directory } = await this.#notebookNamed(notebookName, names.slice(0, -2));
     const { section, title } = sectionOnPath(directory, container, names);
     return this.#titled(placeIn(directory, section), title);
   }
@@ -145,20 +160,22 @@ export class Lookup {
   async #container(reference: string, types: readonly ContainerType[]): Promise<Found> {
     const link = parseLink(reference);
     if (link) {
-      const trail = new LinkTrail(this.#visit, link, this.#root, this.#want);
-      return types.includes('section') ? trail.section() : this.#opened(await trail.notebook());
+      const resolver = this.#follow(link);
+      return types.includes('section') ? resolver.section() : this.#opened(await resolver.notebook());
     }
-    const recalled = this.#visit.trees.recall(reference);
+    const recalled = this.#context.trees.cached(reference);
     if (recalled) return recalled;
-    const directory = await this.#visit.trees.of(this.#root ?? 'me', this.#want);
+    const [first = '', ...names] = splitPath(reference);
+    if (names.length > 0) return this.#containerAt(first, names, types);
+    const directory = await this.#context.trees.of(this.#root ?? 'me', this.#policy, this.#branch);
     const identified = directory.get(reference);
     if (identified) return { container: identified, directory };
     if (isGraphId(reference)) {
       // A notebook that was shared by link is in no tree.
-      const isWorthAsking = this.#want === 'current' && types.includes('notebook');
+      const isWorthAsking = this.#policy === 'current' && types.includes('notebook');
       const address = { root: this.#root ?? 'me', id: reference };
       const notebook =
-        isWorthAsking && (await ignoreFailure(this.#visit.reader.notebook(address), 'not_found'));
+        isWorthAsking && (await ignoreFailure(this.#context.reader.notebook(address), 'not_found'));
       if (notebook) return this.#opened(notebook);
       throw new Failure(
         'not_found',
@@ -167,14 +184,17 @@ export class Lookup {
       );
     }
 
-    const [first = '', ...names] = splitPath(reference);
-    if (names.length === 0 && !types.includes('notebook')) {
-      const candidates = [...directory.sections, ...directory.groups].filter(
-        (item) => isOneOf(item, types) && this.#isInRoot(item),
-      );
-      return { container: pick(directory, first, candidates, kindsOf(types)).match, directory };
-    }
-    const found: Found = await this.#notebookNamed(first);
+    if (types.includes('notebook')) return this.#notebookNamed(first);
+    const candidates = [...directory.sections, ...directory.groups].filter(
+      (item) => isOneOf(item, types) && this.#isInRoot(item),
+    );
+    return { container: pick(directory, first, candidates, kindsOf(types)).match, directory };
+  }
+
+  async #containerAt(notebookName: string, names: string[], types: readonly ContainerType[]): Promise<Found> {
+    // Whoever asks for a group goes on to look inside it, and so needs more than the branch.
+    const groupNames = types.includes('sectionGroup') ? undefined : names.slice(0, -1);
+    const found: Found = await this.#notebookNamed(notebookName, groupNames);
     for (const [index, name] of names.entries()) {
       const wanted = index === names.length - 1 ? types : (['sectionGroup'] as const);
       found.container = childNamed(found.directory, found.container, name, wanted);
@@ -182,20 +202,26 @@ export class Lookup {
     return found;
   }
 
-  async #notebookNamed(name: string): Promise<Found<ContainerOf<'notebook'>> & { matchedBy: MatchedBy }> {
-    const { trees } = this.#visit;
-    const all = await trees.of(this.#root ?? 'me', this.#want);
+  /** With `groupNames`, only the groups of those names need to be read, each inside the one before. */
+  async #notebookNamed(
+    name: string,
+    groupNames?: string[],
+  ): Promise<Found<ContainerOf<'notebook'>> & { matchedBy: MatchedBy }> {
+    const { trees, mirror } = this.#context;
+    const branch = groupNames ? [name, ...groupNames] : this.#branch;
+    const root = this.#root ?? bestMatches(name, mirror?.directory.notebooks ?? [])[0]?.root ?? 'me';
+    const all = await trees.of(root, this.#policy, branch);
     const { match, matchedBy } = pick(
       all,
       name,
       all.notebooks.filter((item) => this.#isInRoot(item)),
       KIND.notebook,
     );
-    return { ...(await this.#opened(match)), matchedBy };
+    return { ...(await this.#opened(match, branch)), matchedBy };
   }
 
-  async #opened(notebook: Notebook): Promise<Found<ContainerOf<'notebook'>>> {
-    const directory = await this.#visit.trees.inside(notebook, this.#want);
+  async #opened(notebook: Notebook, branch = this.#branch): Promise<Found<ContainerOf<'notebook'>>> {
+    const directory = await this.#context.trees.inside(notebook, this.#policy, branch);
     return { container: { ...notebook, type: 'notebook' }, directory };
   }
 
@@ -208,12 +234,13 @@ export class Lookup {
         'Pass it to list_sections or list_pages, or use "Copy Link to Page" in OneNote.',
       );
     }
-    const [known, ...copies] = pageGuid ? this.#visit.pages.byLinkGuid(pageGuid) : [];
+    const [known, ...copies] = pageGuid ? (this.#context.mirror?.pagesWithLinkGuid(pageGuid) ?? []) : [];
     if (known && copies.length === 0) return known;
 
-    const { container, directory } = await new LinkTrail(this.#visit, link, this.#root, this.#want).section();
+    const { container, directory } = await this.#follow(link).section();
     const place = placeIn(directory, container);
-    const pages = await this.#visit.pages.of(place, 'current');
+    const { pages: source } = this.#context;
+    const pages = source.currentListing(place) ?? (await source.liveListing(place)).pages;
     return (
       pages.find(({ page }) => pageGuid && page.linkGuid === pageGuid) ??
       pageTitled(pageTitle ?? '', pages, place)
@@ -221,7 +248,11 @@ export class Lookup {
   }
 
   async #titled(place: Place, title: string): Promise<LocatedPage> {
-    return pageTitled(title, await this.#visit.pages.of(place, this.#want), place);
+    return pageTitled(title, await this.#context.pages.candidates(place, title, this.#policy), place);
+  }
+
+  #follow(link: Link): LinkResolver {
+    return new LinkResolver(this.#context, link, this.#root, this.#policy, this.#branch);
   }
 
   #isInRoot(container: Container): boolean {

@@ -4,24 +4,21 @@ import { timeLeft, withDeadline } from '../../core/deadline.ts';
 import { ignoreFailure, isFailure, type Failure } from '../../core/failure.ts';
 import type { Container, Directory } from '../../model/directory.ts';
 import { stampOf, type Root } from '../../model/model.ts';
-import { indexContent } from '../../mirror/keeper.ts';
-import { isGeneral } from '../../mirror/sync/run.ts';
+import { current, indexContent, isGeneral, type Depth, type SearchScope } from '../../mirror/index.ts';
 import type { Transcripts } from '../../user-data/transcripts.ts';
 import { PageIndex } from '../../search/page-index.ts';
 import { databaseInMemory } from '../../store/sqlite.ts';
 import type { Workers } from '../../workers/workers.ts';
 import { counted } from '../../core/notes.ts';
-import { current } from '../../mirror/freshness.ts';
 import { placeIn, type LocatedPage } from '../../model/places.ts';
-import type { Visit } from '../sources/sources.ts';
-import type { Depth, SearchScope } from './search-scope.ts';
+import type { ReadContext } from '../sources/sources.ts';
 
 const MOST_SECTIONS = 60;
 const MOST_PAGES = 30;
 const TIME = 25 * SECOND;
 const CONCURRENCY = 4;
 
-export interface Route {
+export interface ScanPlan {
   directory: Directory;
   root: Root;
   scope: Container | undefined;
@@ -36,7 +33,7 @@ export interface Route {
   reason: string;
 }
 
-export interface WalkTools {
+export interface ScanDependencies {
   workers: Workers;
   transcripts: Transcripts;
   clock: Clock;
@@ -44,24 +41,24 @@ export interface WalkTools {
 
 /** The stand-in for the mirror: lists the newest sections live, within fixed bounds, and says how far it got. */
 export class LiveScan {
-  readonly #visit: Visit;
-  readonly #route: Route;
-  readonly #tools: WalkTools;
+  readonly #context: ReadContext;
+  readonly #plan: ScanPlan;
+  readonly #dependencies: ScanDependencies;
   readonly #index = new PageIndex(databaseInMemory());
   readonly #pages = new Map<string, LocatedPage & { searchable: boolean }>();
   readonly #listed: Container[] = [];
   #failure: Failure | undefined;
   #hadEnough = false;
 
-  constructor(visit: Visit, route: Route, tools: WalkTools) {
-    this.#visit = visit;
-    this.#route = route;
-    this.#tools = tools;
+  constructor(context: ReadContext, plan: ScanPlan, dependencies: ScanDependencies) {
+    this.#context = context;
+    this.#plan = plan;
+    this.#dependencies = dependencies;
   }
 
-  corpus(): Promise<SearchScope> {
-    return withDeadline(this.#tools.clock, TIME, async () => {
-      const { directory, root, scope, since, readsPages } = this.#route;
+  run(): Promise<SearchScope> {
+    return withDeadline(this.#dependencies.clock, TIME, async () => {
+      const { directory, root, scope, since, readsPages } = this.#plan;
       const notebooks = directory.notebooks.filter((notebook) => notebook.root === root);
       const tops = scope ? [scope] : notebooks;
       const sections = tops.flatMap((top) => directory.sectionsIn(top));
@@ -80,7 +77,7 @@ export class LiveScan {
         pages: this.#pages,
         locate: (id: string) => this.#pages.get(id) as LocatedPage,
         freshness: current(
-          gaps.length > 0 && this.#route.reason,
+          gaps.length > 0 && this.#plan.reason,
           ...gaps,
           this.#hadEnough &&
             'Older pages were not counted, so total is too low; nextCursor leads on to them.',
@@ -103,7 +100,7 @@ export class LiveScan {
 
   /** Resolves to how many sections that could matter were not listed. */
   async #listSections(newestFirst: Directory['sections']): Promise<number> {
-    const { directory, isEnough } = this.#route;
+    const { directory, isEnough } = this.#plan;
     for (let start = 0; start < Math.min(newestFirst.length, MOST_SECTIONS); start += CONCURRENCY) {
       const batch = newestFirst.slice(start, start + CONCURRENCY);
       if (batch[0] && isEnough?.([...this.#pages.values()], stampOf(batch[0]))) {
@@ -111,7 +108,7 @@ export class LiveScan {
         return start - this.#listed.length;
       }
       await this.#each(batch, async (section) => {
-        const { pages } = await this.#visit.pages.live(placeIn(directory, section));
+        const { pages } = await this.#context.pages.liveListing(placeIn(directory, section));
         this.#listed.push(section);
         this.#index.setTitles(
           section.id,
@@ -124,10 +121,10 @@ export class LiveScan {
   }
 
   #readPages(newestFirst: (LocatedPage & { searchable: boolean })[]): Promise<void> {
-    const { workers, transcripts } = this.#tools;
+    const { workers, transcripts } = this.#dependencies;
     return this.#each(newestFirst.slice(0, MOST_PAGES), async (located) => {
       const { id } = located.page;
-      const { content } = await this.#visit.pages.liveContent(located);
+      const { content } = await this.#context.pages.liveContent(located);
       const indexed = await indexContent(workers, content);
       const transcript = indexed.ink && (await ignoreFailure(transcripts.find(id, indexed.ink)));
       if (transcript) this.#index.setTranscript({ ...transcript, pageId: id });
@@ -136,10 +133,10 @@ export class LiveScan {
     });
   }
 
-  /** One item's failure is a gap in the answer; a failure that would meet all the others ends the walk. */
+  /** One item's failure is a gap in the answer; a failure that would meet all the others ends the scan. */
   async #each<T>(items: T[], read: (item: T) => Promise<void>): Promise<void> {
     await pLimit(CONCURRENCY).map(items, async (item) => {
-      if ((this.#failure && isGeneral(this.#failure)) || timeLeft(this.#tools.clock) < SECOND) return;
+      if ((this.#failure && isGeneral(this.#failure)) || timeLeft(this.#dependencies.clock) < SECOND) return;
       await read(item).catch((error: unknown) => {
         if (!isFailure(error)) throw error;
         if (!this.#failure || isGeneral(error)) this.#failure = error;
@@ -148,7 +145,7 @@ export class LiveScan {
   }
 
   #gaps(sectionsSkipped: number, pagesUnread: number, tops: Container[]): string[] {
-    const { directory, depth, readsPages } = this.#route;
+    const { directory, depth, readsPages } = this.#plan;
     const unread = readsPages
       ? `Only the newest pages were read, and ${counted(pagesUnread, 'other')} not.`
       : 'Only page titles were searched, not their text.';

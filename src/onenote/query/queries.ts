@@ -1,11 +1,10 @@
 import type { Todo } from '../../page/digest.ts';
 import { evidenceFor, search, type Evidence, type Hits, type Reach } from '../../search/search.ts';
 import { counted } from '../../core/notes.ts';
-import { withNotes, type Fresh } from '../../mirror/freshness.ts';
+import { withNotes, type Coverage, type Fresh, type SearchScope } from '../../mirror/index.ts';
 import { rowOf, titleOf, type LocatedPage, type PageRow } from '../../model/places.ts';
 import { compareKeys, newestFirst, windowOf, type SortKey, type Window, type Windowed } from '../window.ts';
 import type { Scope, ScopeResolver } from './scope-resolver.ts';
-import type { Coverage, SearchScope } from './search-scope.ts';
 
 export type Answer<Row> = Fresh<Windowed<Row> & { total: number; coverage: Coverage }>;
 export type TodoState = 'open' | 'done' | 'all';

@@ -1,17 +1,17 @@
 import { LRUCache } from 'lru-cache';
-import { MINUTE } from '../../core/clock.ts';
+import { MINUTE, SECOND } from '../../core/clock.ts';
 import { Failure } from '../../core/failure.ts';
+import type { SearchScope } from '../../mirror/index.ts';
 import type { Root } from '../../model/model.ts';
 import { lookUp } from '../lookup/lookup.ts';
-import type { Glance } from '../sources/glance.ts';
-import type { Sources, Visit } from '../sources/sources.ts';
+import type { ReadContext, Sources } from '../sources/sources.ts';
 import type { Found } from '../sources/trees.ts';
-import type { SearchScope } from './search-scope.ts';
-import { mirroredCorpus } from './mirrored.ts';
-import { LiveScan, type Route, type WalkTools } from './live-scan.ts';
+import { LiveScan, type ScanDependencies, type ScanPlan } from './live-scan.ts';
 
-/** How long a walk is kept for the cursors that continue its answer. */
-const WALK_KEPT = 10 * MINUTE;
+/** How long a live scan is kept for the cursors that continue its answer. */
+const SCAN_KEPT = 10 * MINUTE;
+/** Nothing else can answer a query well, so it waits for an index that is being rebuilt, and then takes what is there. */
+const INDEX_WAIT = 20 * SECOND;
 
 export interface Scope {
   root?: Root | undefined;
@@ -20,83 +20,79 @@ export interface Scope {
   since?: number | undefined;
 }
 
-export type Question = Scope & Pick<Route, 'depth' | 'readsPages' | 'isEnough'> & { continues: boolean };
+export type Question = Scope & Pick<ScanPlan, 'depth' | 'readsPages' | 'isEnough'> & { continues: boolean };
 
-/** Chooses what answers a question across the account: the mirror where it holds anything, else a walk. */
+/** Chooses what answers a query across the account: the mirror where it holds anything, else a live scan. */
 export class ScopeResolver {
   readonly #sources: Sources;
-  readonly #tools: WalkTools;
-  readonly #walked = new LRUCache<string, { corpus: SearchScope; at: number }>({ max: 4 });
+  readonly #dependencies: ScanDependencies;
+  readonly #scans = new LRUCache<string, { scope: SearchScope; at: number }>({ max: 4 });
 
-  constructor(sources: Sources, tools: WalkTools) {
+  constructor(sources: Sources, dependencies: ScanDependencies) {
     this.#sources = sources;
-    this.#tools = tools;
+    this.#dependencies = dependencies;
   }
 
   /** `answer` must not wait, so that it sees the index and the pages as of one moment. */
-  async ask<T>(question: Question, answer: (corpus: SearchScope) => T): Promise<T> {
+  async ask<T>(question: Question, answer: (scope: SearchScope) => T): Promise<T> {
     const { continues, isEnough, ...asked } = question;
+    const { clock } = this.#dependencies;
     const key = JSON.stringify(asked);
-    const kept = continues && !isEnough ? this.#walked.get(key) : undefined;
-    if (kept && this.#tools.clock.now() - kept.at < WALK_KEPT) return answer(kept.corpus);
+    const kept = continues && !isEnough ? this.#scans.get(key) : undefined;
+    if (kept && clock.now() - kept.at < SCAN_KEPT) return answer(kept.scope);
 
-    const visit = await this.#sources.visit();
-    const { glance } = visit;
-    const found = await scopeOf(visit, question);
-    if (glance && holdsAny(glance, question.root, found)) {
-      this.#walked.delete(key);
-      await glance.refresh();
-      return glance.keeper.replica.repairing(async () => {
-        const scope = found && glance.survey.directory.get(found.container.id);
-        if (found && !scope)
-          throw new Failure(
-            'not_found',
-            'That notebook or section is no longer in OneNote.',
-            'List them again.',
-          );
-        return answer(mirroredCorpus(glance, scope ?? question.root, question.depth));
-      });
+    const context = await this.#sources.open(INDEX_WAIT);
+    const { mirror } = context;
+    const found = await findContainer(context, question);
+    if (mirror?.holdsAny(found?.container ?? question.root)) {
+      this.#scans.delete(key);
+      await mirror.refresh();
+      const within = found ? mirror.directory.get(found.container.id) : question.root;
+      if (found && !within)
+        throw new Failure(
+          'not_found',
+          'That notebook or section is no longer in OneNote.',
+          'List them again.',
+        );
+      return mirror.query(within, question.depth, answer);
     }
 
-    const corpus = await new LiveScan(visit, await routeOf(visit, question, found), this.#tools).corpus();
-    this.#walked.set(key, { corpus, at: this.#tools.clock.now() });
-    return answer(corpus);
+    const scope = await new LiveScan(
+      context,
+      await planScan(context, question, found),
+      this.#dependencies,
+    ).run();
+    this.#scans.set(key, { scope, at: clock.now() });
+    return answer(scope);
   }
 }
 
-function scopeOf(visit: Visit, { root, notebook, section }: Scope): Promise<Found | undefined> {
-  return lookUp(visit, root, async (lookup) => {
+function findContainer(context: ReadContext, { root, notebook, section }: Scope): Promise<Found | undefined> {
+  return lookUp(context, root, async (lookup) => {
     const outer = notebook ? await lookup.container(notebook, ['notebook', 'sectionGroup']) : undefined;
     if (!section) return outer;
     return outer ? lookup.sectionIn(outer, section) : lookup.container(section, ['section']);
   });
 }
 
-function holdsAny({ survey }: Glance, root: Root | undefined, found: Found | undefined): boolean {
-  const sections = found?.directory.sectionsIn(found.container) ?? survey.directory.sections;
-  return sections.some(
-    (section) => (!root || section.root === root) && survey.sections.get(section.id)?.manifest.listing,
-  );
-}
-
-async function routeOf(visit: Visit, question: Question, found: Found | undefined): Promise<Route> {
+async function planScan(
+  { trees, mirror, withoutMirror }: ReadContext,
+  question: Question,
+  found: Found | undefined,
+): Promise<ScanPlan> {
   const root = found?.container.root ?? question.root ?? 'me';
   const notebook = found?.directory.notebookOf(found.container);
-  const directory = await (notebook
-    ? visit.trees.inside(notebook, 'current')
-    : visit.trees.of(root, 'current'));
+  const directory = await (notebook ? trees.inside(notebook, 'current') : trees.of(root, 'current'));
   const notebooks = notebook ? [notebook] : directory.notebooks.filter((each) => each.root === root);
-  const isSelected = notebooks.some((each) => visit.glance?.survey.selects(each));
+  const whyNotMirrored = notebooks.some((each) => mirror?.selects(each))
+    ? 'The mirror does not hold this yet.'
+    : 'This is outside the mirror; configure_mirror adds it.';
   return {
     ...question,
     directory,
     root,
     scope: found && (directory.get(found.container.id) ?? found.container),
     since: question.since ?? 0,
-    reason:
-      visit.withoutMirror ??
-      (isSelected
-        ? 'The mirror does not hold this yet.'
-        : 'This is outside the mirror; configure_mirror adds it.'),
+    reason: withoutMirror ?? mirror?.impairment?.message ?? whyNotMirrored,
   };
 }

@@ -29,14 +29,14 @@ interface Converted {
 /** A page's pictures and files, in a form that a model can read. */
 export class Attachments {
   readonly #sources: Sources;
-  readonly #openings: PageLoader;
+  readonly #loader: PageLoader;
   readonly #workers: Workers;
   /** Documents that have more parts to come. A resource never changes under its id. */
   readonly #unfinished = new LRUCache<string, Converted>({ max: 4, maxSize: 64 * MB });
 
-  constructor(sources: Sources, openings: PageLoader, workers: Workers) {
+  constructor(sources: Sources, loader: PageLoader, workers: Workers) {
     this.#sources = sources;
-    this.#openings = openings;
+    this.#loader = loader;
     this.#workers = workers;
   }
 
@@ -60,13 +60,14 @@ export class Attachments {
   }
 
   async #convert(page: string, id: string, root: Root | undefined): Promise<Converted> {
-    const visit = await this.#sources.visit();
-    const located = await this.#openings.locate(visit, page, root);
+    const context = await this.#sources.open();
     const resourcesOf = async ({ html }: PageContent): Promise<Resource[]> =>
       (await this.#workers.renderPage(html, 'markdown')).resources;
-    const { found: resource, content } = await this.#openings.findIn(visit, located, async (seen) =>
-      (await resourcesOf(seen)).find((candidate) => candidate.id === id),
-    );
+    const find = async (seen: { content: PageContent }) =>
+      (await resourcesOf(seen.content)).find((each) => each.id === id);
+    const enough = async (seen: { content: PageContent }) => (await find(seen)) !== undefined;
+    const { located, content } = await this.#loader.loadUnless(context, page, { root, enough });
+    const resource = await find({ content });
     if (!resource) {
       const known = (await resourcesOf(content)).map((other) => `${other.id} (${other.name ?? other.kind})`);
       const next =
@@ -76,10 +77,10 @@ export class Attachments {
       throw new Failure('not_found', 'The page has nothing under that resourceId.', next);
     }
 
-    const { bytes, mimeType } = await visit.reader.resource({ root: located.section.root, id });
+    const bytes = await context.pages.resource(located, id);
     const file = {
       name: resource.name,
-      mimeType: resource.mimeType ?? (resource.kind === 'image' ? 'image/*' : mimeType),
+      mimeType: resource.mimeType ?? (resource.kind === 'image' ? 'image/*' : null),
       bytes,
     };
     return { resource, size: bytes.length, reading: await this.#workers.readDocument(file) };

@@ -1,17 +1,19 @@
 import { LRUCache } from 'lru-cache';
+import { MINUTE, type Clock } from '../../core/clock.ts';
 import { Failure, isFailure } from '../../core/failure.ts';
 import { limits, MB } from '../../core/limits.ts';
-import type { PageContent, Root } from '../../model/model.ts';
-import { contentHash } from '../../mirror/ingest/pages.ts';
-import type { Workers } from '../../workers/workers.ts';
-import type { Fresh } from '../../mirror/freshness.ts';
+import { freshnessOf } from '../../mirror/index.ts';
+import { fingerprintOf } from '../../model/fingerprint.ts';
 import { parseLink } from '../../model/link.ts';
+import type { Root } from '../../model/model.ts';
+import type { LocatedPage } from '../../model/places.ts';
+import type { Workers } from '../../workers/workers.ts';
 import { isPageId, Lookup, lookUp } from '../lookup/lookup.ts';
 import { hasTitle } from '../lookup/titles.ts';
-import type { LocatedPage } from '../../model/places.ts';
-import type { Visit } from '../sources/sources.ts';
+import type { Content } from '../sources/pages.ts';
+import type { ReadContext } from '../sources/sources.ts';
 
-export type OpenedPage = Fresh<{ located: LocatedPage; content: PageContent; hash: string }>;
+export type LoadedPage = Content & { located: LocatedPage; hash: string };
 
 /** Which page, and which state of it, a cursor goes on with. */
 export interface PageCursor {
@@ -20,51 +22,49 @@ export interface PageCursor {
   hash: string;
 }
 
-const KEPT_BYTES = limits.pageBytes + 16 * MB;
-const KEPT_PAGES = 20;
+/** How long a page that was just read counts as current, and how long it is kept at all. */
+const CURRENT_FOR = MINUTE;
+const KEPT_FOR = 10 * MINUTE;
 
-/** Opens pages, and keeps the latest few so that their cursors, attachments and transcripts cost no request. */
+/** Loads pages, and keeps the latest few so that their cursors, attachments and transcripts cost no request. */
 export class PageLoader {
   readonly #workers: Workers;
-  readonly #kept = new LRUCache<string, OpenedPage>({
-    max: KEPT_PAGES,
-    maxSize: KEPT_BYTES,
-    sizeCalculation: ({ content }) => 1 + content.html.length + (content.inkml?.length ?? 0),
+  readonly #clock: Clock;
+  readonly #kept = new LRUCache<string, { page: LoadedPage; at: number; version: string | undefined }>({
+    max: 20,
+    maxSize: limits.pageBytes + 16 * MB,
+    sizeCalculation: ({ page: { content } }) => 1 + content.html.length + (content.inkml?.length ?? 0),
   });
 
-  constructor(workers: Workers) {
+  constructor(workers: Workers, clock: Clock) {
     this.#workers = workers;
+    this.#clock = clock;
   }
 
-  async open(visit: Visit, reference: string, root: Root | undefined): Promise<OpenedPage> {
-    const known = await lookUp(visit, root, (lookup) => lookup.page(reference));
-    if (isPageId(reference)) return this.read(visit, known);
+  /** With `isLive` it is read from OneNote whatever the mirror holds. */
+  async load(
+    context: ReadContext,
+    reference: string,
+    root: Root | undefined,
+    isLive = false,
+  ): Promise<LoadedPage> {
+    const known = await lookUp(context, root, (lookup) => lookup.page(reference));
+    if (isPageId(reference)) return this.#read(context, known, isLive);
 
     // A path or link was followed through listings that may be old. The page itself shows whether they were.
     try {
-      const opened = await this.read(visit, known);
-      if (parseLink(reference) || hasTitle(opened.located.page, known.page.title)) return opened;
+      const loaded = await this.#read(context, known, isLive);
+      if (parseLink(reference) || hasTitle(loaded.located.page, known.page.title)) return loaded;
     } catch (error) {
       if (!isFailure(error, 'not_found')) throw error;
     }
-    return this.read(visit, await new Lookup(visit, root, 'current').page(reference));
+    return this.#read(context, await new Lookup(context, root, 'current').page(reference), isLive);
   }
 
-  async read(visit: Visit, known: LocatedPage): Promise<OpenedPage> {
-    const { content, freshness, isLive } = await visit.pages.content(known);
-    const title = isLive
-      ? (await this.#workers.renderPage(content.html, 'markdown')).title
-      : known.page.title;
-    const located = { ...known, page: { ...known.page, title } };
-    const opened = { located, content, freshness, hash: contentHash(content).slice(0, 16) };
-    this.#kept.set(known.page.id, opened);
-    return opened;
-  }
-
-  async resume(visit: () => Promise<Visit>, { root, pageId, hash }: PageCursor): Promise<OpenedPage> {
-    const kept = this.#kept.get(pageId);
-    const opened = kept?.hash === hash ? kept : await this.open(await visit(), pageId, root);
-    if (opened.hash === hash) return opened;
+  async resume(context: ReadContext, { root, pageId, hash }: PageCursor): Promise<LoadedPage> {
+    const kept = this.#recall(context, pageId, KEPT_FOR);
+    const loaded = kept?.hash === hash ? kept : await this.load(context, pageId, root);
+    if (loaded.hash === hash) return loaded;
     throw new Failure(
       'conflict',
       'The page has changed since its first part was read, so the parts would not fit together.',
@@ -72,22 +72,59 @@ export class PageLoader {
     );
   }
 
-  /** What `find` finds in the page as it was last seen, or failing that, as it is now. */
-  async findIn<T>(
-    visit: Visit,
-    located: LocatedPage,
-    find: (content: PageContent) => Promise<T | undefined>,
-  ): Promise<{ found: T | undefined; content: PageContent }> {
-    const seen =
-      this.#kept.get(located.page.id)?.content ?? (await visit.pages.storedContent(located.page.id));
-    const found = seen && (await find(seen));
-    if (seen && found !== undefined) return { found, content: seen };
-    const { content } = await visit.pages.liveContent(located);
-    return { found: await find(content), content };
+  /**
+   * The page as it was last seen if that is `enough`, and else as it is now. With `mustBeCurrent`, what was seen
+   * counts only if OneNote has just vouched for it.
+   */
+  async loadUnless(
+    context: ReadContext,
+    reference: string,
+    options: {
+      root: Root | undefined;
+      mustBeCurrent?: boolean;
+      enough: (page: Pick<LoadedPage, 'content'>) => Promise<boolean>;
+    },
+  ): Promise<Pick<LoadedPage, 'located' | 'content'>> {
+    const { root, mustBeCurrent, enough } = options;
+    const longest = mustBeCurrent ? CURRENT_FOR : KEPT_FOR;
+    const located =
+      this.#recall(context, reference, KEPT_FOR)?.located ??
+      (await lookUp(context, root, (lookup) => lookup.page(reference)));
+    const kept = this.#recall(context, located.page.id, longest);
+    if (kept && (await enough(kept))) return kept;
+    const content = !mustBeCurrent && (await context.mirror?.copy(located.page.id)?.read());
+    if (content && (await enough({ content }))) return { located, content };
+    const loaded = await this.#read(context, located, !mustBeCurrent);
+    return loaded.isLive || (await enough(loaded)) ? loaded : this.#read(context, located, true);
   }
 
-  /** The page that `reference` means, without a request if it was just read. */
-  async locate(visit: Visit, reference: string, root: Root | undefined): Promise<LocatedPage> {
-    return this.#kept.get(reference)?.located ?? lookUp(visit, root, (lookup) => lookup.page(reference));
+  /** For a page that we are about to change or delete. */
+  forget(pageId: string): void {
+    this.#kept.delete(pageId);
+  }
+
+  async #read({ pages, mirror }: ReadContext, known: LocatedPage, isLive: boolean): Promise<LoadedPage> {
+    const read = await (isLive ? pages.liveContent(known) : pages.content(known));
+    const { title } = read.isLive
+      ? await this.#workers.renderPage(read.content.html, 'markdown')
+      : known.page;
+    const located = { ...known, page: { ...known.page, title } };
+    const page = { ...read, located, hash: fingerprintOf(read.content).slice(0, 16) };
+    this.#kept.set(known.page.id, {
+      page,
+      at: this.#clock.now(),
+      version: mirror?.pageVersion(known.page.id),
+    });
+    return page;
+  }
+
+  /** A kept page, unless it is older than `longest` or the mirror has had news of it since. */
+  #recall({ mirror }: ReadContext, pageId: string, longest: number): LoadedPage | undefined {
+    const kept = this.#kept.get(pageId);
+    const age = Math.abs(this.#clock.now() - (kept?.at ?? 0));
+    if (!kept || age > longest || kept.version !== mirror?.pageVersion(pageId)) return undefined;
+    if (age <= CURRENT_FOR || kept.page.freshness.source !== 'onenote') return kept.page;
+    const note = 'This continues the page as it was when its first part was read.';
+    return { ...kept.page, freshness: freshnessOf({ inDoubt: [kept.page.checkedAt] }, note) };
   }
 }

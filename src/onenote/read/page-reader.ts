@@ -1,4 +1,5 @@
 import { grow, overlap, type Box } from '../../core/box.ts';
+import { isoTime } from '../../core/clock.ts';
 import { isFailure } from '../../core/failure.ts';
 import type { Picture } from '../../core/picture.ts';
 import { textPart } from '../../core/text-parts.ts';
@@ -10,9 +11,9 @@ import type { Transcripts } from '../../user-data/transcripts.ts';
 import type { PageFormat, Resource } from '../../page/render.ts';
 import type { DrawnTiles, Tile, Workers } from '../../workers/workers.ts';
 import { counted } from '../../core/notes.ts';
-import { current, withNotes, type Fresh } from '../../mirror/freshness.ts';
+import { current, withNotes, type Fresh } from '../../mirror/index.ts';
 import { isPageId, lookUp } from '../lookup/lookup.ts';
-import type { OpenedPage, PageCursor, PageLoader } from './page-loader.ts';
+import type { LoadedPage, PageCursor, PageLoader } from './page-loader.ts';
 import { addressOf, rowOf, type PageRow } from '../../model/places.ts';
 import type { Sources } from '../sources/sources.ts';
 
@@ -43,6 +44,7 @@ export type PagePart = Fresh<{
   resources: Resource[];
   ink: Ink | null;
   pictures: Picture[];
+  checkedAt: string;
   next: ReadingPosition | null;
 }>;
 
@@ -53,9 +55,9 @@ export type PageStart = Fresh<{
   resourceCount: number;
 }>;
 
-interface Parts {
+interface Dependencies {
   sources: Sources;
-  openings: PageLoader;
+  loader: PageLoader;
   workers: Workers;
   transcripts: Pick<Transcripts, 'find'>;
 }
@@ -75,38 +77,43 @@ const covers = ({ left, top, width, height }: Tile, area: Box): boolean =>
 
 /** One page's text and handwriting. */
 export class PageReader {
-  readonly #parts: Parts;
+  readonly #dependencies: Dependencies;
 
-  constructor(parts: Parts) {
-    this.#parts = parts;
+  constructor(dependencies: Dependencies) {
+    this.#dependencies = dependencies;
   }
 
   /** One reply's worth of text and of tiles. */
   async part(
     reference: string,
-    options: { root: Root | undefined; format: PageFormat; from: ReadingPosition | undefined },
+    options: {
+      root: Root | undefined;
+      format: PageFormat;
+      from: ReadingPosition | undefined;
+      isLive: boolean;
+    },
   ): Promise<PagePart> {
-    const { sources, openings, workers } = this.#parts;
+    const { sources, loader, workers } = this.#dependencies;
     const { root, format, from } = options;
-    const opened = from
-      ? await openings.resume(() => sources.visit(), from)
-      : await openings.open(await sources.visit(), reference, root);
+    const loaded = from
+      ? await loader.resume(await sources.open(), from)
+      : await loader.load(await sources.open(), reference, root, options.isLive);
     const { character = 0, tile = 1 } = from ?? {};
 
     const [rendered, summary] = await Promise.all([
-      workers.renderPage(opened.content.html, format),
-      workers.summarizeInk(opened.content.inkml),
+      workers.renderPage(loaded.content.html, format),
+      workers.summarizeInk(loaded.content.inkml),
     ]);
     const text = character === null ? { text: '', next: null } : textPart(rendered.content, character);
     const [drawn, reading] = summary
-      ? await Promise.all([this.#draw(opened, tile), this.#transcript(opened, summary)])
+      ? await Promise.all([this.#draw(loaded, tile), this.#transcript(loaded, summary)])
       : [NOT_DRAWN];
 
-    const { root: pageRoot, id: pageId } = addressOf(opened.located);
+    const { root: pageRoot, id: pageId } = addressOf(loaded.located);
     const hasMore = text.next !== null || drawn.nextTile !== null;
     const invitation = drawn.tiles.length > 0 && reading?.isWanted && drawn.nextTile === null;
     return {
-      row: rowOf(opened.located),
+      row: rowOf(loaded.located),
       content: text.text,
       contentTruncated: text.next !== null,
       resources: rendered.resources,
@@ -119,11 +126,12 @@ export class PageReader {
         transcript: reading?.transcript ?? null,
       },
       pictures: drawn.pictures,
+      checkedAt: isoTime(loaded.checkedAt),
       next: hasMore
-        ? { root: pageRoot, pageId, hash: opened.hash, character: text.next, tile: drawn.nextTile }
+        ? { root: pageRoot, pageId, hash: loaded.hash, character: text.next, tile: drawn.nextTile }
         : null,
       freshness: withNotes(
-        opened.freshness,
+        loaded.freshness,
         drawn.note,
         drawn.tiles.some((shown) => rendered.areas.some((area) => covers(shown, area))) &&
           'The images show ink alone. Some of it may mark typed text or pictures under it; format "html" gives their positions.',
@@ -141,22 +149,22 @@ export class PageReader {
     reference: string,
     options: { root: Root | undefined; format: PageFormat; characters: number },
   ): Promise<PageStart & { transcript: ShownTranscript | null }> {
-    const { sources, openings, workers } = this.#parts;
-    const opened = await openings.open(await sources.visit(), reference, options.root);
+    const { sources, loader, workers } = this.#dependencies;
+    const loaded = await loader.load(await sources.open(), reference, options.root);
     const [rendered, summary] = await Promise.all([
-      workers.renderPage(opened.content.html, options.format),
-      workers.summarizeInk(opened.content.inkml),
+      workers.renderPage(loaded.content.html, options.format),
+      workers.summarizeInk(loaded.content.inkml),
     ]);
-    const reading = summary && (await this.#transcript(opened, summary));
+    const reading = summary && (await this.#transcript(loaded, summary));
     const contentTruncated = rendered.content.length > options.characters;
     return {
-      row: rowOf(opened.located),
+      row: rowOf(loaded.located),
       content: rendered.content.slice(0, options.characters).replace(/\p{Cs}$/u, ''),
       contentTruncated,
       resourceCount: rendered.resources.length,
       transcript: reading?.transcript ?? null,
       freshness: withNotes(
-        opened.freshness,
+        loaded.freshness,
         contentTruncated &&
           `Only the first ${options.characters} of ${rendered.content.length} characters are shown.`,
         summary &&
@@ -170,17 +178,17 @@ export class PageReader {
     reference: string,
     root: Root | undefined,
   ): Promise<Fresh<{ previewText: string | null; hasPreviewImage: boolean }>> {
-    const visit = await this.#parts.sources.visit();
+    const context = await this.#dependencies.sources.open();
     const address =
-      isPageId(reference) && !visit.glance?.survey.pages.has(reference)
+      isPageId(reference) && !context.mirror?.page(reference)
         ? { root: root ?? 'me', id: reference }
-        : addressOf(await lookUp(visit, root, (lookup) => lookup.page(reference)));
-    return { ...(await visit.reader.preview(address)), freshness: current() };
+        : addressOf(await lookUp(context, root, (lookup) => lookup.page(reference)));
+    return { ...(await context.reader.preview(address)), freshness: current() };
   }
 
   /** Ink that cannot be drawn does not cost the reader the text. */
-  async #draw({ content }: OpenedPage, firstTile: number | null): Promise<DrawnTiles> {
-    const { workers } = this.#parts;
+  async #draw({ content }: LoadedPage, firstTile: number | null): Promise<DrawnTiles> {
+    const { workers } = this.#dependencies;
     const inkml = content.inkml ?? '';
     try {
       if (firstTile === null)
@@ -193,11 +201,11 @@ export class PageReader {
   }
 
   async #transcript(
-    { located }: OpenedPage,
+    { located }: LoadedPage,
     ink: InkSummary,
   ): Promise<{ transcript: ShownTranscript | null; isWanted: boolean; trouble?: string }> {
     try {
-      const found = await this.#parts.transcripts.find(located.page.id, ink);
+      const found = await this.#dependencies.transcripts.find(located.page.id, ink);
       if (!found) return { transcript: null, isWanted: true };
       const outOfDate = !isVersionOf(ink, found.inkVersion);
       const note = `A model's reading of the handwriting, not typed by the author.${outOfDate ? ' It is out of date: the ink has changed since.' : ''}`;

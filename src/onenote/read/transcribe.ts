@@ -1,24 +1,24 @@
 import { Failure } from '../../core/failure.ts';
-import type { Root } from '../../model/model.ts';
+import type { PageContent, Root } from '../../model/model.ts';
 import { isVersionOf } from '../../model/transcript.ts';
 import type { Transcripts } from '../../user-data/transcripts.ts';
 import type { Workers } from '../../workers/workers.ts';
-import type { PageLoader } from './page-loader.ts';
 import type { Sources } from '../sources/sources.ts';
+import type { PageLoader } from './page-loader.ts';
 
-interface Parts {
+interface Dependencies {
   sources: Sources;
-  openings: PageLoader;
+  loader: PageLoader;
   workers: Workers;
   transcripts: Transcripts;
 }
 
 /** Takes a model's reading of a page's handwriting. It changes nothing in OneNote. */
 export class TranscriptWriter {
-  readonly #parts: Parts;
+  readonly #dependencies: Dependencies;
 
-  constructor(parts: Parts) {
-    this.#parts = parts;
+  constructor(dependencies: Dependencies) {
+    this.#dependencies = dependencies;
   }
 
   async save(
@@ -27,22 +27,20 @@ export class TranscriptWriter {
     inkVersion: string,
     text: string,
   ): Promise<{ pageId: string; searchable: boolean }> {
-    const { sources, openings, workers, transcripts } = this.#parts;
-    const visit = await sources.visit();
-    const located = await openings.locate(visit, reference, root);
-    const pageId = located.page.id;
-
-    // What was last shown may be older than what the mirror has seen since.
-    const mirroredVersion = visit.glance?.survey.pages.get(pageId)?.copy?.inkVersion;
-    const mayBeCurrent = mirroredVersion === undefined || mirroredVersion === inkVersion;
-    const { content } = await openings.findIn(visit, located, async ({ inkml }) => {
-      const seen = await workers.summarizeInk(inkml);
-      return mayBeCurrent && seen && isVersionOf(seen, inkVersion) ? inkVersion : undefined;
+    const { sources, loader, workers, transcripts } = this.#dependencies;
+    const context = await sources.open();
+    const hasThatInk = async ({ content }: { content: PageContent }): Promise<boolean> => {
+      const seen = await workers.summarizeInk(content.inkml);
+      return seen !== null && isVersionOf(seen, inkVersion);
+    };
+    const { located, content } = await loader.loadUnless(context, reference, {
+      root,
+      mustBeCurrent: true,
+      enough: hasThatInk,
     });
     const ink = await workers.summarizeInk(content.inkml);
-    if (!ink) {
+    if (!ink)
       throw new Failure('bad_input', 'That page has no handwriting.', 'Check pageId; nothing was saved.');
-    }
     if (!isVersionOf(ink, inkVersion)) {
       throw new Failure(
         'conflict',
@@ -50,7 +48,8 @@ export class TranscriptWriter {
         'Read the page again with get_page_content, and save what it shows now under its ink.version.',
       );
     }
+    const pageId = located.page.id;
     await transcripts.save(pageId, ink.version, text);
-    return { pageId, searchable: visit.glance?.survey.pages.has(pageId) ?? false };
+    return { pageId, searchable: context.mirror?.page(pageId) !== undefined };
   }
 }

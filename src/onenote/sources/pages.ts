@@ -1,10 +1,10 @@
+import type { Clock } from '../../core/clock.ts';
 import { ignoreFailure, isFailure } from '../../core/failure.ts';
-import type { Address, PageContent } from '../../model/model.ts';
-import type { OneNoteReader } from '../../graph/onenote/reader.ts';
-import { ListingIntake, PageIntake } from '../../mirror/ingest/ingest.ts';
-import type { SectionStanding } from '../../mirror/status/sync-status.ts';
-import { behind, current, frozen, type Fresh, type Freshness } from '../../mirror/freshness.ts';
 import { counted } from '../../core/notes.ts';
+import type { OneNoteReader } from '../../graph/onenote/reader.ts';
+import { BATCH } from '../../graph/reads.ts';
+import { current, freshnessOf, type Fresh, type MirrorView, type Stored } from '../../mirror/index.ts';
+import { stampOf, type Address, type PageContent } from '../../model/model.ts';
 import {
   addressOf,
   locate,
@@ -13,182 +13,159 @@ import {
   type LocatedPage,
   type Place,
 } from '../../model/places.ts';
-import type { Glance } from './glance.ts';
-import type { Want } from './trees.ts';
+import { hasTitle } from '../lookup/titles.ts';
+import type { CachePolicy } from './trees.ts';
 
 /** How many pages that a listing left out one call will ask about. A sync asks about the rest. */
 const PROBES = 5;
 
 type Listing = Fresh<{ pages: LocatedPage[] }>;
-export type Content = Fresh<{ content: PageContent; isLive: boolean }>;
+/** `checkedAt` is when OneNote last vouched for it. */
+export type Content = Fresh<{ content: PageContent; isLive: boolean; checkedAt: number }>;
 
-/** A refusal is OneNote's answer. Any other failure only means that it gave none, and a copy may stand in. */
-const isNoAnswer = (error: unknown): boolean =>
-  isFailure(error) && !isFailure(error, 'not_found', 'forbidden');
+/** The mirror's answer if it is current or frozen, else OneNote's; if OneNote gives none, the mirror's after all. */
+async function storedOrLive<T>(
+  stored: Stored | undefined,
+  read: () => Promise<T | undefined>,
+  live: () => Promise<Fresh<T>>,
+): Promise<Fresh<T>> {
+  const answer = stored && stored.freshness.source !== 'mirror' && (await read());
+  if (answer) return { ...answer, freshness: stored.freshness };
+  try {
+    return await live();
+  } catch (error) {
+    // A refusal is an answer.
+    if (!stored || !isFailure(error) || ['not_found', 'forbidden'].includes(error.code)) throw error;
+    const fallback = await read();
+    if (!fallback) throw error;
+    const why = ['This is the stored copy, which may be behind.', error.message];
+    return { ...fallback, freshness: freshnessOf({ inDoubt: [stored.readAt] }, ...why) };
+  }
+}
 
 /** Where one tool call gets its pages from: the mirror if that is good enough, else Graph, which then feeds the mirror. */
-export class Pages {
+export class PageSource {
   readonly #reader: OneNoteReader;
-  readonly #glance: Glance | undefined;
-  readonly #listed = new Map<string, Promise<Listing>>();
-  readonly #described = new Map<string, Promise<LocatedPage>>();
+  readonly #mirror: MirrorView | undefined;
+  readonly #clock: Clock;
+  readonly #read = new Map<string, Promise<unknown>>();
 
-  constructor(reader: OneNoteReader, glance: Glance | undefined) {
+  constructor(reader: OneNoteReader, mirror: MirrorView | undefined, clock: Clock) {
     this.#reader = reader;
-    this.#glance = glance;
+    this.#mirror = mirror;
+    this.#clock = clock;
   }
 
-  /** For looking a page up by its title or link. */
-  async of(place: Place, want: Want): Promise<LocatedPage[]> {
-    return this.atHand(place, want) ?? (await this.live(place)).pages;
+  /** The section's pages, if the mirror's listing is known to be current. */
+  currentListing({ section }: Place): LocatedPage[] | undefined {
+    const stored = this.#mirror?.isChecked(section.root) ? this.#mirror.listing(section.id) : undefined;
+    return stored?.stamp === null ? undefined : stored?.pages;
   }
 
-  /** The same if it costs no request. */
-  atHand(place: Place, want: Want): LocatedPage[] | undefined {
-    const home = this.#listedHome(place);
-    const isCurrent = home?.active && this.#glance?.isChecked(place.section.root) && !this.#isDue(home);
-    return home && (want === 'known' || isCurrent) ? this.#fromMirror(home).pages : undefined;
+  /** The pages among which to look for `title`. Under `current`, `place` must come from a tree that was just read. */
+  async candidates(place: Place, title: string, policy: CachePolicy): Promise<LocatedPage[]> {
+    const stored = this.#mirror?.listing(place.section.id);
+    if (stored && (policy === 'cached' || stored.stamp === stampOf(place.section))) return stored.pages;
+    const titled = await this.liveTitled(place, title);
+    if (titled.length > 0) return titled;
+    // The other titles are only for the message that none matches.
+    const others = this.#mirror?.listing(place.section.id) ?? (await this.liveListing(place));
+    return stored ? others.pages.filter(({ page }) => !hasTitle(page, title)) : others.pages;
   }
 
-  /** For showing: the mirror's listing if it is current or frozen, else a live one; if Graph fails, the mirror's after all. */
-  async listing(place: Place): Promise<Listing> {
-    const home = this.#listedHome(place);
-    const stored = home && !this.#isDue(home) && this.#fromMirror(home);
-    if (stored && stored.freshness.source !== 'mirror') return stored;
-    try {
-      return await this.live(place);
-    } catch (error) {
-      if (!home || !isNoAnswer(error)) throw error;
-      return { ...this.#fromMirror(home), freshness: standingIn(home.manifest.listing?.at ?? 0, error) };
-    }
+  /** The pages that have `title` now, for one request however large their section is. */
+  async liveTitled(place: Place, title: string): Promise<LocatedPage[]> {
+    const stored = this.#mirror?.listing(place.section.id);
+    const isTitled = ({ page }: LocatedPage): boolean => hasTitle(page, title);
+    const known = stored?.pages.filter(isTitled) ?? [];
+    // OneNote compares the title as it stores it, which may differ in spacing from what was typed.
+    const filter = () => this.#reader.pagesTitled(place.section, known[0]?.page.title ?? title);
+    const isSmall = stored && stored.pages.length < BATCH;
+    const rows = isSmall
+      ? undefined
+      : await this.#once(`${place.section.id}/${title}`, () => ignoreFailure(filter(), 'bad_input'));
+    if (!rows) return (await this.liveListing(place)).pages.filter(isTitled);
+    const listed = rows.filter(({ id }) => !stored?.isOverridden(id)).map((page) => locate(place, page));
+    return [...listed.filter(isTitled), ...known.filter(({ page }) => stored?.isOverridden(page.id))];
   }
 
-  live(place: Place): Promise<Listing> {
-    const listing = this.#listed.get(place.section.id) ?? this.#list(place);
-    this.#listed.set(place.section.id, listing);
-    return listing;
+  listing(place: Place): Promise<Listing> {
+    const stored = this.#mirror?.listing(place.section.id);
+    return storedOrLive(
+      stored,
+      async () => stored && { pages: stored.pages },
+      () => this.liveListing(place),
+    );
+  }
+
+  liveListing(place: Place): Promise<Listing> {
+    return this.#once(place.section.id, () => this.#list(place));
   }
 
   /** Costs a request unless the mirror knows the page, in which case it also knows its root. */
-  byId(page: Address): Promise<LocatedPage> {
-    const standing = this.#glance?.survey.pages.get(page.id);
-    if (this.#glance && standing) return Promise.resolve(this.#glance.locate(standing));
-    const described = this.#described.get(page.id) ?? this.#describe(page);
-    this.#described.set(page.id, described);
-    return described;
-  }
-
-  byLinkGuid(guid: string): LocatedPage[] {
-    const glance = this.#glance;
-    const standings = [...(glance?.survey.pages.values() ?? [])].filter(
-      ({ entry }) => entry.linkGuid === guid,
-    );
-    return standings.flatMap((standing) => glance?.locate(standing) ?? []);
-  }
-
-  /** The copy if a refresh that still holds confirms it or its notebook is frozen, else one request. */
-  async content(located: LocatedPage): Promise<Content> {
-    const glance = this.#glance;
-    const standing = glance?.survey.pages.get(located.page.id);
-    if (!glance || !standing?.copy || !standing.searchable) return this.liveContent(located);
-    const { copy, home } = standing;
-
-    const isSound = standing.doubtFrom > glance.asOf;
-    const isConfirmed = standing.confirmed && !home.setback && glance.isRefreshed(home.section);
-    const stored = isSound && (isConfirmed || !home.active) && (await glance.readContent(located.page.id));
-    if (stored)
-      return { content: stored, isLive: false, freshness: home.active ? current() : frozen(copy.fetchedAt) };
-    try {
-      return await this.liveContent(located);
-    } catch (error) {
-      const fallback = isNoAnswer(error) && (await glance.readContent(located.page.id));
-      if (!fallback) throw error;
-      return { content: fallback, isLive: false, freshness: standingIn(copy.fetchedAt, error) };
-    }
-  }
-
-  /** The copy, however old, without a request. */
-  storedContent(pageId: string): Promise<PageContent | undefined> {
-    return this.#glance?.survey.pages.has(pageId)
-      ? this.#glance.readContent(pageId)
-      : Promise.resolve(undefined);
-  }
-
-  async liveContent(located: LocatedPage): Promise<Content> {
-    const glance = this.#glance;
-    const home = glance?.survey.sections.get(located.section.id);
-    const intake = glance && home && new PageIntake(glance.keeper, home.section, located.page);
-    try {
-      const content = await this.#reader.content(addressOf(located));
-      if (intake) await glance.absorb(intake.take(content));
-      return { content, isLive: true, freshness: current() };
-    } catch (error) {
-      if (intake && isFailure(error, 'not_found')) await glance.absorb(intake.gone());
-      throw error;
-    }
-  }
-
-  async #describe(address: Address): Promise<LocatedPage> {
-    const page = await this.#reader.page(address);
-    const directory = this.#glance?.survey.directory;
+  async byId(address: Address): Promise<LocatedPage> {
+    const known = this.#mirror?.page(address.id);
+    if (known) return known;
+    const page = await this.#once(address.id, () => this.#reader.page(address));
+    const directory = this.#mirror?.directory;
     const section = directory?.get(page.sectionId ?? '');
     const isKnown = directory && section?.type === 'section';
     return locate(isKnown ? placeIn(directory, section) : placeOutsideTree(address.root, page), page);
   }
 
-  async #list(place: Place): Promise<Listing> {
-    const glance = this.#glance;
-    const homeNow = (): SectionStanding | undefined => glance?.survey.sections.get(place.section.id);
-    const before = homeNow();
-    const intake = glance && before && new ListingIntake(glance.keeper, before.section);
-    const pages = await this.#reader.pages(place.section);
-    if (intake) await glance.absorb(intake.take(pages));
+  content(located: LocatedPage): Promise<Content> {
+    const copy = this.#mirror?.copy(located.page.id);
+    const read = async () => {
+      const content = await copy?.read();
+      const vouchedAt =
+        copy?.freshness.source === 'onenote' ? this.#mirror?.checkedAt(located.section.root) : 0;
+      return content && { content, isLive: false, checkedAt: Math.max(copy!.readAt, vouchedAt ?? 0) };
+    };
+    return storedOrLive(copy, read, () => this.liveContent(located));
+  }
 
-    const listings = (home?: SectionStanding): number | undefined => home?.manifest.listing?.count;
-    if (!glance || listings(homeNow()) === listings(before)) {
-      return { pages: pages.map((page) => locate(place, page)), freshness: current() };
+  async liveContent(located: LocatedPage): Promise<Content> {
+    const section = this.#mirror?.section(located.section.id);
+    const seen = section && { start: this.#mirror!.startRead(), section, page: located.page };
+    const checkedAt = this.#clock.now();
+    try {
+      const content = await this.#reader.content(addressOf(located));
+      if (seen) await this.#mirror?.ingest({ kind: 'page', ...seen, content });
+      return { content, isLive: true, checkedAt, freshness: current() };
+    } catch (error) {
+      if (seen && isFailure(error, 'not_found'))
+        await this.#mirror?.ingest({ kind: 'page-failed', ...seen, failure: error });
+      throw error;
     }
+  }
 
-    const unchecked = homeNow()?.pages.filter(({ entry }) => entry.absence === 'unchecked') ?? [];
-    await Promise.all(
-      unchecked.slice(0, PROBES).map((page) => ignoreFailure(this.liveContent(glance.locate(page)))),
-    );
-    const merged = homeNow()?.pages ?? [];
-    const leftOut = merged.filter(({ entry }) => entry.absence).length;
+  /** A picture or file on the page. With a mirror it costs one request, once. */
+  resource({ section }: LocatedPage, id: string): Promise<Uint8Array> {
+    const fetch = async () => (await this.#reader.resource({ root: section.root, id })).bytes;
+    return this.#once(id, () => this.#mirror?.resource(section, id, fetch) ?? fetch());
+  }
+
+  async #list(place: Place): Promise<Listing> {
+    const mirror = this.#mirror;
+    const section = mirror?.section(place.section.id);
+    const [start, listedAt] = [mirror?.startRead(), mirror?.listing(place.section.id)?.readAt];
+    const pages = await this.#reader.pages(place.section);
+    const listing = start && section && { stamp: stampOf(section), started: start, pages };
+    if (!listing || !(await mirror?.ingest({ kind: 'listing', start, section, listing })))
+      return { pages: pages.map((page) => locate(place, page)), freshness: current() };
+
+    const probes = mirror?.listing(section.id)?.unchecked.slice(0, PROBES) ?? [];
+    await Promise.all(probes.map((page) => ignoreFailure(this.liveContent(page))));
+    const { leftOut = 0, pages: merged = [] } = mirror?.listing(section.id) ?? {};
     const doubt = `OneNote's listing left out ${counted(leftOut, 'page')} not known to be deleted, shown here from the mirror; it may hide newer ones too.`;
     return {
-      pages: merged.map((page) => glance.locate(page)),
-      freshness: leftOut > 0 ? behind(before?.manifest.listing?.at ?? glance.asOf, doubt) : current(),
+      pages: merged,
+      freshness: leftOut > 0 ? freshnessOf({ inDoubt: [listedAt ?? start.local] }, doubt) : current(),
     };
   }
 
-  #listedHome(place: Place): SectionStanding | undefined {
-    const home = this.#glance?.survey.sections.get(place.section.id);
-    return home?.manifest.listing && !home.setback?.encrypted ? home : undefined;
+  #once<T>(key: string, read: () => Promise<T>): Promise<T> {
+    if (!this.#read.has(key)) this.#read.set(key, read());
+    return this.#read.get(key) as Promise<T>;
   }
-
-  #isDue(home: SectionStanding): boolean {
-    const asOf = this.#glance?.asOf ?? Infinity;
-    return home.doubtFrom <= asOf || home.pages.some(({ entry }) => entry.absence === 'unchecked');
-  }
-
-  #fromMirror(home: SectionStanding): Listing {
-    const glance = this.#glance as Glance;
-    const pages = home.pages.map((page) => glance.locate(page));
-    const listedAt = home.manifest.listing?.at ?? 0;
-    if (!home.active) return { pages, freshness: frozen(listedAt) };
-    if (glance.isRefreshed(home.section)) return { pages, freshness: current() };
-    return {
-      pages,
-      freshness: behind(Math.max(listedAt, glance.checkedAt(home.section.root)), glance.caveat),
-    };
-  }
-}
-
-function standingIn(mirroredAt: number, failure: unknown): Freshness {
-  return behind(
-    mirroredAt,
-    'This is the stored copy, which may be behind.',
-    isFailure(failure) && failure.message,
-  );
 }

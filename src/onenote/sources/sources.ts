@@ -1,51 +1,46 @@
-import type { Clock } from '../../core/clock.ts';
-import type { Log } from '../../core/log.ts';
+import { SECOND, type Clock } from '../../core/clock.ts';
 import type { OneNoteReader } from '../../graph/onenote/reader.ts';
-import type { Mirror } from '../../mirror/mirror.ts';
-import { Glance } from './glance.ts';
-import { Pages } from './pages.ts';
-import { TreeMemory, Trees } from './trees.ts';
+import type { Mirror, MirrorView } from '../../mirror/index.ts';
+import { PageSource } from './pages.ts';
+import { TreeCache, TreeSource } from './trees.ts';
+
+/** Most reads can go to OneNote instead, so they do not wait long for an index that is being rebuilt. */
+const INDEX_WAIT = 2 * SECOND;
 
 /** What one tool call reads through. */
-export interface Visit {
+export interface ReadContext {
   reader: OneNoteReader;
-  trees: Trees;
-  pages: Pages;
+  trees: TreeSource;
+  pages: PageSource;
   /** Absent when the mirror is off, or its store is down. */
-  glance: Glance | undefined;
+  mirror: MirrorView | undefined;
   /** Why there is no mirror to answer from, for a note. */
   withoutMirror: string | undefined;
 }
 
-interface Options {
+interface Dependencies {
   reader: OneNoteReader;
   /** Absent when reads are not to use one. */
   mirror: Mirror | undefined;
   refreshSeconds: number;
   clock: Clock;
-  log: Log;
 }
 
-/** The one place that decides whether the mirror or Graph answers. It cannot write to OneNote. */
+/** Decides whether the mirror or Graph answers. It cannot write to OneNote. */
 export class Sources {
-  readonly #options: Options;
-  readonly #memory: TreeMemory;
+  readonly #dependencies: Dependencies;
+  readonly #trees: TreeCache;
 
-  constructor(options: Options) {
-    this.#options = options;
-    this.#memory = new TreeMemory(options.clock, options.refreshSeconds);
+  constructor(dependencies: Dependencies) {
+    this.#dependencies = dependencies;
+    this.#trees = new TreeCache(dependencies.clock, dependencies.refreshSeconds);
   }
 
-  async visit(): Promise<Visit> {
-    const { reader, mirror, log } = this.#options;
-    const found = mirror ? await Glance.at(mirror, log) : 'The mirror is off.';
-    const [glance, withoutMirror] = typeof found === 'string' ? [undefined, found] : [found, undefined];
-    return {
-      reader,
-      glance,
-      trees: new Trees(reader, glance, this.#memory),
-      pages: new Pages(reader, glance),
-      withoutMirror,
-    };
+  async open(indexWait = INDEX_WAIT): Promise<ReadContext> {
+    const { reader, clock } = this.#dependencies;
+    const view = (await this.#dependencies.mirror?.view(indexWait)) ?? 'The mirror is off.';
+    const [mirror, withoutMirror] = typeof view === 'string' ? [undefined, view] : [view, undefined];
+    const trees = new TreeSource(reader, mirror, this.#trees);
+    return { reader, mirror, withoutMirror, trees, pages: new PageSource(reader, mirror, clock) };
   }
 }

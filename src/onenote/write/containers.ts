@@ -1,9 +1,15 @@
-import { Failure, ignoreFailure } from '../../core/failure.ts';
+import { Failure } from '../../core/failure.ts';
 import { checkContainerName } from '../../graph/onenote/container-names.ts';
-import { Directory, type Container, type ContainerOf, type ContainerType } from '../../model/directory.ts';
+import type { Place } from '../../graph/onenote/rows.ts';
+import {
+  Directory,
+  unreadTree,
+  type Container,
+  type ContainerOf,
+  type ContainerType,
+} from '../../model/directory.ts';
 import type { Root } from '../../model/model.ts';
-import { unmarkedWrite } from '../../mirror/pending-write.ts';
-import { unreadTree, type CreatedContainer } from '../../mirror/ingest/trees.ts';
+import { unmarkedWrite } from '../../mirror/index.ts';
 import { KIND } from '../lookup/containers.ts';
 import { lookUpNow } from '../lookup/lookup.ts';
 import { foldCase } from '../../model/names.ts';
@@ -59,16 +65,24 @@ export class Containers {
         `A ${KIND[type]} needs a parentId.`,
         'Give a notebook or a section group.',
       );
-    const visit = await this.#parts.sources.visit();
+    const context = await this.#parts.sources.open();
     if (reference === undefined) {
       const id = root ?? 'me';
-      return { id, root: id, type, name, parent: undefined, directory: await visit.trees.of(id, 'current') };
+      return {
+        id,
+        root: id,
+        type,
+        name,
+        parent: undefined,
+        directory: await context.trees.of(id, 'current'),
+      };
     }
-    const found = await lookUpNow(visit, root, (lookup) =>
+    const found = await lookUpNow(context, root, (lookup) =>
       lookup.container(reference, ['notebook', 'sectionGroup']),
     );
     const parent = found.container;
-    const directory = await visit.trees.inside(found.directory.notebookOf(parent), 'current');
+    const branch = [...found.directory.lineageOf(parent).map(({ displayName }) => displayName), name];
+    const directory = await context.trees.inside(found.directory.notebookOf(parent), 'current', branch);
     return { id: parent.id, root: parent.root, type, name, parent, directory };
   }
 
@@ -89,7 +103,7 @@ export class Containers {
       howToCheck: () =>
         `In a minute, look for it with ${parent ? 'list_sections' : 'list_notebooks'}. Repeating the call is safe too: OneNote refuses a second one of the same name.`,
     });
-    await this.#parts.mirror?.noteCreated(wanted.root, asTree(created));
+    await this.#parts.mirror?.noteCreated(created);
     const { id, displayName } = created;
     return {
       type,
@@ -105,9 +119,7 @@ export class Containers {
       return { ...(await writer.createNotebook(root, name)), type: 'notebook' };
     const child = {
       ...(await writer.createChild(parent, type, name)),
-      root,
-      notebookId: parent.type === 'notebook' ? parent.id : parent.notebookId,
-      parentGroupId: parent.type === 'notebook' ? null : parent.id,
+      ...placeUnder(parent),
       createdDateTime: null,
       lastModifiedDateTime: null,
     };
@@ -116,15 +128,12 @@ export class Containers {
       : { ...child, type };
   }
 
-  /** Plain lists serve while `$expand` fails, and for a notebook that is in no tree. */
-  async #readAgain({ root, parent, directory }: Wanted): Promise<Directory> {
+  /** By plain lists, which also serve while `$expand` fails, and for a notebook that is in no tree. */
+  async #readAgain({ root, parent }: Wanted): Promise<Directory> {
     const { reader } = this.#parts;
-    if (!parent) return new Directory([unreadTree(await reader.notebooks(root))]);
-    const whole = await ignoreFailure(reader.tree(root), 'unavailable');
-    const tree = whole && new Directory([whole]);
-    return tree?.get(parent.id)
-      ? tree
-      : new Directory([await reader.notebookTree(directory.notebookOf(parent))]);
+    return new Directory([
+      parent ? await reader.level(placeUnder(parent)) : unreadTree(await reader.notebooks(root)),
+    ]);
   }
 }
 
@@ -136,7 +145,7 @@ function namesake({ root, type, name, parent }: Wanted, directory: Directory): C
   );
 }
 
-function asTree(created: Container): CreatedContainer {
-  if (created.type === 'notebook') return { notebooks: [created] };
-  return created.type === 'section' ? { sections: [created] } : { groups: [created] };
-}
+const placeUnder = (parent: Parent): Place =>
+  parent.type === 'notebook'
+    ? { root: parent.root, notebookId: parent.id, parentGroupId: null }
+    : { root: parent.root, notebookId: parent.notebookId, parentGroupId: parent.id };

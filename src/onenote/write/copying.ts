@@ -5,7 +5,7 @@ import { bestEffort } from '../../core/log.ts';
 import { sha256 } from '../../core/signing.ts';
 import { GraphFailure, tryAgainAt } from '../../graph/failure.ts';
 import { RootSchema, type Address } from '../../model/model.ts';
-import { LISTING_LAG } from '../../mirror/status/timing.ts';
+import { LISTING_LAG } from '../../mirror/index.ts';
 import { readStored, versioned } from '../../store/format.ts';
 import type { Fields } from '../../store/store.ts';
 import { hasTitle } from '../lookup/titles.ts';

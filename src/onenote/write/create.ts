@@ -11,8 +11,7 @@ import {
   type Root,
   type Section,
 } from '../../model/model.ts';
-import { unmarkedWrite } from '../../mirror/pending-write.ts';
-import { SAME_STAMP } from '../../mirror/status/timing.ts';
+import { SAME_STAMP, unmarkedWrite } from '../../mirror/index.ts';
 import type { Body } from '../../page/write/body.ts';
 import type { NewPage } from '../../page/write/create.ts';
 import type { NewFile } from '../../page/write/media.ts';
@@ -40,7 +39,7 @@ interface Draft {
 
 /** What tells a new page from an older twin. */
 interface Earlier {
-  known: ReadonlyMap<string, unknown> | undefined;
+  known: ReadonlySet<string>;
   /** `known` has all that the section held just before. Without that, only Graph's stamps can tell. */
   isListed: boolean;
 }
@@ -71,13 +70,13 @@ export class PageCreator {
     return turns.take(
       async () => {
         const document = await workers.prepareNewPage(draft.title, draft.body, draft.files);
-        const visit = await sources.visit();
-        const place: Place = await lookUpNow(visit, root, (lookup) =>
+        const context = await sources.open();
+        const place: Place = await lookUpNow(context, root, (lookup) =>
           typeof section === 'string' ? lookup.section(section) : lookup.namedSection(section),
         );
         const earlier = {
-          known: visit.glance?.survey.pages,
-          isListed: visit.pages.atHand(place, 'current') !== undefined,
+          known: new Set(context.mirror?.listing(place.section.id)?.pages.map(({ page }) => page.id)),
+          isListed: context.pages.currentListing(place) !== undefined,
         };
         return { id: place.section.id, place, document, earlier };
       },
@@ -96,7 +95,7 @@ export class PageCreator {
     { known, isListed }: Earlier,
   ): Promise<Created['page']> {
     const { gate, reader, writer, mirror, clock, log } = this.#parts;
-    const pending = (await mirror?.beginWrite(section)) ?? unmarkedWrite;
+    const pending = (await mirror?.beginWrite({ section })) ?? unmarkedWrite;
     const sentAt = clock.now();
     let lookalikes: Page[] = [];
 
@@ -107,7 +106,7 @@ export class PageCreator {
         const listed = await reader.pages(section);
         const since = gate.graphNow() - (clock.now() - sentAt) - SAME_STAMP;
         const isNew = (page: Page): boolean =>
-          !this.#created.has(page.id) && !known?.has(page.id) && (isListed || bornAt(page) >= since);
+          !this.#created.has(page.id) && !known.has(page.id) && (isListed || bornAt(page) >= since);
         lookalikes = listed.filter((page) => hasTitle(page, title) && isNew(page));
         for (const page of lookalikes) {
           const content = await this.#contentIfAsSent(section, page, html);

@@ -3,20 +3,22 @@ import type { Log } from '../../core/log.ts';
 import type { Gate } from '../../graph/limits/gate.ts';
 import type { OneNoteReader } from '../../graph/onenote/reader.ts';
 import type { OneNoteWriter } from '../../graph/onenote/writer.ts';
-import type { Mirror } from '../../mirror/mirror.ts';
+import type { Mirror } from '../../mirror/index.ts';
 import type { Transcripts } from '../../user-data/transcripts.ts';
 import type { Store } from '../../store/store.ts';
 import type { Workers } from '../../workers/workers.ts';
+import type { PageLoader } from '../read/page-loader.ts';
 import type { Sources } from '../sources/sources.ts';
 import type { WriteLocks } from './locks.ts';
 
 /** What every kind of write works with. */
 export interface WriteParts {
   gate: Gate;
-  /** Unlike a visit, it leaves the mirror alone, which a read during a write must. */
+  /** Unlike a read context, it leaves the mirror alone, which a read during a write must. */
   reader: OneNoteReader;
   writer: OneNoteWriter;
   sources: Sources;
+  loader: PageLoader;
   /** Present whenever there are blobs, whether or not reads use it. */
   mirror: Mirror | undefined;
   transcripts: Transcripts;

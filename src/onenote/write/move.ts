@@ -1,10 +1,8 @@
 import { Failure, ignoreFailure, isFailure } from '../../core/failure.ts';
 import type { PageContent, Root } from '../../model/model.ts';
 import { checkCopyable } from '../../graph/onenote/writer.ts';
-import { unmarkedWrite } from '../../mirror/pending-write.ts';
-import { WRITE_LAG } from '../../mirror/status/timing.ts';
+import { unmarkedWrite, WRITE_LAG } from '../../mirror/index.ts';
 import { lookUpNow } from '../lookup/lookup.ts';
-import { hasTitle } from '../lookup/titles.ts';
 import { rowOf, type LocatedPage, type PageRow, type Place } from '../../model/places.ts';
 import { AGAIN, Copying, type Copied, type Progress } from './copying.ts';
 import { locateNew } from './create.ts';
@@ -58,7 +56,7 @@ export class PageMover {
         checkCopyable(page.root, root);
         if (!keepOriginal) this.#remove.requireTrash();
         const target = await this.#desk.find(page);
-        const place = await lookUpNow(target.visit, root, (lookup) => lookup.section(section));
+        const place = await lookUpNow(target.context, root, (lookup) => lookup.section(section));
         checkCopyable(target.root, place.section.root);
         return { id: target.id, target, place, copying: new Copying(this.#parts, target, place.section) };
       },
@@ -123,7 +121,7 @@ export class PageMover {
     const { target, original, place, copying } = job;
     const { title } = original;
     const namesakeIds = stored?.namesakeIds ?? (await this.#namesakes(place, title));
-    const pending = (await this.#parts.mirror?.beginWrite(place.section)) ?? unmarkedWrite;
+    const pending = (await this.#parts.mirror?.beginWrite({ section: place.section })) ?? unmarkedWrite;
     let copy: Copy | undefined;
     try {
       const started =
@@ -149,8 +147,8 @@ export class PageMover {
 
   /** A copy keeps its original's stamps, so only its id can tell it from an older page of that title. */
   async #namesakes(place: Place, title: string): Promise<string[]> {
-    const { pages } = await (await this.#parts.sources.visit()).pages.live(place);
-    return pages.filter(({ page }) => hasTitle(page, title)).map(({ page }) => page.id);
+    const titled = await (await this.#parts.sources.open()).pages.liveTitled(place, title);
+    return titled.map(({ page }) => page.id);
   }
 
   /** Undefined if the copy has been deleted since. */

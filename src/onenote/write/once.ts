@@ -3,8 +3,7 @@ import { timeLeft, withDeadline } from '../../core/deadline.ts';
 import { Failure, isFailure } from '../../core/failure.ts';
 import { bestEffort, type Log } from '../../core/log.ts';
 import { GraphFailure } from '../../graph/failure.ts';
-import type { PendingWrite } from '../../mirror/pending-write.ts';
-import { WRITE_LAG } from '../../mirror/status/timing.ts';
+import { WRITE_LAG, type PendingWrite } from '../../mirror/index.ts';
 
 const TIME_TO_READ = 2 * SECOND;
 const TIME_TO_CHECK = WRITE_LAG + 2 * TIME_TO_READ;

@@ -5,14 +5,14 @@ import { bestEffort } from '../../core/log.ts';
 import { joinNotes } from '../../core/notes.ts';
 import { GraphFailure } from '../../graph/failure.ts';
 import type { PageContent } from '../../model/model.ts';
-import { WRITE_LAG } from '../../mirror/status/timing.ts';
+import { WRITE_LAG } from '../../mirror/index.ts';
 import type { Body } from '../../page/write/body.ts';
 import type { Edit } from '../../page/write/edit.ts';
 import type { Outcome } from '../../page/write/outcome.ts';
-import type { PlanFor, PageChange } from '../../page/write/page-change.ts';
+import type { PageChange, PlanFor } from '../../page/write/page-change.ts';
 import type { TodoChange } from '../../page/write/todo.ts';
 import { rowOf, titleOf, type LocatedPage, type PageRow } from '../../model/places.ts';
-import type { WriteTargets, LivePage, PageReference, Target } from './targets.ts';
+import type { LivePage, PageReference, Target, WriteTargets } from './targets.ts';
 import { pause, sendOnce } from './once.ts';
 import type { WriteParts } from './dependencies.ts';
 

@@ -3,12 +3,12 @@ import { MINUTE } from '../../core/clock.ts';
 import { Failure, ignoreFailure } from '../../core/failure.ts';
 import { sha256 } from '../../core/signing.ts';
 import type { Address, PageContent, Root } from '../../model/model.ts';
-import { unmarkedWrite, type PendingWrite } from '../../mirror/pending-write.ts';
+import { unmarkedWrite, type PendingWrite } from '../../mirror/index.ts';
 import { parseLink } from '../../model/link.ts';
 import { isPageId, lookUpNow, type Names } from '../lookup/lookup.ts';
 import { hasTitle } from '../lookup/titles.ts';
 import { addressOf, type LocatedPage } from '../../model/places.ts';
-import type { Visit } from '../sources/sources.ts';
+import type { ReadContext } from '../sources/sources.ts';
 import { LOOKS, poll } from './once.ts';
 import type { WriteParts } from './dependencies.ts';
 
@@ -19,7 +19,7 @@ export interface PageReference {
 }
 
 export interface Target extends Address {
-  visit: Visit;
+  context: ReadContext;
   /** Absent for an id that the mirror does not know. */
   located: LocatedPage | undefined;
   /** It was found by its title, which another page may have taken since it was listed. */
@@ -48,21 +48,21 @@ export class WriteTargets {
 
   /** An id costs no request. */
   async find({ page, root }: PageReference): Promise<Target> {
-    const visit = await this.#parts.sources.visit();
-    if (typeof page === 'string' && isPageId(page) && !visit.glance?.survey.pages.has(page)) {
+    const context = await this.#parts.sources.open();
+    if (typeof page === 'string' && isPageId(page) && !context.mirror?.page(page)) {
       const located = this.#ifYoung(page);
-      return { root: located?.section.root ?? root ?? 'me', id: page, visit, located, isByTitle: false };
+      return { root: located?.section.root ?? root ?? 'me', id: page, context, located, isByTitle: false };
     }
-    const located = await lookUpNow(visit, root, (lookup) =>
+    const located = await lookUpNow(context, root, (lookup) =>
       typeof page === 'string' ? lookup.page(page) : lookup.namedPage(page, page.pageTitle),
     );
     const isByTitle = typeof page !== 'string' || !(isPageId(page) || parseLink(page));
-    return { ...addressOf(located), visit, located, isByTitle };
+    return { ...addressOf(located), context, located, isByTitle };
   }
 
   /** For a write that needs the page's row. */
   async locate(target: Target): Promise<Target & { located: LocatedPage }> {
-    return { ...target, located: target.located ?? (await target.visit.pages.byId(target)) };
+    return { ...target, located: target.located ?? (await target.context.pages.byId(target)) };
   }
 
   async read(target: Target): Promise<LivePage> {
@@ -89,16 +89,18 @@ export class WriteTargets {
   }
 
   async beginWrite({ id, located }: Target): Promise<PendingWrite> {
-    const { mirror } = this.#parts;
-    if (!mirror) return unmarkedWrite;
-    return located ? mirror.beginWrite(located.section, located.page) : mirror.beginWriteById(id);
+    const { mirror, loader } = this.#parts;
+    loader.forget(id);
+    return (
+      mirror?.beginWrite({ section: located?.section, page: located?.page, pageId: id }) ?? unmarkedWrite
+    );
   }
 
   async #readUnlessBehind(target: Target): Promise<PageContent | undefined> {
     const { reader, clock } = this.#parts;
-    const { visit, located } = target;
+    const { context, located } = target;
     const reading = located
-      ? visit.pages.liveContent(located).then(({ content }) => content)
+      ? context.pages.liveContent(located).then(({ content }) => content)
       : reader.content(target);
     const content = await (this.#ifYoung(target.id) ? ignoreFailure(reading, 'not_found') : reading);
     if (!content) return undefined;
@@ -115,8 +117,8 @@ export class WriteTargets {
 
   async #checkTitleHolds({ located, isByTitle, id }: Target, title: string): Promise<void> {
     if (!located || !isByTitle || hasTitle(located.page, title)) return;
-    const { pages } = await (await this.#parts.sources.visit()).pages.live(located);
-    if (pages.some(({ page }) => page.id === id && hasTitle(page, located.page.title))) return;
+    const titled = await (await this.#parts.sources.open()).pages.liveTitled(located, located.page.title);
+    if (titled.some(({ page }) => page.id === id)) return;
     throw new Failure(
       'conflict',
       `Nothing was changed: the page that had that title has just been renamed to "${title}".`,

@@ -24,7 +24,12 @@ export const getPageContent = defineTool({
     'Reads one page: its text, and its handwriting as images for you to read. A long page comes in parts; follow nextCursor until it is null. Pictures and files are listed in resources, for get_attachment.',
   effect: 'read',
   showsPictures: true,
-  input: z.strictObject({ pageId, format: Format.default('markdown'), ...team }),
+  input: z.strictObject({
+    pageId,
+    format: Format.default('markdown'),
+    fresh: z.boolean().optional().describe('true: read it live, not from the mirror.'),
+    ...team,
+  }),
   output: PageRow.extend({
     format: Format,
     content: z.string(),
@@ -41,6 +46,7 @@ export const getPageContent = defineTool({
         transcript: Transcript,
       })
       .nullable(),
+    checkedAt: z.string().describe('When OneNote last vouched for this content.'),
     ...freshness,
   }),
   position: z.object({
@@ -51,7 +57,7 @@ export const getPageContent = defineTool({
     tile: z.int().nullable(),
   }),
   async run({ format, ...input }, { read }: MainServices, paging) {
-    const options = { root: rootOf(input), format, from: paging.position };
+    const options = { root: rootOf(input), format, from: paging.position, isLive: input.fresh ?? false };
     const { row, next, freshness: fresh, ...part } = await read.part(input.pageId, options);
     return { ...row, format, ...part, nextCursor: paging.cursorAt(next), ...fresh };
   },

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Paging } from '../../mcp/tool.ts';
 import type { Answer } from '../../onenote/query/queries.ts';
-import type { Freshness } from '../../mirror/freshness.ts';
+import type { Freshness } from '../../mirror/index.ts';
 import type { SortKey, Windowed } from '../../onenote/window.ts';
 import { FIELDS } from '../../search/page-index.ts';
 import { listOf, nextCursor, note } from '../shapes.ts';

@@ -1,0 +1,109 @@
+import { GraphFailure } from '../../graph/failure.ts';
+import { distinct } from '../../graph/reads.ts';
+import { stampOf, type Page } from '../../model/model.ts';
+import {
+  flagsAfterRead,
+  LISTING_LAG,
+  nextBackoff,
+  recheckTime,
+  SAME_STAMP,
+  unexpired,
+  WRITE_LAG,
+  type Moment,
+} from '../status/timing.ts';
+import type { Change, Entry, Manifest } from '../storage/records.ts';
+import type { MirrorState } from '../storage/state.ts';
+import { earliest, isJustCreated, retryWrongListing } from './manifests.ts';
+import type { Observation } from './observation.ts';
+
+const ENCRYPTED_SECTION = '20185';
+
+export function afterListing(
+  state: MirrorState,
+  { section, start, listing, cutShortBy }: Observation<'listing'>,
+): Change[] {
+  if (state.hasChanged('section', section.id, start)) return [];
+  const former = state.manifestOf(section);
+  const value = cutShortBy
+    ? { ...former, partialListing: listing }
+    : relisted(former, distinct(listing.pages), listing.stamp, listing.started);
+  return [{ kind: 'section', id: section.id, value }];
+}
+
+export function afterFailedListing(
+  state: MirrorState,
+  { section, start, failure }: Observation<'listing-failed'>,
+): Change[] {
+  if (state.hasChanged('section', section.id, start)) return [];
+  const former = state.manifestOf(section);
+  const encrypted = failure instanceof GraphFailure && failure.graphCode === ENCRYPTED_SECTION;
+  const backoff = nextBackoff(former.backoff, stampOf(section), encrypted, start.local);
+  return [{ kind: 'section', id: section.id, value: { ...former, backoff } }];
+}
+
+/** The manifest after a listing that began at `started`, while the section's stamp was known to be `stamp`. */
+function relisted(former: Manifest, listed: Page[], stamp: number, started: Moment): Manifest {
+  const now = started.local;
+  const moved = former.listing !== null && former.listing.stamp !== stamp;
+  const tombstones = unexpired(former.tombstones, now);
+  const known = new Map(former.pages.map((entry) => [entry.id, entry]));
+  const listedIds = new Set(listed.map(({ id }) => id));
+
+  const present = listed
+    .filter(({ id }) => !tombstones[id])
+    .map((page) => listedEntry(page, known.get(page.id), now));
+  const absent = former.pages
+    .filter(({ id }) => !listedIds.has(id))
+    .map((entry): Entry => {
+      const believed = isJustCreated(entry, now) || (entry.absence === 'exists' && !moved);
+      return believed ? entry : { ...entry, absence: 'unchecked' };
+    });
+  const pages = [...present, ...absent];
+
+  const overriddenUntil = [
+    ...listed.map(({ id }) => tombstones[id]),
+    ...pages.map(({ ownWrite }) => ownWrite?.until),
+  ];
+  const rechecks = [
+    recheckTime(started, stamp, LISTING_LAG),
+    ...overriddenUntil.filter((until) => until !== undefined).filter((until) => until > now),
+    absent.some(({ absence }) => absence === 'exists') ? retryWrongListing(stamp, started) : null,
+    // Without a stamp, nothing would ever show a change.
+    stamp === 0 ? now + LISTING_LAG : null,
+  ];
+
+  return {
+    ...former,
+    listing: { stamp, at: now, count: (former.listing?.count ?? 0) + 1, recheckAt: earliest(rechecks) },
+    pages,
+    partialListing: undefined,
+    tombstones,
+    unexplainedStamp: moved && !explainsMove(former, pages, stamp) ? stamp : former.unexplainedStamp,
+    // A write of ours explains only one move. Kept for longer, it could explain away someone else's edit too.
+    writtenAt: moved && started.graph > former.writtenAt + WRITE_LAG ? 0 : former.writtenAt,
+    dirtyFlags: flagsAfterRead(former.dirtyFlags, now),
+    backoff: null,
+  };
+}
+
+/** Our new title stands for as long as the listing still shows the one before. */
+function listedEntry(page: Page, former: Entry | undefined, now: number): Entry {
+  const lagging =
+    former?.ownWrite && former.ownWrite.until > now && former.ownWrite.formerTitle === page.title;
+  return lagging ? { ...page, title: former.title, ownWrite: former.ownWrite } : page;
+}
+
+/** Whether the listing or a write of ours shows why the section's stamp moved. If not, some page changed in silence. */
+function explainsMove(former: Manifest, pages: Entry[], stamp: number): boolean {
+  if (former.dirtyFlags.length > 0 || stamp <= former.writtenAt + WRITE_LAG) return true;
+  const known = new Map(former.pages.map((entry) => [entry.id, entry]));
+  return pages.some((page) => {
+    const before = known.get(page.id);
+    if (!before || page.absence !== before.absence) return true;
+    // An earlier listing may already have shown the page whose change moved the stamp.
+    if (stampOf(page) > (former.listing?.stamp ?? 0) && stamp - stampOf(page) <= SAME_STAMP) return true;
+    return (['title', 'lastModifiedDateTime', 'level', 'order'] as const).some(
+      (key) => page[key] !== before[key],
+    );
+  });
+}

@@ -1,0 +1,53 @@
+import type { Failure } from '../../core/failure.ts';
+import type { Container } from '../../model/directory.ts';
+import type { Page, PageContent, Root, Section, Tree } from '../../model/model.ts';
+import type { Moment } from '../status/timing.ts';
+import type { Position } from '../storage/record-store.ts';
+import type { Entry, Listing } from '../storage/records.ts';
+
+/** The time, and the mirror's position, just before a request. A read stores nothing if its record has changed since. */
+export type ReadStart = Moment & Position;
+
+/** What is written to: a page in its section, a page known only by its id, or a section that is to get a new page. */
+export interface WriteSubject {
+  section?: Section | undefined;
+  page?: Page | undefined;
+  pageId?: string | undefined;
+}
+
+/** Pass `content` only if it was read after the write and shows it; without it the page stays dirty. */
+export type WriteOutcome =
+  | { outcome: 'unknown' | 'refused' | 'deleted' }
+  | {
+      outcome: 'created' | 'changed';
+      page: Page;
+      newTitle?: string | undefined;
+      content?: PageContent | undefined;
+    };
+
+interface Kinds {
+  /** With `isResumable`, its unread containers are to be read level by level. */
+  tree: { root: Root; tree: Tree; isResumable?: boolean };
+  /** What lies directly in one unread container; undefined if that could not be read either. */
+  'tree-level': { root: Root; parentId: string; level: Tree | undefined };
+  'tree-failed': { root: Root; failure: Failure };
+  /** With `cutShortBy`, these are only its first rows. */
+  listing: { section: Section; listing: Listing; cutShortBy?: Failure };
+  'listing-failed': { section: Section; failure: Failure };
+  /** `stampsAreFresh`: the tree was just read, so stamps that did not move are evidence. `isSpare`: it was not due. */
+  page: { section: Section; page: Entry; content: PageContent; stampsAreFresh?: boolean; isSpare?: boolean };
+  'page-failed': { section: Section; page: Entry; failure: Failure };
+  'container-created': { container: Container };
+  /** `flaggedAt` is the position right after this write's flag was stored. */
+  write: WriteOutcome & {
+    flagId: string;
+    subject: WriteSubject;
+    isMirrored: boolean;
+    flaggedAt?: Position | undefined;
+  };
+}
+
+/** Everything that can enter the mirror, whether a sync, a tool call's read or one of our writes saw it. */
+export type Observation<Kind extends keyof Kinds = keyof Kinds> = {
+  [K in Kind]: { kind: K; start: ReadStart } & Kinds[K];
+}[Kind];

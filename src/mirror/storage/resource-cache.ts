@@ -1,0 +1,49 @@
+import { sha256 } from '../../core/signing.ts';
+import type { Blobs } from '../../store/store.ts';
+
+/** Eviction leaves this share of the limit in use, so that it need not run for every new resource. */
+const KEPT_SHARE = 0.9;
+
+/** Pictures and attachments, which never change under their ids. When the cache is full, the oldest go. */
+export class ResourceCache {
+  readonly #blobs: Blobs;
+  readonly #prefix: string;
+  readonly #limit: number;
+  /** Counted once and then kept up. What other instances add is noticed at the next sync. */
+  #size: number | undefined;
+
+  constructor(blobs: Blobs, root: string, limit: number) {
+    this.#blobs = blobs;
+    this.#prefix = `${root}/resources/`;
+    this.#limit = limit;
+  }
+
+  get(notebookId: string, id: string): Promise<Uint8Array | undefined> {
+    return this.#blobs.get(this.#folder(notebookId) + sha256(id));
+  }
+
+  async put(notebookId: string, id: string, bytes: Uint8Array): Promise<void> {
+    if (bytes.length > this.#limit * KEPT_SHARE) return;
+    await this.#blobs.put(this.#folder(notebookId) + sha256(id), bytes);
+    this.#size = (this.#size ?? Infinity) + bytes.length;
+    if (this.#size > this.#limit) await this.evict();
+  }
+
+  /** Brings the cache within its limit. With `notebookIds`, it also removes what belongs to other notebooks. */
+  async evict(notebookIds?: string[]): Promise<void> {
+    const folders = notebookIds?.map((id) => this.#folder(id)) ?? [this.#prefix];
+    const blobs = await this.#blobs.list(this.#prefix);
+    const isFull = blobs.reduce((sum, { size }) => sum + size, 0) > this.#limit;
+    let kept = 0;
+    for (const { name, size } of blobs.toSorted((a, b) => b.createdAt - a.createdAt)) {
+      const fits = !isFull || kept + size <= this.#limit * KEPT_SHARE;
+      if (fits && folders.some((folder) => name.startsWith(folder))) kept += size;
+      else await this.#blobs.delete(name);
+    }
+    this.#size = kept;
+  }
+
+  #folder(notebookId: string): string {
+    return `${this.#prefix}${sha256(notebookId).slice(0, 16)}/`;
+  }
+}

@@ -1,0 +1,38 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { eachStore } from '../support/stores.ts';
+import { fill, startFilled } from './world.ts';
+
+const withFile = (title: string, kilobytes: number) => ({
+  title,
+  body: `<object data="name:file" data-attachment="${title}.txt" type="text/plain" />`,
+  resources: { file: { mimeType: 'text/plain', bytes: Buffer.from(`${title} `.repeat(kilobytes * 250)) } },
+});
+const account = { 'Work/Files': [withFile('One', 400), withFile('Two', 400), withFile('Six', 400)] };
+
+for (const { name, options, open } of eachStore) {
+  void test(`an attachment costs one request until it is evicted, on ${name}`, options, async () => {
+    await using world = await startFilled({ open, account, env: { MIRROR_CACHE_MB: '1' } });
+    const { blobs, mirrorRoot } = world.store.store;
+    const cachedBytes = async () =>
+      (await blobs!.list(`${mirrorRoot}/resources/`)).reduce((sum, { size }) => sum + size, 0);
+    const read = async (title: string, app = world.app) => {
+      const { id: pageId, resources } = await app.call('get_page_content', { pageId: `Work/Files/${title}` });
+      const { result, requests } = await world.cost(() =>
+        app.call('get_attachment', { pageId, resourceId: resources[0].id }),
+      );
+      assert.match(result.content, new RegExp(`^${title} `));
+      return requests;
+    };
+
+    await read('One');
+    await using other = await world.start();
+    assert.equal(await read('One', other), 0);
+    for (const title of ['Two', 'Six']) await read(title);
+    assert.equal(await cachedBytes(), 800_000);
+
+    await world.app.call('configure_mirror', { notebookIds: [] });
+    await fill(world.app);
+    assert.equal(await cachedBytes(), 0, 'they go with the copy of their notebook');
+  });
+}
