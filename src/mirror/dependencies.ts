@@ -1,5 +1,6 @@
 import type { Log } from '../core/log.ts';
 import type { Gate } from '../graph/limits/gate.ts';
+import type { MirrorListener } from './ingest/page-events.ts';
 import { dueTasks, type Task } from './status/plan.ts';
 import type { SyncStatus } from './status/sync-status.ts';
 import type { Outbox } from './storage/outbox.ts';
@@ -10,6 +11,7 @@ import type { ResourceCache } from './storage/resource-cache.ts';
 export interface Dependencies extends ReplicaOptions {
   gate: Gate;
   log: Log;
+  listener?: MirrorListener | undefined;
   replica: Replica;
   outbox: Outbox;
   resources: ResourceCache;

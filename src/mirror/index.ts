@@ -1,6 +1,7 @@
 /** The mirror's front door: the only file in this folder that others import. */
 export type { Coverage, Depth, SearchScope } from './coverage.ts';
 export { current, freshnessOf, withNotes, type Fresh, type Freshness } from './freshness.ts';
+export type { MirrorListener, PageEvent } from './ingest/page-events.ts';
 export { Mirror } from './mirror.ts';
 export { unmarkedWrite, type PendingWrite } from './pending-write.ts';
 export { isSelected, readSelection, salvageSelection, unknownIds, updateSelection } from './selection.ts';

@@ -5,8 +5,10 @@ import type { PageContent } from '../../model/model.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { indexContent } from '../storage/content-indexer.ts';
 import type { Change } from '../storage/records.ts';
+import type { Decision } from '../storage/replica.ts';
 import { afterFailedListing, afterListing } from './listings.ts';
 import type { Observation, ReadStart } from './observation.ts';
+import { watchForEvents } from './page-events.ts';
 import { afterFailedPage, afterPage, type Fetched } from './pages.ts';
 import { afterCreatedContainer, afterTree } from './trees.ts';
 import { afterWrite } from './writes.ts';
@@ -27,15 +29,15 @@ export async function ingest(mirror: Dependencies, seen: Observation): Promise<C
     case 'tree-failed':
       return replica.commit((state) => afterTree(state, seen));
     case 'listing':
-      return replica.commit((state) => afterListing(state, seen));
+      return commitAndTell(mirror, seen, (state) => afterListing(state, seen));
     case 'listing-failed':
       return replica.commit((state) => afterFailedListing(state, seen));
     case 'page': {
       const fetched = await prepare(mirror, seen.page.id, seen.content);
-      return replica.commit((state) => afterPage(state, seen, fetched));
+      return commitAndTell(mirror, seen, (state) => afterPage(state, seen, fetched), fetched);
     }
     case 'page-failed':
-      return replica.commit((state) => afterFailedPage(state, seen));
+      return commitAndTell(mirror, seen, (state) => afterFailedPage(state, seen));
     case 'container-created':
       outbox.add((state) => afterCreatedContainer(state, seen));
       break;
@@ -49,6 +51,19 @@ export async function ingest(mirror: Dependencies, seen: Observation): Promise<C
   }
   await withDeadline(clock, TIME_TO_FLAG, () => bestEffort(outbox.flush(), log));
   return [];
+}
+
+async function commitAndTell(
+  mirror: Dependencies,
+  seen: Observation<'listing' | 'page' | 'page-failed'>,
+  decide: Decision,
+  fetched?: Fetched,
+): Promise<Change[]> {
+  const { replica, listener, log } = mirror;
+  const eventsIn = listener && (await watchForEvents(mirror, seen, fetched));
+  const changes = await replica.commit(decide);
+  for (const event of eventsIn?.(changes) ?? []) await bestEffort(listener!.onPageEvent(event), log);
+  return changes;
 }
 
 /** Fails if the content cannot be indexed, so that such a page counts as failing instead of as searched. */

@@ -1,6 +1,6 @@
 import { GraphFailure } from '../../graph/failure.ts';
 import { distinct } from '../../graph/reads.ts';
-import { stampOf, type Page } from '../../model/model.ts';
+import { stampOf, type Page, type Section } from '../../model/model.ts';
 import {
   flagsAfterRead,
   LISTING_LAG,
@@ -26,7 +26,12 @@ export function afterListing(
   const former = state.manifestOf(section);
   const value = cutShortBy
     ? { ...former, partialListing: listing }
-    : relisted(former, distinct(listing.pages), listing.stamp, listing.started);
+    : relisted(
+        former,
+        flaggingAdded(state, section, distinct(listing.pages)),
+        listing.stamp,
+        listing.started,
+      );
   return [{ kind: 'section', id: section.id, value }];
 }
 
@@ -39,6 +44,15 @@ export function afterFailedListing(
   const encrypted = failure instanceof GraphFailure && failure.graphCode === ENCRYPTED_SECTION;
   const backoff = nextBackoff(former.backoff, stampOf(section), encrypted, start.local);
   return [{ kind: 'section', id: section.id, value: { ...former, backoff } }];
+}
+
+function flaggingAdded(state: MirrorState, section: Section, pages: Entry[]): Entry[] {
+  const { listing, pages: former } = state.manifestOf(section);
+  const wasAdded = new Map(former.map(({ id, isAdded }) => [id, isAdded ?? false]));
+  const begunAt = state.get('check', section.root)?.firstAt ?? Infinity;
+  const isAdded = ({ id, createdDateTime }: Entry): boolean =>
+    wasAdded.get(id) ?? (listing !== null || Date.parse(createdDateTime ?? '') > begunAt);
+  return pages.map((page) => (isAdded(page) ? { ...page, isAdded: true } : page));
 }
 
 /** The manifest after a listing that began at `started`, while the section's stamp was known to be `stamp`. */

@@ -13,7 +13,12 @@ export function afterTree(
 ): Change[] {
   const { root, start } = seen;
   const former = state.get('tree', root);
-  const check = state.get('check', root) ?? { at: null, retryAt: null, pendingIds: [], isByLevels: false };
+  const check: Value<'check'> = state.get('check', root) ?? {
+    at: null,
+    retryAt: null,
+    pendingIds: [],
+    isByLevels: false,
+  };
   if (state.hasChanged('check', root, start) && (check.at ?? 0) >= start.local) return [];
   const storing = (tree: TreeRecord | undefined, fields: Partial<Value<'check'>>): Change[] => [
     ...(tree && !isDeepStrictEqual(tree, former) ? [{ kind: 'tree', id: root, value: tree } as const] : []),
@@ -25,6 +30,7 @@ export function afterTree(
     const pendingIds = seen.isResumable ? seen.tree.unreadIds : [];
     return storing(mergeTree(former, seen.tree, start.local), {
       at: start.local,
+      firstAt: check.firstAt ?? start.graph,
       retryAt: null,
       pendingIds,
       isByLevels: false,

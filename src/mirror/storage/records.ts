@@ -58,6 +58,8 @@ const TreeRecord = z.object({
 /** When a root's tree was last read, and when to try again if the latest attempt failed. */
 const TreeCheck = record({
   at: time.nullable(),
+  /** Graph's time when this copy of the root was begun. */
+  firstAt: time.optional(),
   retryAt: time.nullable(),
   /** Unread notebooks and groups that a sync has yet to list one by one, so that a tree can span several runs. */
   pendingIds: z.array(z.string()).default([]),
@@ -82,6 +84,8 @@ const Entry = record({
   lastModifiedDateTime: text,
   /** The latest listing left this page out; only a 404 shows that it is gone. */
   absence: z.enum(['unchecked', 'exists']).optional(),
+  /** It came into its section after the mirror was begun, so its first copy is news. */
+  isAdded: z.boolean().optional(),
   /** We created or renamed it, and believe that over a listing until then. */
   ownWrite: z.object({ until: time, formerTitle: text }).optional(),
 });

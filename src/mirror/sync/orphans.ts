@@ -18,7 +18,9 @@ export async function collectOrphans(mirror: Dependencies): Promise<string[]> {
     pageIds.push(...removed.filter(({ kind }) => kind === 'content').map(({ id }) => id));
   }
   await replica.collect(clock.now() - HOUR);
-  await resources.evict([...new Set(replica.state.all('section').map(([, { notebookId }]) => notebookId))]);
+  const notebookIds = [...new Set(replica.state.all('section').map(([, { notebookId }]) => notebookId))];
+  await resources.evict(notebookIds);
+  await mirror.listener?.onCopiesKept(notebookIds);
   return pageIds;
 }
 
