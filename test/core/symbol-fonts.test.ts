@@ -8,7 +8,7 @@ for (const [font, stored, shown] of [
   ['Symbol', 'μ • ≤', 'μ • ≤'],
   ['Symbol', '\uF080', '\uFFFD'],
   ['Wingdings', 'Jü\uF0FCŸ', '☺✓✓•'],
-  ['Wingdings 2', 'P', '✓'],
+  ['Wingdings 2', 'P', '🗸'],
   ['Segoe UI Symbol', 'm\uF06D', 'm\uF06D'],
 ]) {
   test(`${font} shows ${shown}`, () => assert.equal(fromSymbolFont(font, stored), shown));
