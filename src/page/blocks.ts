@@ -1,5 +1,5 @@
 import { Element, isTag, isText, type ChildNode } from 'domhandler';
-import { isNamed, styleOf } from './html.ts';
+import { isHidden, isNamed, pixels, styleOf } from './html.ts';
 import { BULLET, markersIn } from './list-markers.ts';
 import { lookInside, PLAIN, type TextStyle } from './text-style.ts';
 import type { Block, Cell, List, ListItem, Table, Tag } from './model.ts';
@@ -42,6 +42,7 @@ class Flow {
 
     const read = (node: ChildNode, look: TextStyle): void => {
       if (isText(node)) return this.#paragraph.addText(node, look);
+      if (isHidden(node)) return;
       const object = objectIn(node, look.href);
       if (object) {
         const standsAlone = container.name === 'div' && object.kind !== 'handwriting';
@@ -102,6 +103,7 @@ function readList(list: Element, look: TextStyle): List {
   const items: ListItem[] = [];
   const markers = markersIn(list);
   for (const node of list.children) {
+    if (isHidden(node)) continue;
     if (isNamed(node, /^li$/)) {
       items.push({
         id: node.attribs.id ?? null,
@@ -126,7 +128,7 @@ function readTable(table: Element, tableLook: TextStyle): Table {
       return [
         {
           align: alignment(node),
-          blocks: readFlow(node.children, node, lookInside(node, look), tagsOn(node)),
+          blocks: isHidden(node) ? [] : readFlow(node.children, node, lookInside(node, look), tagsOn(node)),
         },
       ];
     }
@@ -135,8 +137,9 @@ function readTable(table: Element, tableLook: TextStyle): Table {
   };
   const readRows = (parent: Element, look: TextStyle) => {
     for (const node of parent.children) {
+      if (isHidden(node)) continue;
       if (isNamed(node, /^t(?:head|body|foot)$/)) {
-        readRows(node, look);
+        readRows(node, lookInside(node, look));
         continue;
       }
       const cells = isNamed(node, /^tr$/)
@@ -146,7 +149,8 @@ function readTable(table: Element, tableLook: TextStyle): Table {
     }
   };
   readRows(table, tableLook);
-  return { kind: 'table', id: table.attribs.id ?? null, rows };
+  const bordered = Boolean(pixels(styleOf(table).get('border') ?? table.attribs.border));
+  return { kind: 'table', id: table.attribs.id ?? null, bordered, rows };
 }
 
 function alignment(cell: Element): Cell['align'] {

@@ -47,6 +47,12 @@ export function styleOf(element: Element): Map<string, string> {
   return style;
 }
 
+const HIDING_STYLE = /(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)/i;
+
+/** Mails and web clips can bring text that their reader never saw. */
+export const isHidden = (node: AnyNode): boolean =>
+  isTag(node) && ('hidden' in node.attribs || HIDING_STYLE.test(node.attribs.style ?? ''));
+
 export const PIXELS_PER_POINT = 96 / 72;
 
 export function pixels(length: string | undefined): number | null {

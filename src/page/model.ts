@@ -51,6 +51,7 @@ export interface ListItem {
 export interface Table {
   kind: 'table';
   id: string | null;
+  bordered: boolean;
   rows: Cell[][];
 }
 

@@ -66,7 +66,9 @@ export function isAllCode({ role, tags, lines }: Paragraph): boolean {
   const isCode = (inline: Inline) =>
     inline.kind === 'text' &&
     (!isVisible(inline) ||
-      (inline.marks.includes('code') && (!inline.href || inline.href === inline.text.trim())));
+      (inline.marks.includes('code') &&
+        !inline.marks.includes('strike') &&
+        (!inline.href || inline.href === inline.text.trim())));
   return role !== 'heading' && tags.length === 0 && lines.every((line) => line.every(isCode));
 }
 

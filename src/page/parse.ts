@@ -5,6 +5,7 @@ import { isNamed, parseHtml, pixels, styleOf } from './html.ts';
 import type { Outline, PageModel } from './model.ts';
 import { oneLine } from './paragraph.ts';
 import { inReadingOrder } from './reading-order.ts';
+import { convertSymbolLetters } from './symbol-letters.ts';
 
 /** Where OneNote starts the text of a new page. */
 export const DEFAULT_PLACE = { left: 48, top: 120, width: 624 };
@@ -12,6 +13,7 @@ export const DEFAULT_PLACE = { left: 48, top: 120, width: 624 };
 /** Reads a page as Graph sends it. Throws `too_large` past a limit. */
 export function parsePage(html: string): PageModel {
   const { children } = parseHtml(html);
+  convertSymbolLetters(children);
   const title = findOne((element) => element.name === 'title', children);
   const outlines: Outline[] = [];
   const loose: ChildNode[] = [];

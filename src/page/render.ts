@@ -1,5 +1,6 @@
 import type { Box } from '../core/box.ts';
 import { filled } from './layout.ts';
+import { withoutLayoutTables } from './layout-tables.ts';
 import { toMarkdown } from './markdown.ts';
 import { blocksOf, isVisible, paragraphsOf, type Outline, type Resource } from './model.ts';
 import { parsePage } from './parse.ts';
@@ -20,8 +21,8 @@ export interface RenderedPage {
 }
 
 const writers: Record<PageFormat, (outline: Outline) => string> = {
-  markdown: (outline) => toMarkdown(outline.blocks),
-  text: (outline) => toText(outline.blocks),
+  markdown: (outline) => toMarkdown(withoutLayoutTables(outline.blocks)),
+  text: (outline) => toText(withoutLayoutTables(outline.blocks)),
   html: toTrimmedHtml,
 };
 

@@ -80,6 +80,11 @@ export function lookInside(element: Element, outer: TextStyle): TextStyle {
       case 'vertical-align':
         if (value === 'super' || value === 'sub') set(value === 'sub' ? 'sub' : 'sup', true);
         break;
+      case 'top':
+        // Word and Outlook write raised and lowered text in this way.
+        if (name === 'span' && styleOf(element).get('position') === 'relative' && pixels(value))
+          set(value.startsWith('-') ? 'sup' : 'sub', true);
+        break;
       case 'font-family':
         set('code', name === 'pre' || MONOSPACED.test(value));
         break;

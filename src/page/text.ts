@@ -1,5 +1,5 @@
 import { mathsWords, toLatex } from './maths.ts';
-import type { Block, InlineObject, Paragraph } from './model.ts';
+import type { Block, Inline, InlineObject, Mark, Paragraph, TextRun } from './model.ts';
 import { oneLine } from './paragraph.ts';
 import { checkBox, tagLabel } from './tags.ts';
 
@@ -22,9 +22,33 @@ export function marker(inline: InlineObject): string {
   }
 }
 
+const has = (inline: Inline | undefined, mark: Mark) =>
+  inline?.kind === 'text' && inline.marks.includes(mark);
+
+/** Keeps a raised or lowered number apart from the number before it: 10^6 is not 106. */
+function scriptSign(run: TextRun, before: Inline | undefined): string {
+  if (before?.kind !== 'text' || !/\d$/.test(before.text) || !/^[-−+]?\d/.test(run.text)) return '';
+  if (has(run, 'sup') && !has(before, 'sup')) return '^';
+  return has(run, 'sub') && !has(before, 'sub') ? '_' : '';
+}
+
+/** Without a mark, what the author crossed out would read as if it still held. */
+const withStrikes = (line: Inline[]): Inline[] =>
+  line.map((run, at) => {
+    if (run.kind !== 'text' || !has(run, 'strike')) return run;
+    const opened = has(line[at - 1], 'strike') ? run.text : run.text.replace(/^\s*/, '$&~~');
+    const end = opened.trimEnd().length;
+    const text = has(line[at + 1], 'strike') ? opened : `${opened.slice(0, end)}~~${opened.slice(end)}`;
+    return { ...run, text: text.replace('~~~~', '') };
+  });
+
 function linesOf({ role, lines }: Paragraph, show: (inline: InlineObject) => string): string[] {
   const shown = lines.map((line) =>
-    line.map((inline) => (inline.kind === 'text' ? inline.text : ` ${show(inline)} `)).join(''),
+    line
+      .map((inline, at) =>
+        inline.kind === 'text' ? scriptSign(inline, line[at - 1]) + inline.text : ` ${show(inline)} `,
+      )
+      .join(''),
   );
   return role === 'code'
     ? shown.map((line) => line.replaceAll('\u00A0', ' ').trimEnd())
@@ -51,7 +75,11 @@ function blockText(block: Block): string {
     case 'gap':
       return '';
     case 'paragraph':
-      return checkBox(block.tags) + linesOf(block, marker).join('\n') + tagLabel(block.tags);
+      return (
+        checkBox(block.tags) +
+        linesOf({ ...block, lines: block.lines.map(withStrikes) }, marker).join('\n') +
+        tagLabel(block.tags)
+      );
     case 'list':
       return block.items
         .flatMap((item) => {
@@ -64,4 +92,6 @@ function blockText(block: Block): string {
   }
 }
 
-const cellText = (blocks: Block[]) => toText(blocks).split('\n').map(oneLine).filter(Boolean).join('; ');
+/** A table within a cell parts its own cells with bars, which show the empty ones too. */
+const cellText = (blocks: Block[]) =>
+  toText(blocks).replaceAll('\t', ' | ').split('\n').map(oneLine).filter(Boolean).join('; ');

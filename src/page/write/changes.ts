@@ -3,7 +3,7 @@ import { prepend } from 'domutils';
 import type { MarkdownIt } from 'markdown-it';
 import { Failure } from '../../core/failure.ts';
 import { LIST_ELEMENT, readBlocks } from '../blocks.ts';
-import { isNamed, parseHtml } from '../html.ts';
+import { isHidden, isNamed, parseHtml } from '../html.ts';
 import { blocksOf, type InlineObject, type PageModel, type Paragraph } from '../model.ts';
 import { objectIn, PARAGRAPH_ELEMENT } from '../paragraph.ts';
 import type { PatchCommand } from '../patch.ts';
@@ -37,6 +37,7 @@ const UNIT_NAMES = new Map([
 
 /** The first thing in `node` that would be lost if it were sent back. */
 function fragilePart(node: ChildNode): string | undefined {
+  if (isHidden(node)) return 'hidden text';
   const object = objectIn(node);
   if (object) return CANNOT_BE_RESENT[object.kind];
   return isTag(node) ? node.children.values().map(fragilePart).find(Boolean) : undefined;
