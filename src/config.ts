@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import envPaths from 'env-paths';
 import { SettingsReader, type Environment } from './config/settings.ts';
 import { Failure } from './core/failure.ts';
+import { MB } from './core/limits.ts';
 import type { StoreSettings } from './store/store.ts';
 
 export interface Config {
@@ -19,6 +20,8 @@ export interface Config {
     refreshSeconds: number;
     cacheMegabytes: number;
     backgroundSync: boolean;
+    sectionFiles: boolean;
+    sectionFileMaxBytes: number;
   };
   /** Undefined: the generated one. */
   signingKey: string | undefined;
@@ -123,6 +126,8 @@ function readMirror(settings: SettingsReader, store: StoreSettings): Config['mir
     refreshSeconds: settings.read('MIRROR_REFRESH_SECONDS'),
     cacheMegabytes: settings.read('MIRROR_CACHE_MB'),
     backgroundSync: settings.read('MIRROR_BACKGROUND_SYNC') ?? (local && readEnabled),
+    sectionFiles: settings.read('MIRROR_SECTION_FILES'),
+    sectionFileMaxBytes: settings.read('MIRROR_SECTION_FILE_MAX_MB') * MB,
   };
 }
 

@@ -6,6 +6,7 @@ import { Failure, isFailure } from '../core/failure.ts';
 import { createLog, type Log } from '../core/log.ts';
 import { Gate } from '../graph/limits/gate.ts';
 import { OneNoteReader } from '../graph/onenote/reader.ts';
+import { reachesFiles } from '../microsoft/scopes.ts';
 import { SignIn } from '../microsoft/sign-in.ts';
 import { signInFromTerminal, type Prompt } from '../microsoft/terminal-sign-in.ts';
 import { openStore } from '../store/open.ts';
@@ -15,7 +16,12 @@ interface BootstrapOptions {
   deviceCode?: boolean;
   teamNotebooks?: boolean;
   sharepoint?: boolean;
+  sectionFiles?: boolean;
 }
+
+const ABOUT_SECTION_FILES = `With Files.Read the mirror fills from OneNote's own files: in minutes instead of hours, and with
+OneNote's reading of handwriting and pictures. The permission opens all your files in OneDrive,
+though the mirror downloads only sections.`;
 
 const inBrowser: Prompt = {
   by: 'browser',
@@ -42,6 +48,7 @@ export async function bootstrap({ deviceCode, ...extras }: BootstrapOptions): Pr
   try {
     const signIn = new SignIn({ ...config, store, clock, log });
     const access = { ...extras, notes: config.readOnly ? 'read' : 'write' } as const;
+    if (extras.sectionFiles) console.log(`${ABOUT_SECTION_FILES}\n`);
     const prompt = deviceCode ? byDeviceCode : inBrowser;
     const { account, scopes } = await signInFromTerminal(signIn.interactive, access, prompt, clock);
 
@@ -55,6 +62,9 @@ export async function bootstrap({ deviceCode, ...extras }: BootstrapOptions): Pr
     console.log(
       `\nFound ${count} ${count === 1 ? 'notebook' : 'notebooks'}. A running server uses this sign-in at once.`,
     );
+    if (config.mirror.sectionFiles && !reachesFiles(scopes, 'own')) {
+      console.log(`\nOptional: run this again with --section-files.\n${ABOUT_SECTION_FILES}`);
+    }
   } finally {
     await store.close();
   }

@@ -24,6 +24,7 @@ program
   .description('sign in to Microsoft')
   .option('--device-code', 'sign in with a code, where there is no browser')
   .option('--team-notebooks', 'also ask for the notebooks of sites and groups')
+  .option('--section-files', 'also ask to read all your files, to fill the mirror in minutes')
   .option('--sharepoint', 'also ask to read SharePoint and OneDrive')
   .action(async (options) => (await import('./bootstrap.ts')).bootstrap(options));
 

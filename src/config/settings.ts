@@ -159,6 +159,17 @@ export const settings = {
     parse: values.boolean,
     whenUnset: '`true` with the local store, unless `MIRROR_READ_ENABLED` is `false`',
   },
+  MIRROR_SECTION_FILES: {
+    description:
+      "Fills the mirror from the sections' files whenever the sign-in has a scope that reaches them.",
+    parse: values.boolean,
+    default: 'true',
+  },
+  MIRROR_SECTION_FILE_MAX_MB: {
+    description: 'A section whose file is larger is left to the OneNote API. From 1 to 2000.',
+    parse: values.wholeNumber(1, 2000),
+    default: '200',
+  },
 } satisfies Record<string, Setting>;
 
 type Settings = typeof settings;

@@ -1,12 +1,13 @@
 import { DomUtils, parseDocument } from 'htmlparser2';
 import { systemClock } from '../core/clock.ts';
+import type { Access } from '../microsoft/scopes.ts';
 import type { SignIn } from '../microsoft/sign-in.ts';
 import { signInFromTerminal, type Prompt } from '../microsoft/terminal-sign-in.ts';
 
 /** Runs the same sign-in as `bootstrap`, with the browser played by `fetch`. */
 export async function signInAsSimulatedUser(
   signIn: SignIn,
-  options: { teamNotebooks?: boolean; sharepoint?: boolean; readOnly?: boolean; username?: string } = {},
+  options: Omit<Access, 'notes'> & { readOnly?: boolean; username?: string } = {},
 ): Promise<void> {
   const prompt: Prompt = {
     by: 'browser',

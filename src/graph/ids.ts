@@ -10,7 +10,7 @@ export function isGraphId(text: string): boolean {
 }
 
 /** Exactly one path segment, whatever `id` holds. Site ids keep their commas. */
-function segment(id: string): string {
+export function segment(id: string): string {
   // URL parsers collapse dot segments even when they are percent-encoded.
   if (/^\.*$/.test(id.trim())) {
     throw new Failure('bad_input', 'An id cannot be empty or only dots.', 'Pass an id from a listing.');

@@ -10,9 +10,18 @@ const TIME_FOR_A_REQUEST = 2 * SECOND;
 /** Whether the deadline leaves time to wait `ms` and then to send a request. */
 export const canWait = (clock: Clock, ms: number): boolean => ms + TIME_FOR_A_REQUEST <= timeLeft(clock);
 
+interface RetryOptions {
+  tokens: Tokens;
+  clock: Clock;
+  service: Service;
+  write: boolean;
+  /** Ends a pause between two tries. */
+  cancelled?: AbortSignal;
+}
+
 /** Repeats `attempt` once with a new token after a 401, and a read also briefly after a transient failure. */
 export async function withRetries<T>(
-  { tokens, clock, service, write }: { tokens: Tokens; clock: Clock; service: Service; write: boolean },
+  { tokens, clock, service, write, cancelled }: RetryOptions,
   attempt: (token: string) => Promise<T>,
 ): Promise<T> {
   const pauses = write ? [] : [...PAUSES];
@@ -30,7 +39,7 @@ export async function withRetries<T>(
       }
       const pause = Math.max(pauses.shift() ?? Infinity, (error.retryAt ?? 0) - clock.now());
       if (!error.transient || pause > LONGEST_PAUSE || !canWait(clock, pause)) throw error;
-      await clock.sleep(pause);
+      await clock.sleep(pause, cancelled);
     }
   }
 }

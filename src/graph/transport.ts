@@ -68,12 +68,13 @@ export async function exchange(
   return outcome;
 }
 
-async function transfer(
-  request: Outgoing,
+/** Resolves once the reply's headers have come. Its errors can quote the URL: pass them through `interrupted`. */
+export function startRequest(
+  request: Omit<Outgoing, 'kind'>,
   token: string | undefined,
   signal: AbortSignal,
-): Promise<Reply | Failure> {
-  const response = await fetch(request.url, {
+): Promise<Response> {
+  return fetch(request.url, {
     method: request.method,
     headers: {
       'user-agent': `NONISV|onenote-mcp|onenote-mcp/${version}`,
@@ -85,7 +86,14 @@ async function transfer(
     redirect: 'manual',
     signal,
   });
-  const { ok, status, headers, body } = response;
+}
+
+async function transfer(
+  request: Outgoing,
+  token: string | undefined,
+  signal: AbortSignal,
+): Promise<Reply | Failure> {
+  const { ok, status, headers, body } = await startRequest(request, token, signal);
   const cap = (ok && request.cap) || DEFAULT_CAP;
   const refusal = () => tooLarge(cap.subject, cap.bytes, cap.next);
   if (Number(headers.get('content-length')) > cap.bytes) {
@@ -107,7 +115,7 @@ const NEVER_CONNECTED =
   /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT|UNABLE_TO_VERIFY_LEAF_SIGNATURE/;
 
 /** The error is not kept as the cause: it can quote a download link. */
-function interrupted(
+export function interrupted(
   error: unknown,
   { service, write, timedOut }: { service: string; write: boolean; timedOut: boolean },
 ): GraphFailure {

@@ -86,6 +86,14 @@ export function sharePointNotGranted(personal: boolean): Failure {
   );
 }
 
+/** Not an `AuthFailure` either. */
+export const filesNotGranted = (): Failure =>
+  new Failure(
+    'forbidden',
+    'The Microsoft sign-in does not include Files.Read, which section files need. OneNote is not affected.',
+    'To grant it, call connect_account with sectionFiles, or run `onenote-mcp bootstrap --section-files`.',
+  );
+
 const askAdministrator = (scopes: string[]) =>
   `An administrator of your organisation must grant admin consent for ${names(scopes)} (Entra admin center, App registrations, this app, API permissions).`;
 

@@ -1,9 +1,9 @@
 import type { Failure } from '../core/failure.ts';
 import { tenantAuthority } from './authority.ts';
-import { oneNoteNotGranted, refreshFailure, sharePointNotGranted } from './failures.ts';
+import { filesNotGranted, oneNoteNotGranted, refreshFailure, sharePointNotGranted } from './failures.ts';
 import type { Issued } from './msal.ts';
 import { EntraRefusal, isEntraError } from './refusal.ts';
-import { knownScopes, missingScopes, scopeChoices, serviceOf } from './scopes.ts';
+import { knownScopes, missingScopes, scopeChoices, serves } from './scopes.ts';
 import { openMsal, type EntraSettings } from './settings.ts';
 import type { SavedSignIn } from './token-cache.ts';
 import type { Service } from './tokens.ts';
@@ -27,7 +27,7 @@ export async function refresh(
     const same = !msal.cacheChanged && scopes.join() === saved.scopes.join();
     return { outcome, changed: same ? undefined : { account, cache: msal.cache, scopes } };
   };
-  const otherService = saved.scopes.filter((scope) => serviceOf(scope) !== service);
+  const otherService = saved.scopes.filter((scope) => !serves(scope, service));
   const choices = scopeChoices(service, { ...account, scopes: saved.scopes }, settings.readOnly);
 
   for (const scopes of choices) {
@@ -43,6 +43,7 @@ export async function refresh(
       }
     }
   }
+  if (service === 'files') return ending(filesNotGranted(), otherService);
   const failure =
     service === 'sharepoint' ? sharePointNotGranted(account.personal) : oneNoteNotGranted(settings.readOnly);
   return ending(failure, otherService);

@@ -74,6 +74,10 @@ export class SignIn implements Tokens {
     });
   }
 
+  async grantedScopes(): Promise<string[]> {
+    return (await ignoreFailure(this.#recent()))?.scopes ?? [];
+  }
+
   awaitsFirstSignIn(): Promise<boolean> {
     return this.#recent().then(
       () => false,

@@ -12,6 +12,8 @@ export interface SimulatedReply {
   status: number;
   headers?: Record<string, string>;
   body?: string | Uint8Array;
+  /** The connection breaks halfway through the body. */
+  dropped?: boolean;
 }
 
 /** What an access token allows, and whose it is. */

@@ -96,5 +96,12 @@ function literalOf({ title, modified, word, todos, handwriting }: GeneratedPage,
     return [...blocks, ...boxes].join('');
   };
   const inkml = handwriting === null ? undefined : handwrite(handwriting, { left: 720, seed });
-  return { title, modified, created: modified - (seed % 30) * DAY, body, inkml };
+  return {
+    title,
+    modified,
+    created: modified - (seed % 30) * DAY,
+    body,
+    inkml,
+    recognisedWords: handwriting ?? undefined,
+  };
 }

@@ -1,6 +1,7 @@
 import type { ServerResponse } from 'node:http';
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { systemClock, type Clock } from '../core/clock.ts';
+import { SimulatedDrive } from './drive/drive.ts';
 import { Entra } from './entra/entra.ts';
 import { graphError, Refusal, type SimulatedReply, type SimulatedRequest } from './exchange.ts';
 import { Faults, firstHalf, type Outcome } from './faults.ts';
@@ -9,7 +10,6 @@ import { Account } from './onenote/account.ts';
 import type { AccountKind } from './onenote/ids.ts';
 import type { AccountLiteral } from './onenote/literal.ts';
 import { SimulatedOneNote } from './onenote/onenote.ts';
-import { sharedNotebook } from './onenote/shares.ts';
 import { Throttle, type Limits } from './onenote/throttle.ts';
 import { logEntry, type LoggedRequest, type Service } from './request-log.ts';
 import { SimulatedSharePoint } from './sharepoint/sharepoint.ts';
@@ -35,18 +35,13 @@ export interface MicrosoftOptions {
  */
 export async function startMicrosoft(options: MicrosoftOptions = {}): Promise<SimulatedMicrosoft> {
   const graph = await listenOnLoopback((request, response) =>
-    microsoft.serve(serviceAt(request.url.pathname), request, response),
+    microsoft.serve(microsoft.serviceAt(request.url), request, response),
   );
   const downloads = await listenOnLoopback((request, response) =>
     microsoft.serve('download', request, response),
   );
   const microsoft: SimulatedMicrosoft = new SimulatedMicrosoft(graph, downloads, options);
   return microsoft;
-}
-
-function serviceAt(path: string): Service {
-  if (!/^\/(v1\.0|beta)(\/|$)/.test(path)) return 'entra';
-  return path.includes('/onenote/') ? 'onenote' : 'sharepoint';
 }
 
 export class SimulatedMicrosoft implements AsyncDisposable {
@@ -60,6 +55,8 @@ export class SimulatedMicrosoft implements AsyncDisposable {
   /** The notebooks: look things up, and change them as OneNote's own apps would. */
   readonly account: Account;
   readonly sharepoint: SimulatedSharePoint;
+  /** The notebooks as folders and files. */
+  readonly drive: SimulatedDrive;
   readonly faults = new Faults();
   readonly throttle: Throttle;
   readonly #oneNote: SimulatedOneNote;
@@ -80,6 +77,12 @@ export class SimulatedMicrosoft implements AsyncDisposable {
     });
     const sites = this.sharepoint.tenant.sites;
     this.account = new Account(account, { origin, kind, clock, sites });
+    this.drive = new SimulatedDrive(this.account, {
+      graphOrigin: origin,
+      downloadOrigin: downloads.origin,
+      behaviour: this.sharepoint.behaviour,
+      limited: limits !== false,
+    });
     this.throttle = new Throttle(clock, limits);
     this.env = {
       ONENOTE_CLIENT_ID: this.entra.clientId,
@@ -114,12 +117,20 @@ export class SimulatedMicrosoft implements AsyncDisposable {
     return this.close();
   }
 
+  serviceAt(url: URL): Service {
+    if (!/^\/(v1\.0|beta)(\/|$)/.test(url.pathname)) return 'entra';
+    if (url.pathname.includes('/onenote/')) return 'onenote';
+    return this.drive.serves(url) ? 'drive' : 'sharepoint';
+  }
+
   async serve(service: Service, request: SimulatedRequest, response: ServerResponse): Promise<void> {
     const entry = logEntry(service, request);
     this.#log.push(entry);
     const admitted = service !== 'onenote' || this.throttle.admit(response);
     // Yielding lets requests that were sent together be under way together.
     await setImmediate();
+    if (this.drive.latency > 0 && ['drive', 'download'].includes(service))
+      await setTimeout(this.drive.latency);
     const stamp = () => response.setHeader('date', new Date(this.#clock.now()).toUTCString());
     stamp();
     const answer = () => {
@@ -140,7 +151,7 @@ export class SimulatedMicrosoft implements AsyncDisposable {
   async #answer(service: Service, request: SimulatedRequest): Promise<SimulatedReply> {
     try {
       if (service === 'entra') return await this.entra.handle(request);
-      if (service === 'download') return this.sharepoint.download(request);
+      if (service === 'download') return this.drive.download(request) ?? this.sharepoint.download(request);
       const token = /^Bearer (.+)$/.exec(request.headers.authorization ?? '')?.[1];
       const grant = token === undefined ? undefined : this.entra.grantOf(token);
       if (!grant) {
@@ -148,7 +159,7 @@ export class SimulatedMicrosoft implements AsyncDisposable {
         return graphError(401, code, 'The access token is missing, expired or not valid.');
       }
       if (service === 'onenote') return this.#oneNote.handle(request, grant);
-      return sharedNotebook(this.account, request, grant) ?? this.sharepoint.handle(request, grant);
+      return (service === 'drive' ? this.drive : this.sharepoint).handle(request, grant);
     } catch (error) {
       if (error instanceof Refusal) return error.reply;
       throw error;
@@ -159,8 +170,8 @@ export class SimulatedMicrosoft implements AsyncDisposable {
 function deliver(outcome: Outcome, response: ServerResponse): void {
   if (outcome.kind === 'hang') return;
   if (outcome.kind === 'reset') return void response.destroy();
-  const { status, headers, body = '' } = outcome.reply;
-  const whole = outcome.kind === 'whole';
+  const { status, headers, body = '', dropped } = outcome.reply;
+  const whole = outcome.kind === 'whole' && !dropped;
   if (!whole && body.length === 0) return void response.socket?.end(`HTTP/1.1 ${status} `);
   if (body.length > 0) response.setHeader('content-length', Buffer.byteLength(body));
   response.writeHead(status, headers);

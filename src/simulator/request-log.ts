@@ -2,7 +2,8 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { unescape } from 'node:querystring';
 import type { SimulatedRequest } from './exchange.ts';
 
-export type Service = 'onenote' | 'sharepoint' | 'entra' | 'download';
+/** `drive` is Graph for notebooks' folders and files, and `download` the host that any file's redirect leads to. */
+export type Service = 'onenote' | 'sharepoint' | 'drive' | 'entra' | 'download';
 
 export interface LoggedRequest {
   service: Service;

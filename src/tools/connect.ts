@@ -20,13 +20,19 @@ export function connectAccountTool(endpoint: EndpointName): Tool<{ connector: Co
     effect: 'read',
     input: z.strictObject({
       teamNotebooks: z.boolean().optional().describe('Also ask for access to site and group notebooks.'),
+      sectionFiles: z
+        .boolean()
+        .optional()
+        .describe(
+          "Also ask for Files.Read: fills the mirror in minutes, but opens all the user's files. Ask them first.",
+        ),
     }),
     output: z.object({
       connect_url: z.string().describe(`Lasts ${LINK_MINUTES} minutes and works once.`),
       instructions: z.string(),
     }),
-    async run({ teamNotebooks }, { connector }: { connector: Connector }) {
-      const { url, redirectUri } = await connector.link({ ...NEEDS[endpoint], teamNotebooks });
+    async run(extras, { connector }: { connector: Connector }) {
+      const { url, redirectUri } = await connector.link({ ...NEEDS[endpoint], ...extras });
       const local = redirectUri.startsWith('http:');
       return {
         connect_url: url,

@@ -2,6 +2,7 @@ import { Failure } from '../../core/failure.ts';
 import type { Tokens } from '../../microsoft/tokens.ts';
 import type { RequestBudget } from './request-budget.ts';
 import { BaseUrl } from '../base-url.ts';
+import { SectionDrive } from '../drive/section-drive.ts';
 import { GraphFailure, tryAgainAt } from '../failure.ts';
 import { QueryFallbacks } from '../onenote/query-fallbacks.ts';
 import { GraphTime } from '../graph-time.ts';
@@ -28,6 +29,8 @@ export class Gate {
   readonly base: BaseUrl;
   /** SharePoint and OneDrive, which also resolve OneNote's sharing links, at no OneNote request. */
   readonly files: SharePointClient;
+  /** The sections' own files. */
+  readonly drive: SectionDrive;
   readonly forms: QueryFallbacks;
   readonly #options: GateOptions;
   readonly #quota: Quota;
@@ -37,6 +40,7 @@ export class Gate {
   constructor(options: GateOptions) {
     this.base = new BaseUrl(options.baseUrl);
     this.files = new SharePointClient(options);
+    this.drive = new SectionDrive(options, this.files.limits);
     this.forms = new QueryFallbacks(options);
     this.#options = options;
     this.#quota = new Quota(options);

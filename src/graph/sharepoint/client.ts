@@ -6,13 +6,10 @@ import { BaseUrl } from '../base-url.ts';
 import { QueryFallbacks } from '../onenote/query-fallbacks.ts';
 import { decode } from '../replies.ts';
 import { withRetries } from '../retry.ts';
-import { downloadFailure, sharePointFailure, throttledUntil } from './errors.ts';
-import { Slots } from '../limits/slots.ts';
+import { downloadFailure } from './errors.ts';
+import { SharePointLimits } from './limits.ts';
+import { followRedirects, isRedirect } from './redirects.ts';
 import { exchange, jsonBody, type Outgoing, type Reply } from '../transport.ts';
-
-const AT_ONCE = 6;
-const MOST_REDIRECTS = 5;
-const REDIRECTS = [301, 302, 303, 307, 308];
 
 interface Options {
   baseUrl: string;
@@ -24,16 +21,15 @@ interface Options {
 /** Reads SharePoint and OneDrive, whose limits are apart from OneNote's. Paths come encoded, query included. */
 export class SharePointClient {
   readonly forms: QueryFallbacks;
+  readonly limits: SharePointLimits;
   readonly #options: Options;
   readonly #base: BaseUrl;
-  readonly #slots: Slots;
-  #pausedUntil = 0;
 
   constructor(options: Options) {
     this.forms = new QueryFallbacks(options);
     this.#options = options;
     this.#base = new BaseUrl(options.baseUrl);
-    this.#slots = new Slots(options.clock, () => AT_ONCE);
+    this.limits = new SharePointLimits(options);
   }
 
   async get<T>(path: string, schema: ZodType<T>, headers?: Record<string, string>): Promise<T> {
@@ -60,46 +56,16 @@ export class SharePointClient {
   #send(request: Outgoing): Promise<Reply> {
     const { clock } = this.#options;
     return withRetries({ ...this.#options, service: 'sharepoint', write: false }, (token) =>
-      this.#slots.run('tool', async () => {
-        if (this.#pausedUntil > clock.now()) throw throttledUntil(this.#pausedUntil, clock.now());
-        const reply = await exchange(request, { service: 'SharePoint', clock, token });
+      this.limits.run('tool', async () => {
+        const first = await exchange(request, { service: 'SharePoint', clock, token });
+        if (first.ok) return first;
+        if (request.kind !== 'download' || !isRedirect(first)) throw this.limits.refused(first);
+        const reply = await followRedirects(request.url, first, (url) =>
+          exchange({ ...request, url }, { service: 'SharePoint', clock }),
+        );
         if (reply.ok) return reply;
-        if (request.kind === 'download' && REDIRECTS.includes(reply.status)) {
-          return this.#follow(request, reply);
-        }
-        throw this.#failureOf(reply);
+        throw reply.status === 429 ? this.limits.refused(reply) : downloadFailure(reply.status);
       }),
     );
-  }
-
-  /** Follows redirects without the token, and never down from HTTPS. */
-  async #follow(request: Outgoing, redirect: Reply, hopsLeft = MOST_REDIRECTS): Promise<Reply> {
-    const location = redirect.headers.get('location');
-    const url = location ? URL.parse(location, request.url.href) : null;
-    if (!url || ![request.url.protocol, 'https:'].includes(url.protocol) || hopsLeft === 0) {
-      throw downloadFailure(redirect.status);
-    }
-    const next = { ...request, url };
-    const reply = await exchange(next, { service: 'SharePoint', clock: this.#options.clock });
-    if (reply.ok) return reply;
-    if (REDIRECTS.includes(reply.status)) return this.#follow(next, reply, hopsLeft - 1);
-    throw reply.status === 429 ? this.#failureOf(reply) : downloadFailure(reply.status);
-  }
-
-  /** A `Retry-After` holds for every request, not only the one that was refused. */
-  #failureOf(reply: Reply): Error {
-    const now = this.#options.clock.now();
-    const failure = sharePointFailure(reply, now);
-    const { retryAt, graphCode } = failure;
-    if (retryAt !== undefined) {
-      this.#pausedUntil = Math.max(this.#pausedUntil, retryAt);
-      this.#options.log.warn({
-        event: 'graph-throttled',
-        service: 'sharepoint',
-        graphCode,
-        waitMs: retryAt - now,
-      });
-    }
-    return failure;
   }
 }

@@ -1,5 +1,5 @@
 import { PERSONAL_TENANT } from '../../microsoft/authority.ts';
-import { SHAREPOINT_SCOPES } from '../../microsoft/scopes.ts';
+import { OWN_FILES_SCOPE, SHAREPOINT_SCOPES } from '../../microsoft/scopes.ts';
 
 export interface SimulatedUser {
   name: string;
@@ -18,6 +18,7 @@ export const GRAPH_SCOPES = [
   'Notes.Read.All',
   'Notes.ReadWrite.All',
   ...SHAREPOINT_SCOPES,
+  OWN_FILES_SCOPE,
 ];
 
 /** The owner of the simulated notebooks, and somebody else of the same kind. */

@@ -138,6 +138,7 @@ export class Account extends Directory {
       page.title = edit.title;
       page.html = () => html;
     }
+    page.edited = this.#now();
     if (!edit.keepStamp && !this.quirks.pageStampsStay) page.modified = this.#now();
     page.parent.modified = this.#now();
     return page;
@@ -242,6 +243,7 @@ export class Account extends Directory {
       parent,
       linkGuid: this.#ids.guid(),
       level: literal.level ?? 0,
+      recognisedWords: literal.recognisedWords,
       created,
       modified,
       ...this.contents.create(literal, parent, created),

@@ -82,7 +82,7 @@ export class Directory {
     return this.sections().flatMap((section) => section.pages);
   }
 
-  protected parent(ref: Ref<Parent>): Parent {
+  parent(ref: Ref<Parent>): Parent {
     return this.#find(ref, () => [...this.notebooks(), ...this.sectionGroups()]);
   }
 

@@ -23,6 +23,8 @@ export interface PageLiteral {
   /** In place of `body`: a whole page in Graph's form, served byte for byte. `withNewIds` gives it element ids. */
   html?: string;
   inkml?: string;
+  /** OneNote's reading of the ink, line by line. Only the section's file has it. */
+  recognisedWords?: string;
   /** By name for a `body` (`<img src="name:chart">`, `<object data="name:plan">`); by resource id for `html`. */
   resources?: Record<string, Resource>;
   /** An instant. A page with neither this nor `age` is about a week old, and a second newer than the one before. */
@@ -37,4 +39,6 @@ export interface PageLiteral {
 export interface Resource {
   mimeType: string;
   bytes: Uint8Array;
+  /** OneNote's reading of a picture. Only the section's file has it. */
+  recognisedText?: string;
 }

@@ -5,7 +5,7 @@ import type { Ids } from './ids.ts';
 import type { PageLiteral, Resource } from './literal.ts';
 import { rootOf, type Page, type Section } from './tree.ts';
 
-export interface ContentChange extends Pick<PageLiteral, 'body' | 'html' | 'resources'> {
+export interface ContentChange extends Pick<PageLiteral, 'body' | 'html' | 'resources' | 'recognisedWords'> {
   /** Typed at the end of the first outline. */
   append?: string;
   /** Replaces the ink; `null` erases it. */
@@ -56,6 +56,8 @@ export class PageContents {
       this.#store(page, this.renumbered(appendToBody(page.html(), blocks)));
     }
     if (inkml && !page.inkml) this.#store(page, withInkMarker(page.html()));
+    page.recognisedWords =
+      change.recognisedWords ?? (inkml === page.inkml ? page.recognisedWords : undefined);
     page.inkml = inkml;
   }
 
@@ -68,6 +70,7 @@ export class PageContents {
     }
     this.#store(to, html);
     to.inkml = from.inkml;
+    to.recognisedWords = from.recognisedWords;
   }
 
   /** Every element gets a new id, as after any update. */

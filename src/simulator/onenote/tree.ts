@@ -69,6 +69,9 @@ export interface Page extends Entity {
   /** In Graph's form, with element ids. */
   html(): string;
   inkml: string | null;
+  recognisedWords?: string;
+  /** When it was last edited, even if its stamp did not move. */
+  edited?: number;
   /** By resource id. */
   resources: Map<string, Resource>;
   /** Listings omit the page until then; `Infinity` hides it for good. */

@@ -23,6 +23,8 @@ export interface Call {
   downloadUrl(item: DriveItem): string;
 }
 
+type Query = Pick<Call, 'request' | 'behaviour' | 'graphOrigin'>;
+
 export const invalid = (message: string): Refusal => new Refusal(400, 'invalidRequest', message);
 
 export const denied = (): Refusal => new Refusal(403, 'accessDenied', 'Access denied');
@@ -48,19 +50,19 @@ export function requireWorkAccount({ tenant }: Call): void {
   if (tenant.personal) throw new Refusal(400, 'BadRequest', 'This API is not supported for MSA accounts.');
 }
 
-export function allowOptions({ request }: Call, ...allowed: string[]): void {
+export function allowOptions({ request }: Query, ...allowed: string[]): void {
   const names = [...request.url.searchParams.keys()];
   const odd = names.find((name, index) => !allowed.includes(name) || names.indexOf(name) !== index);
   if (odd !== undefined) throw invalid(`The query option '${odd}' is not supported here, or is repeated.`);
 }
 
-export function one(call: Call, resource: object, ...options: string[]): SimulatedReply {
+export function one(call: Query, resource: object, ...options: string[]): SimulatedReply {
   allowOptions(call, ...options);
   return json({ '@odata.context': `${call.graphOrigin}/v1.0/$metadata#entity`, ...resource });
 }
 
 export function page<Row>(
-  call: Call,
+  call: Query,
   rows: Row[],
   show: (row: Row) => object,
   ...options: string[]
