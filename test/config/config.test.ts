@@ -38,7 +38,14 @@ test('a client id is enough on a laptop', () => {
       mirrorRoot: 'onenoteMirror/default',
     },
     dataDir: '/data',
-    mirror: { readEnabled: true, syncRequestBudget: 120, refreshSeconds: 30, backgroundSync: true },
+    mirror: {
+      readEnabled: true,
+      syncRequestBudget: 120,
+      refreshSeconds: 30,
+      backgroundSync: true,
+      sectionFiles: true,
+      sectionFileMaxBytes: 200 * 1024 * 1024,
+    },
     signingKey: undefined,
     secretsFile: '/data/secrets.json',
     http: {
