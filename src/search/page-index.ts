@@ -1,7 +1,7 @@
 import type { DatabaseSync, SQLInputValue } from 'node:sqlite';
 import type { InkSummary } from '../ink/summary.ts';
 import { transcriptFor, type InkVersions } from '../model/transcript.ts';
-import type { PageDigest, Todo } from '../page/digest.ts';
+import type { PageDigest, TodoInContext } from '../page/digest.ts';
 import { sqlOn, type Sql } from './sql.ts';
 import { wordsOf } from './words.ts';
 
@@ -190,7 +190,7 @@ export class PageIndex {
     return this.#sql.get`SELECT * FROM pages WHERE id = ${id}` as PageTexts | undefined;
   }
 
-  todos(): { pageId: string; todos: Todo[] }[] {
+  todos(): { pageId: string; todos: TodoInContext[] }[] {
     const rows = this.#sql.all`SELECT id, todos FROM pages WHERE todos IS NOT NULL`;
     return rows.map((row) => ({ pageId: row.id as string, todos: JSON.parse(row.todos as string) }));
   }

@@ -161,6 +161,8 @@ test('to-dos come by state and scope, each with the path to its page', async () 
       text: 'Post the walrus',
       done: true,
       tags: ['to-do', 'important'],
+      heading: null,
+      parent: null,
       pageId: app.microsoft.account.page('Work/Group/Deep/Errands').id,
       pageTitle: 'Errands',
       path: 'Work/Group/Deep/Errands',

@@ -1,4 +1,4 @@
-import type { Todo } from '../../page/digest.ts';
+import type { TodoInContext } from '../../page/digest.ts';
 import { evidenceFor, search, type Evidence, type Hits, type Reach } from '../../search/search.ts';
 import { counted } from '../../core/notes.ts';
 import { withNotes, type Coverage, type Fresh, type SearchScope } from '../../mirror/index.ts';
@@ -8,7 +8,7 @@ import type { Scope, ScopeResolver } from './scope-resolver.ts';
 
 export type Answer<Row> = Fresh<Windowed<Row> & { total: number; coverage: Coverage }>;
 export type TodoState = 'open' | 'done' | 'all';
-export type TodoRow = Todo & { pageId: string; pageTitle: string; path: string };
+export type TodoRow = TodoInContext & { pageId: string; pageTitle: string; path: string };
 
 const SEEMING_OPERATOR = /\s(AND|OR|NOT)\s|\s-\p{L}/u;
 

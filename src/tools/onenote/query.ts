@@ -84,6 +84,8 @@ export const listTodos = defineTool({
       text: z.string(),
       done: z.boolean(),
       tags: z.array(z.string()),
+      heading: z.string().nullable().describe('The heading above it.'),
+      parent: z.string().nullable().describe('The list item or table row that it is in.'),
       pageId: z.string(),
       pageTitle: z.string(),
       path: z.string().describe("The page's whole path."),
