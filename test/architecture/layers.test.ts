@@ -16,7 +16,7 @@ const layers = [
   ['microsoft', 'config'],
   ['store', 'workers'],
   ['compose'],
-  ['documents'],
+  ['documents', 'section-file'],
   ['page', 'ink'],
   ['model'],
   ['core'],
@@ -70,7 +70,7 @@ test('only the demo command knows of the simulator', () => {
 test('the pure folders import nothing that does input or output', () => {
   const pureFiles = imports
     .map(({ file }) => file)
-    .filter((file) => ['page', 'ink', 'documents'].includes(folderOf(file)));
+    .filter((file) => ['page', 'ink', 'documents', 'section-file'].includes(folderOf(file)));
   const computing = /^node:(buffer|crypto|module|path|querystring|stream|timers\/promises|util|zlib)$/;
   const talking = /^(node:|@azure\/|@google-cloud\/|@modelcontextprotocol\/|express|open$|pino$|tinypool$)/;
 
