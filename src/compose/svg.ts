@@ -3,7 +3,15 @@ import type { Frame } from '../ink/layout.ts';
 import { inkPaths, UNITS } from '../ink/svg.ts';
 import { Face, UNITS_PER_EM } from './fonts.ts';
 import type { PageTile } from './plan.ts';
-import { border, boxAt, type Fill, type Line, type PictureShape, type TextShape } from './shapes.ts';
+import {
+  border,
+  boxAt,
+  isPicture,
+  type Fill,
+  type Line,
+  type PictureShape,
+  type TextShape,
+} from './shapes.ts';
 
 /** A tile but for its pictures, as content for `svgDocument`. */
 export interface Layers {
@@ -39,7 +47,7 @@ export function layersOf(
     else if (shape.kind === 'text') typed += painter.text(shape);
     else if (!isShown(shape)) typed += painter.labelledFrame(shape);
   }
-  const { highlighters, pens, complete } = inkPaths(tile, points);
+  const { highlighters, pens, complete } = inkPaths(tile, points, tile.shapes.some(isPicture));
   return {
     tints: tints + highlighters,
     writing: painter.definitions + typed + pens,

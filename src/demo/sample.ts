@@ -1,6 +1,7 @@
 import { DAY, HOUR } from '../core/clock.ts';
 import type { AccountLiteral, PageLiteral } from '../simulator/onenote/literal.ts';
 import { siteVisitInk, whiteboardPicture } from './sample/drawings.ts';
+import { liftingPlan } from './sample/lifting-plan.ts';
 import { excelFile } from '../simulator/sharepoint/office-files.ts';
 
 const XLSX = 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet';
@@ -124,7 +125,7 @@ const safety: PageLiteral = {
 export function sampleAccount(): AccountLiteral {
   return {
     'Work/Footbridge/Meetings': [kickoff, designReview()],
-    'Work/Footbridge/Calculations': [footfall],
+    'Work/Footbridge/Calculations': [footfall, liftingPlan()],
     'Work/Field notes': [siteVisit()],
     'Home/Recipes': [soup],
     'Home/Travel': [porto],

@@ -9,6 +9,8 @@ export interface Brush {
   width: number;
   opacity: number;
   highlighter: boolean;
+  /** The author's ink is white, and `color` stands in for that. */
+  white: boolean;
 }
 
 const DEFAULT_WIDTH = 1.5;
@@ -39,23 +41,26 @@ export function brushFrom(properties: XmlElement[]): Brush {
   const opacity = highlighter && transparency === 0 ? HIGHLIGHTER_OPACITY : 1 - transparency;
   const marksText = highlighter && width > WRITING_WIDTH;
   const writes = width <= WRITING_WIDTH;
-  const color = visibleColor(value('color'), marksText);
+  const digits = /^#([\da-f]{6})$/i.exec(value('color')?.trim() ?? '')?.[1] ?? '000000';
+  const levels = [...Buffer.from(digits, 'hex')];
+  const color = visibleColor(levels, marksText);
   const most = marksText ? Math.min(1, MAX_SHADE / (255 - brightnessOf(color))) : 1;
   return {
     color: `#${Buffer.from(color).toString('hex')}`,
     width,
     opacity: Math.min(most, Math.max(opacity, writes ? MIN_OPACITY.writing : MIN_OPACITY.marking)),
     highlighter,
+    white: isWhite(levels),
   };
 }
 
 const brightnessOf = ([red = 0, green = 0, blue = 0]: number[]) => 0.299 * red + 0.587 * green + 0.114 * blue;
 
+const isWhite = (levels: number[]) => Math.min(...levels) >= WHITE_LEVEL;
+
 /** White ink from dark mode turns a grey that shows on white and on black; pale writing darkens in its own hue. */
-function visibleColor(given: string | undefined, marksText: boolean): number[] {
-  const digits = /^#([\da-f]{6})$/i.exec(given?.trim() ?? '')?.[1] ?? '000000';
-  const levels = [...Buffer.from(digits, 'hex')];
-  if (Math.min(...levels) >= WHITE_LEVEL) return levels.fill(marksText ? 0xc0 : 0x50);
+function visibleColor(levels: number[], marksText: boolean): number[] {
+  if (isWhite(levels)) return levels.map(() => (marksText ? 0xc0 : 0x50));
   const dimming = marksText ? 1 : Math.min(1, MAX_BRIGHTNESS / brightnessOf(levels));
   return levels.map((level) => Math.round(level * dimming));
 }

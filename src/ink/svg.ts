@@ -10,6 +10,7 @@ export const UNITS = 10;
 const TOLERANCE_PIXELS = 1 / 3;
 const THINNEST_PIXELS = 1.5;
 const SMALLEST_DOT_PIXELS = 3;
+const WHITE_EDGES = 2.5;
 /** On a thinner line a round corner takes longer to paint and looks the same. */
 const ROUND_JOIN_PIXELS = 2.5;
 /** Line that one tile may hold, in picture pixels: enough to cover it many times over. It bounds the painting time. */
@@ -25,10 +26,25 @@ export interface InkPaths {
   complete: boolean;
 }
 
-/** Each stroke is a path of its own: the renderer takes longer over merged ones. */
-export function inkPaths({ frame, strokes }: PlannedTile, points: Float64Array): InkPaths {
+/**
+ * Each stroke is a path of its own: the renderer takes longer over merged ones.
+ * `onPictures` gives white ink, which is drawn grey, a white edge, since the picture may be dark.
+ */
+export function inkPaths(
+  { frame, strokes }: PlannedTile,
+  points: Float64Array,
+  onPictures: boolean,
+): InkPaths {
   const pen = new Pen(frame, points);
   const paths = { highlighters: '', pens: '' };
+  for (const { brush, ...stretch } of onPictures ? strokes : []) {
+    if (brush.white && !brush.highlighter) {
+      paths.pens += pen.path({
+        ...stretch,
+        brush: { ...brush, color: '#ffffff', width: brush.width + WHITE_EDGES },
+      });
+    }
+  }
   for (const stroke of strokes) paths[stroke.brush.highlighter ? 'highlighters' : 'pens'] += pen.path(stroke);
   return { ...paths, complete: pen.length <= MAX_LENGTH };
 }
