@@ -79,7 +79,12 @@ async function measure(slides: number, picture: Buffer) {
     const [cold, warm] = [await draw(PATHS[0]!), await draw(PATHS[1]!)];
     if (round === 0) continue;
     assert.equal(deployment.microsoft.requests.filter(({ path }) => path.includes('/resources/')).length, 0);
-    rounds.push({ cold, warm, longestWait, megabytes: server.peakMegabytes() });
+    rounds.push({
+      cold,
+      warm,
+      longestWait,
+      megabytes: process.platform === 'linux' ? server.peakMegabytes() : server.megabytes(),
+    });
   }
   const usual = (name: keyof (typeof rounds)[number]) => median(rounds.map((round) => round[name]));
   return {

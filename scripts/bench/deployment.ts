@@ -1,9 +1,10 @@
-/** The built executable on the local store, signed in to a generated account and with its mirror full. */
+/** The built executable on the local store, signed in to a simulated account and with its mirror full. */
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { systemClock } from '../../src/core/clock.ts';
 import { Signer } from '../../src/core/signing.ts';
 import { generateAccount } from '../../src/simulator/generate.ts';
+import type { AccountLiteral } from '../../src/simulator/onenote/literal.ts';
 import { SignedTokens } from '../../src/oauth/tokens.ts';
 import { installation } from '../../test/cli/installation.ts';
 import { secrets } from '../../test/support/app.ts';
@@ -17,6 +18,10 @@ export type Deployment = Awaited<ReturnType<typeof deploy>>;
 
 export async function deploy(pageCount: number) {
   const { account, pages } = generateAccount({ pages: pageCount });
+  return { ...(await deployAccount(account)), pages };
+}
+
+export async function deployAccount(account: AccountLiteral) {
   const installed = await installation({ account, limits: false });
   const env = {
     ...installed.env,
@@ -46,10 +51,10 @@ export async function deploy(pageCount: number) {
       const message = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: args } };
       const { result } = JSON.parse(await server.send('/mcp', JSON.stringify(message), headers));
       if (result.isError) throw new Error(`${name} failed: ${result.content[0].text}`);
-      return result.structuredContent;
+      return result.structuredContent ?? JSON.parse(result.content[0].text);
     }
     return { ...server, call };
   }
 
-  return { ...installed, pages, fillMs: fill.ms, serve };
+  return { ...installed, fillMs: fill.ms, serve };
 }

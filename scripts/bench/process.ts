@@ -1,6 +1,7 @@
 /** A server in a process of its own, timed and weighed from outside. */
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { Agent, createServer, request, type OutgoingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
@@ -51,6 +52,9 @@ export function spawnServer(args: string[], port: number, env: Record<string, st
     send,
     megabytes: () =>
       Number(execFileSync('ps', ['-o', 'rss=', '-p', `${child.pid}`], { encoding: 'utf8' })) / 1024,
+    /** Only Linux keeps this. */
+    peakMegabytes: () =>
+      Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))?.[1]) / 1024,
     async [Symbol.asyncDispose]() {
       agent.destroy();
       child.kill();

@@ -5,6 +5,7 @@ import { cpus, totalmem } from 'node:os';
 /** The file of each, in this folder. */
 const BENCHMARKS = [
   'ink', // Drawing handwriting, beside a plain renderer
+  'compose', // An annotated printout, from the running server
   'growth', // Ten times the input, for each parser
   'server', // The running server. Numbers choose the accounts' sizes in pages.
 ];

@@ -1,4 +1,4 @@
-import { around, heightOf, widthOf, type Box } from '../core/box.ts';
+import { boxAt, around, heightOf, widthOf, type Box } from '../core/box.ts';
 import { pictureLimits, tallestPicture } from '../core/picture.ts';
 import {
   cutIntoFrames,
@@ -14,7 +14,7 @@ import {
 } from '../ink/layout.ts';
 import { staysWhole, type InkRegion } from '../ink/regions.ts';
 import { ByHeight } from './by-height.ts';
-import { boxAt, isPicture, type Shape } from './shapes.ts';
+import { isPicture, type Shape } from './shapes.ts';
 
 /** A slide or a line is drawn this much smaller than is best for its ink, rather than be cut from the notes beside it. */
 const MOST_REDUCTION = 0.8;

@@ -67,6 +67,10 @@ export async function planPage({ html, inkml }: PageSource, view: View): Promise
       estimated: under.some(({ estimated }) => estimated),
     };
   });
+  const isBlank = tiles.every(({ strokes, shapes }) => strokes.length + shapes.length === 0);
+  if (isBlank && view !== 'ink' && drawing.warnings.length === 0) {
+    drawing.warnings.push(view === 'page' ? 'The page is empty.' : 'Nothing lies in that region.');
+  }
   return { ...drawing, tiles };
 }
 

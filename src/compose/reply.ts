@@ -55,8 +55,8 @@ export function drawnTiles(plan: PagePlan, firstTile: number, painted: PaintedTi
     index: firstTile + at,
     left: frame.left,
     top: frame.top,
-    width: widthOf(frame),
-    height: heightOf(frame),
+    width: rounded(widthOf(frame)),
+    height: rounded(heightOf(frame)),
   }));
   const note = joinNotes(
     ...plan.warnings,
@@ -101,6 +101,9 @@ function frameNotes(painted: PaintedTile[], firstTile: number): string[] {
     },
   );
 }
+
+/** A region is given back as it was asked for, without the error that adding and subtracting its corner leaves. */
+const rounded = (length: number) => Number(length.toFixed(6));
 
 const listed = (items: string[]) => new Intl.ListFormat('en').format(items);
 

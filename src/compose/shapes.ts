@@ -37,13 +37,6 @@ export interface PictureShape extends Box {
 
 export const isPicture = (shape: Shape): shape is PictureShape => shape.kind === 'picture';
 
-export const boxAt = (left: number, top: number, width: number, height: number): Box => ({
-  left,
-  top,
-  right: left + width,
-  bottom: top + height,
-});
-
 export function moved<T extends Shape>(shape: T, dx: number, dy: number): T {
   const { left, top, right, bottom } = shape;
   const box = { left: left + dx, top: top + dy, right: right + dx, bottom: bottom + dy };

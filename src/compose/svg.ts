@@ -1,17 +1,9 @@
-import { heightOf, widthOf, type Box } from '../core/box.ts';
+import { boxAt, heightOf, widthOf, type Box } from '../core/box.ts';
 import type { Frame } from '../ink/layout.ts';
 import { inkPaths, UNITS } from '../ink/svg.ts';
 import { Face, UNITS_PER_EM } from './fonts.ts';
 import type { PageTile } from './plan.ts';
-import {
-  border,
-  boxAt,
-  isPicture,
-  type Fill,
-  type Line,
-  type PictureShape,
-  type TextShape,
-} from './shapes.ts';
+import { border, isPicture, type Fill, type Line, type PictureShape, type TextShape } from './shapes.ts';
 
 /** A tile but for its pictures, as content for `svgDocument`. */
 export interface Layers {

@@ -1,5 +1,3 @@
-import type { Box } from '../core/box.ts';
-import { filled } from './layout.ts';
 import { withoutLayoutTables } from './layout-tables.ts';
 import { toMarkdown } from './markdown.ts';
 import { blocksOf, isVisible, paragraphsOf, type Outline, type Resource } from './model.ts';
@@ -16,8 +14,8 @@ export interface RenderedPage {
   /** Without the title. A picture or file appears as `resource:ID`, never as its Graph URL. */
   content: string;
   resources: Resource[];
-  /** Roughly where on the page its typed text and pictures lie. */
-  areas: Box[];
+  /** Whether it shows anything but handwriting. */
+  hasContent: boolean;
 }
 
 const writers: Record<PageFormat, (outline: Outline) => string> = {
@@ -35,12 +33,7 @@ export function renderPage(html: string, format: PageFormat): RenderedPage {
     title: page.title,
     content: page.outlines.map(writers[format]).filter(Boolean).join('\n\n'),
     resources: [...new Map(resources.map((resource) => [resource.id, resource])).values()],
-    areas: filled(page.outlines.filter(isTyped)).map(({ left, top, right, bottom }) => ({
-      left,
-      top,
-      right,
-      bottom,
-    })),
+    hasContent: page.outlines.some(isTyped),
   };
 }
 

@@ -3,7 +3,8 @@ import { drawReply, type FetchPicture, type Painter } from '../compose/draw.ts';
 import type { PagePlan, PageSource, View } from '../compose/plan.ts';
 import type { DrawnTiles, Tile } from '../compose/reply.ts';
 import type { Box } from '../core/box.ts';
-import type { Clock } from '../core/clock.ts';
+import { SECOND, type Clock } from '../core/clock.ts';
+import { timeLeft, withDeadline } from '../core/deadline.ts';
 import { MB } from '../core/limits.ts';
 import { sha256 } from '../core/signing.ts';
 import { typeOfFile } from '../documents/file-type.ts';
@@ -20,10 +21,12 @@ import type { PlanFor, PageChange } from '../page/write/page-change.ts';
 import { Pool } from './pool.ts';
 import { runTask, type TaskInput, type TaskName, type TaskOutput } from './tasks.ts';
 
-export type { DrawnTiles, PageSource, Tile, View };
+export type { DrawnTiles, FetchPicture, PageSource, Tile, View };
 
 /** Text this short is parsed in a few milliseconds: less than starting a thread would take. */
 const INLINE_CHARACTERS = 100_000;
+/** Kept back from fetching pictures, so that a slow one does not cost the ink. */
+const PAINTING_MS = 10 * SECOND;
 const CACHE_BYTES = 48 * MB;
 const CACHE_ENTRIES = 64;
 
@@ -32,10 +35,12 @@ const CACHE_ENTRIES = 64;
  * by content, so it outlives the thread that made it.
  */
 export class Workers {
+  readonly #clock: Clock;
   readonly #pool: Pool;
   readonly #cache = new LRUCache<string, { output: unknown }>({ max: CACHE_ENTRIES, maxSize: CACHE_BYTES });
 
   constructor(clock: Clock) {
+    this.#clock = clock;
     this.#pool = new Pool(clock);
   }
 
@@ -50,7 +55,11 @@ export class Workers {
       paintTiles: (...input) => this.#pool.run('paintTiles', input),
       paintOver: (...input) => this.#pool.run('paintOver', input),
     };
-    return drawReply(await this.#plan(page, view), firstTile, painter, fetchPicture);
+    const clock = this.#clock;
+    const inTime =
+      fetchPicture &&
+      ((id: string) => withDeadline(clock, timeLeft(clock) - PAINTING_MS, () => fetchPicture(id)));
+    return drawReply(await this.#plan(page, view), firstTile, painter, inTime);
   }
 
   /** The ink on white, without what lies under it. */

@@ -31,6 +31,7 @@ test("the tour shows real results, saves the README's picture and leaves nothing
   assert.deepEqual([code, stderr], [0, '']);
   for (const shown of [
     /Work\/Footbridge\/Meetings$/m,
+    /Saved .*handwriting\.png/,
     /Site visit \(transcript\): East pier/,
     /Fisherman’s soup \(text\)/,
     /\[ \] Order the swing bearing .*\[x\] Order the swing bearing/s,
@@ -42,13 +43,13 @@ test("the tour shows real results, saves the README's picture and leaves nothing
   const [, left, counted] = /(\d+) of this hour's 400 .*counted (\d+) to OneNote/s.exec(stdout)!;
   assert.equal(Number(left) + Number(counted), 400);
 
-  const saved = await readFile(/Saved (.*handwriting\.png)/.exec(stdout)![1]!);
+  const saved = await readFile(/Saved (.*annotated-page\.png)/.exec(stdout)![1]!);
   const shipped = await readFile(new URL('../../docs/handwriting.png', import.meta.url));
   const [now, then] = await Promise.all([saved, shipped].map((png) => sharp(png).metadata()));
   assert.deepEqual(
     [now!.format, now!.width, now!.height],
     [then!.format, then!.width, then!.height],
-    'Copy onenote-output/handwriting.png from "npm run demo" to docs/.',
+    'Copy onenote-output/annotated-page.png from "npm run demo" to docs/handwriting.png.',
   );
   assert.equal(existsSync(place.env.ONENOTE_DATA_DIR), false);
   assert.deepEqual(await readdir(place.env.TMPDIR), []);

@@ -156,7 +156,7 @@ test('damaged ink does not cost the view of the page, and an empty page has no t
   const [damaged] = await drawReplies({ html: page(outline(p('Typed'))), inkml: '<ink><trace>x' }, 'page');
   assert.deepEqual([damaged!.tileCount, /handwriting is damaged/.test(damaged!.note!)], [1, true]);
   const [empty] = await drawReplies({ html: page(outline('<br />')), inkml: null }, 'page');
-  assert.deepEqual([empty!.tileCount, empty!.note], [0, null]);
+  assert.deepEqual([empty!.tileCount, empty!.note], [0, 'The page is empty.']);
 });
 
 test("nothing in a page's text or styles reaches the drawing as markup", async () => {

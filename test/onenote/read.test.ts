@@ -164,16 +164,6 @@ test('a cursor survives a restart, but not a change to the page', async () => {
   assert.match(await again.fails('get_page_content', { cursor }), /has changed since its first part/);
 });
 
-test('ink that lies on typed text is said to, and ink beside it is not', async () => {
-  const body = '<p>Circle the right answer</p>';
-  const pages = [120, 600].map((top) => ({ title: `At ${top}`, body, inkml: handwrite('this', { top }) }));
-  await using app = await startApp({ account: { 'Work/Notes': pages } });
-  const noteOn = async (title: string) =>
-    (await app.call('get_page_content', { pageId: `Work/Notes/${title}` })).note;
-  assert.match(await noteOn('At 120'), /may mark typed text/);
-  assert.doesNotMatch(await noteOn('At 600'), /may mark typed text/);
-});
-
 test('text that goes on after the last tile comes without images', async () => {
   await using app = await startApp({
     account: { 'Work/Notes': [{ title: 'Long', body: longBody, inkml: handwrite('hi') }] },

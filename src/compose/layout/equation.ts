@@ -1,6 +1,7 @@
 import { isTag, type Element } from 'domhandler';
 import { textContent } from 'domutils';
-import { boxAt, type Line } from '../shapes.ts';
+import { boxAt } from '../../core/box.ts';
+import type { Line } from '../shapes.ts';
 import { add, combined, inRow, rule, textPiece, type Piece } from './pieces.ts';
 import type { Style } from './style.ts';
 

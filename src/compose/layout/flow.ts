@@ -1,12 +1,12 @@
 import { isTag, isText, type ChildNode, type Element } from 'domhandler';
-import { around, type Box } from '../../core/box.ts';
+import { boxAt, around, type Box } from '../../core/box.ts';
 import { LIST_ELEMENT, UNSEEN_ELEMENT } from '../../page/blocks.ts';
 import { isNamed, PIXELS_PER_POINT, styleOf } from '../../page/html.ts';
 import { BULLET, listStyleOf, markersIn } from '../../page/list-markers.ts';
 import type { Tag } from '../../page/model.ts';
 import { objectIn, PARAGRAPH_ELEMENT, SOFT_BREAK } from '../../page/paragraph.ts';
 import { tagsOn } from '../../page/tags.ts';
-import { boxAt, moved, type Shape } from '../shapes.ts';
+import { moved, type Shape } from '../shapes.ts';
 import { wrap, type Item } from './lines.ts';
 import { objectPiece, tagsPiece } from './objects.ts';
 import { inRow, textPiece, type Piece } from './pieces.ts';

@@ -1,5 +1,6 @@
+import { boxAt } from '../../core/box.ts';
 import type { InlineObject, Tag } from '../../page/model.ts';
-import { border, boxAt, type PictureShape } from '../shapes.ts';
+import { border, type PictureShape } from '../shapes.ts';
 import { equationPiece } from './equation.ts';
 import { wrap } from './lines.ts';
 import { add, combined, inRow, textPiece, type Piece } from './pieces.ts';

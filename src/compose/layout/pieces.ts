@@ -1,5 +1,6 @@
+import { boxAt } from '../../core/box.ts';
 import { Face } from '../fonts.ts';
-import { boxAt, moved, type Line, type Shape, type TextShape } from '../shapes.ts';
+import { moved, type Line, type Shape, type TextShape } from '../shapes.ts';
 import type { Style } from './style.ts';
 
 /** Something that stands in a line and is not broken. Its shapes count from the left end of its baseline. */

@@ -1,7 +1,7 @@
 import type { Element } from 'domhandler';
-import type { Box } from '../../core/box.ts';
+import { boxAt, type Box } from '../../core/box.ts';
 import { isNamed, styleOf } from '../../page/html.ts';
-import { border, boxAt, type Shape } from '../shapes.ts';
+import { border, type Shape } from '../shapes.ts';
 import { emptySheet, Flow, type Column, type Sheet } from './flow.ts';
 import { extentOf } from './pieces.ts';
 import { backgroundIn, lengthOf, styleInside, type Style } from './style.ts';

@@ -1,7 +1,8 @@
 import { Resvg } from '@resvg/resvg-js';
+import { boxAt } from '../../core/box.ts';
 import { textPiece } from '../../compose/layout/pieces.ts';
 import { BODY, type Style } from '../../compose/layout/style.ts';
-import { boxAt, moved, type Shape } from '../../compose/shapes.ts';
+import { moved, type Shape } from '../../compose/shapes.ts';
 import { layersOf } from '../../compose/svg.ts';
 import { DAY } from '../../core/clock.ts';
 import { svgDocument } from '../../ink/svg.ts';

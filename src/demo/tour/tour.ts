@@ -4,6 +4,7 @@ import { Guide, heading, show } from './guide.ts';
 import type { Stage } from './stage.ts';
 
 const HANDWRITTEN = 'Work/Field notes/Site visit';
+const ANNOTATED = 'Work/Footbridge/Calculations/Lifting plan';
 const MISSPELT = 'Work/Footbridge/Meetings/Design review';
 const TODO = 'Order the swing bearing';
 
@@ -28,6 +29,7 @@ export async function tour(stage: Stage, savePicture: SavePicture): Promise<void
   const forMirror = stage.microsoft.requests.length;
   await browse(onenote);
   await readHandwriting(onenote, savePicture);
+  await seeAnnotations(onenote, savePicture);
   await search(onenote);
   await tickTodo(onenote);
   await fixSentence(onenote);
@@ -65,6 +67,17 @@ async function readHandwriting(guide: Guide, savePicture: SavePicture): Promise<
   const args = { pageId: HANDWRITTEN, inkVersion: ink.version, text: TRANSCRIPT };
   await guide.call('save_transcript', args, z.object({}));
   await showHits(guide, 'terns');
+}
+
+async function seeAnnotations(guide: Guide, savePicture: SavePicture): Promise<void> {
+  heading('See what the pen marks');
+  const { images } = await guide.call('get_page_content', { pageId: ANNOTATED }, z.object({}));
+  for (const image of images) {
+    show(
+      'The ink, over the words and the slide that it marks.',
+      `Saved ${await savePicture('annotated-page', image)}`,
+    );
+  }
 }
 
 async function search(guide: Guide): Promise<void> {

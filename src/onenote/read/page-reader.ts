@@ -1,21 +1,22 @@
-import { grow, overlap, type Box } from '../../core/box.ts';
+import { LRUCache } from 'lru-cache';
+import type { Box } from '../../core/box.ts';
 import { isoTime } from '../../core/clock.ts';
 import { isFailure } from '../../core/failure.ts';
+import { MB } from '../../core/limits.ts';
 import type { Picture } from '../../core/picture.ts';
 import { textPart } from '../../core/text-parts.ts';
 import type { Root } from '../../model/model.ts';
 import { isVersionOf } from '../../model/transcript.ts';
-import { MARGIN } from '../../ink/layout.ts';
 import type { InkSummary } from '../../ink/summary.ts';
 import type { Transcripts } from '../../user-data/transcripts.ts';
 import type { PageFormat, Resource } from '../../page/render.ts';
-import type { DrawnTiles, Tile, Workers } from '../../workers/workers.ts';
+import type { DrawnTiles, FetchPicture, PageSource, Tile, Workers } from '../../workers/workers.ts';
 import { counted } from '../../core/notes.ts';
 import { current, withNotes, type Fresh } from '../../mirror/index.ts';
 import { isPageId, lookUp } from '../lookup/lookup.ts';
 import type { LoadedPage, PageCursor, PageLoader } from './page-loader.ts';
 import { addressOf, rowOf, type PageRow } from '../../model/places.ts';
-import type { Sources } from '../sources/sources.ts';
+import type { ReadContext, Sources } from '../sources/sources.ts';
 
 /** Where the text and the tiles go on; null for one that has ended. */
 export type ReadingPosition = PageCursor & { character: number | null; tile: number | null };
@@ -48,6 +49,15 @@ export type PagePart = Fresh<{
   next: ReadingPosition | null;
 }>;
 
+export type ViewPosition = PageCursor & { tile: number };
+
+export type PageView = Fresh<
+  Pick<DrawnTiles, 'tiles' | 'tileCount' | 'approximate' | 'pictures'> & {
+    row: PageRow;
+    next: ViewPosition | null;
+  }
+>;
+
 export type PageStart = Fresh<{
   row: PageRow;
   content: string;
@@ -72,12 +82,22 @@ const NOT_DRAWN: DrawnTiles = {
   note: null,
 };
 
-const covers = ({ left, top, width, height }: Tile, area: Box): boolean =>
-  overlap(grow({ left, top, right: left + width, bottom: top + height }, -MARGIN), area);
+function cursorFor({ located, hash }: LoadedPage): PageCursor {
+  const { root, id } = addressOf(located);
+  return { root, pageId: id, hash };
+}
+
+const moreTiles = ({ tileCount, nextTile }: DrawnTiles) =>
+  nextTile !== null && `${counted(tileCount - nextTile + 1, 'more tile')}: pass nextCursor.`;
 
 /** One page's text and handwriting. */
 export class PageReader {
   readonly #dependencies: Dependencies;
+  /** Stands in for the mirror's cache where there is none, so that a closer look at a slide costs no request. */
+  readonly #recentPictures = new LRUCache<string, Uint8Array>({
+    maxSize: 32 * MB,
+    sizeCalculation: ({ length }) => length + 1,
+  });
 
   constructor(dependencies: Dependencies) {
     this.#dependencies = dependencies;
@@ -91,25 +111,31 @@ export class PageReader {
       format: PageFormat;
       from: ReadingPosition | undefined;
       isLive: boolean;
+      images: boolean;
     },
   ): Promise<PagePart> {
     const { sources, loader, workers } = this.#dependencies;
     const { root, format, from } = options;
+    const context = await sources.open();
     const loaded = from
-      ? await loader.resume(await sources.open(), from)
-      : await loader.load(await sources.open(), reference, root, options.isLive);
-    const { character = 0, tile = 1 } = from ?? {};
+      ? await loader.resume(context, from)
+      : await loader.load(context, reference, root, options.isLive);
+    const { character = 0, tile = options.images ? 1 : null } = from ?? {};
 
     const [rendered, summary] = await Promise.all([
       workers.renderPage(loaded.content.html, format),
       workers.summarizeInk(loaded.content.inkml),
     ]);
     const text = character === null ? { text: '', next: null } : textPart(rendered.content, character);
+    // A page of ink alone is drawn without loading what sets text.
+    const page = { html: rendered.hasContent ? loaded.content.html : null, inkml: loaded.content.inkml };
     const [drawn, reading] = summary
-      ? await Promise.all([this.#draw(loaded, tile), this.#transcript(loaded, summary)])
+      ? await Promise.all([
+          this.#drawInk(page, tile, this.#picturesOf(context, loaded)),
+          this.#transcript(loaded, summary),
+        ])
       : [NOT_DRAWN];
 
-    const { root: pageRoot, id: pageId } = addressOf(loaded.located);
     const hasMore = text.next !== null || drawn.nextTile !== null;
     const invitation = drawn.tiles.length > 0 && reading?.isWanted && drawn.nextTile === null;
     return {
@@ -127,20 +153,43 @@ export class PageReader {
       },
       pictures: drawn.pictures,
       checkedAt: isoTime(loaded.checkedAt),
-      next: hasMore
-        ? { root: pageRoot, pageId, hash: loaded.hash, character: text.next, tile: drawn.nextTile }
-        : null,
+      next: hasMore ? { ...cursorFor(loaded), character: text.next, tile: drawn.nextTile } : null,
       freshness: withNotes(
         loaded.freshness,
         drawn.note,
-        drawn.tiles.some((shown) => rendered.areas.some((area) => covers(shown, area))) &&
-          'The images show ink alone. Some of it may mark typed text or pictures under it; format "html" gives their positions.',
-        drawn.nextTile !== null &&
-          `${counted(drawn.tileCount - drawn.nextTile + 1, 'more tile')} of handwriting: pass nextCursor.`,
+        moreTiles(drawn),
+        summary && !options.images && 'The handwriting is not drawn, because images is false.',
         reading?.trouble,
         invitation &&
           'If you can read the handwriting, pass all of it to save_transcript with ink.version, so that it can be searched.',
       ),
+    };
+  }
+
+  /** One reply's worth of tiles of all that is on the page, or one tile of a region. */
+  async view(
+    reference: string,
+    options: { root: Root | undefined; region: Box | undefined; from: ViewPosition | undefined },
+  ): Promise<PageView> {
+    const { sources, loader, workers } = this.#dependencies;
+    const { root, region, from } = options;
+    const context = await sources.open();
+    const loaded = from ? await loader.resume(context, from) : await loader.load(context, reference, root);
+    const drawn = await workers.drawPage(
+      loaded.content,
+      region ?? 'page',
+      from?.tile ?? 1,
+      this.#picturesOf(context, loaded),
+    );
+    const { tiles, tileCount, approximate, pictures, nextTile } = drawn;
+    return {
+      row: rowOf(loaded.located),
+      tiles,
+      tileCount,
+      approximate,
+      pictures,
+      next: nextTile === null ? null : { ...cursorFor(loaded), tile: nextTile },
+      freshness: withNotes(loaded.freshness, drawn.note, moreTiles(drawn)),
     };
   }
 
@@ -186,14 +235,24 @@ export class PageReader {
     return { ...(await context.reader.preview(address)), freshness: current() };
   }
 
+  #picturesOf({ pages, mirror }: ReadContext, { located }: LoadedPage): FetchPicture {
+    return async (id) => {
+      const bytes = this.#recentPictures.get(id) ?? (await pages.resource(located, id));
+      if (!mirror) this.#recentPictures.set(id, bytes);
+      return bytes;
+    };
+  }
+
   /** Ink that cannot be drawn does not cost the reader the text. */
-  async #draw({ content }: LoadedPage, firstTile: number | null): Promise<DrawnTiles> {
+  async #drawInk(
+    page: PageSource,
+    firstTile: number | null,
+    fetchPicture: FetchPicture,
+  ): Promise<DrawnTiles> {
     const { workers } = this.#dependencies;
-    const inkml = content.inkml ?? '';
     try {
-      if (firstTile === null)
-        return { ...NOT_DRAWN, tileCount: await workers.countTiles({ html: null, inkml }, 'ink') };
-      return await workers.drawInk(inkml, firstTile);
+      if (firstTile === null) return { ...NOT_DRAWN, tileCount: await workers.countTiles(page, 'ink') };
+      return await workers.drawPage(page, 'ink', firstTile, fetchPicture);
     } catch (error) {
       if (!isFailure(error)) throw error;
       return { ...NOT_DRAWN, note: `The handwriting is not shown. ${error.message}` };

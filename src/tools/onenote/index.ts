@@ -10,7 +10,7 @@ import {
   listSections,
 } from './browse.ts';
 import { createContainer, createPage, createPageByName, deletePage, movePage } from './organise.ts';
-import { getAttachment, getPageContent, saveTranscript } from './read.ts';
+import { getAttachment, getPageContent, saveTranscript, viewPage } from './read.ts';
 import { configureMirror, getStatus } from './upkeep.ts';
 import { appendToPage, appendToPageByName, editPage, setTodo, updatePageTitle } from './write.ts';
 
@@ -27,6 +27,7 @@ export const mainTools: Tool<MainServices>[] = [
   listRecentPages,
   listTodos,
   getPageContent,
+  viewPage,
   getAttachment,
   appendToPage,
   appendToPageByName,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { boxAt } from '../../core/box.ts';
 import { limits } from '../../core/limits.ts';
 import { defineTool } from '../../mcp/tool.ts';
 import { RootSchema } from '../../model/model.ts';
@@ -17,16 +18,19 @@ const Tile = z.object({
   height: z.number(),
 });
 
+const PageCursor = z.object({ root: RootSchema, pageId: z.string(), hash: z.string() });
+
 export const getPageContent = defineTool({
   name: 'get_page_content',
   title: 'Read a page',
   description:
-    'Reads one page: its text, and its handwriting as images for you to read. A long page comes in parts; follow nextCursor until it is null. Pictures and files are listed in resources, for get_attachment.',
+    'Reads one page: its text, and as images for you to read, its handwriting over the slides or words that it marks. A long page comes in parts; follow nextCursor until it is null. Pictures and files are listed in resources, for get_attachment.',
   effect: 'read',
   showsPictures: true,
   input: z.strictObject({
     pageId,
     format: Format.default('markdown'),
+    images: z.boolean().optional().describe('false: only text and transcript.'),
     fresh: z.boolean().optional().describe('true: read it live, not from the mirror.'),
     ...team,
   }),
@@ -49,17 +53,51 @@ export const getPageContent = defineTool({
     checkedAt: z.string().describe('When OneNote last vouched for this content.'),
     ...freshness,
   }),
-  position: z.object({
-    root: RootSchema,
-    pageId: z.string(),
-    hash: z.string(),
+  position: PageCursor.extend({
     character: z.int().nullable(),
     tile: z.int().nullable(),
   }),
-  async run({ format, ...input }, { read }: MainServices, paging) {
-    const options = { root: rootOf(input), format, from: paging.position, isLive: input.fresh ?? false };
+  async run({ format, images = true, ...input }, { read }: MainServices, paging) {
+    const options = {
+      root: rootOf(input),
+      format,
+      images,
+      from: paging.position,
+      isLive: input.fresh ?? false,
+    };
     const { row, next, freshness: fresh, ...part } = await read.part(input.pageId, options);
     return { ...row, format, ...part, nextCursor: paging.cursorAt(next), ...fresh };
+  },
+});
+
+const coordinate = z.number().min(-1e7).max(1e7);
+const side = z.number().min(1).max(1e5);
+
+export const viewPage = defineTool({
+  name: 'view_page',
+  title: 'See a page',
+  description:
+    'Shows all of a page as images, with or without ink, or enlarges a region (in page pixels, as in tiles).',
+  effect: 'read',
+  showsPictures: true,
+  input: z.strictObject({
+    pageId,
+    region: z.strictObject({ left: coordinate, top: coordinate, width: side, height: side }).optional(),
+    ...team,
+  }),
+  output: PageRow.extend({
+    tiles: z.array(Tile).describe("This reply's images, in page pixels."),
+    tileCount: z.int(),
+    approximate: z.boolean().describe('Whether the places of typed text are estimated.'),
+    nextCursor,
+    ...freshness,
+  }),
+  position: PageCursor.extend({ tile: z.int() }),
+  async run({ region, ...input }, { read }: MainServices, paging) {
+    const box = region && boxAt(region.left, region.top, region.width, region.height);
+    const options = { root: rootOf(input), region: box, from: paging.position };
+    const { row, next, freshness: fresh, ...view } = await read.view(input.pageId, options);
+    return { ...row, ...view, nextCursor: paging.cursorAt(next), ...fresh };
   },
 });
 
