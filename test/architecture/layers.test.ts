@@ -15,7 +15,7 @@ const layers = [
   ['search', 'graph', 'user-data'],
   ['microsoft', 'config'],
   ['store', 'workers'],
-  ['compose'],
+  ['compose', 'local-files'],
   ['documents', 'section-file'],
   ['page', 'ink'],
   ['model'],
