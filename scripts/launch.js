@@ -13,7 +13,13 @@ const shell = process.ppid;
 
 const cli = 'src/cli/main.ts';
 const oxfmt = 'node_modules/oxfmt/bin/oxfmt';
-const runTests = ['--test', '--test-global-setup=test/support/global-setup.ts'];
+const runTests = [
+  '--test',
+  '--test-global-setup=test/support/global-setup.ts',
+  `--test-concurrency=${Math.min(availableParallelism(), 8)}`,
+];
+/** What each test task runs when no file is named. */
+const testFiles = { test: 'test/**/!(*.long).test.ts', 'test:long': 'test/**/*.long.test.ts' };
 
 /** Each task's arguments to Node 24. */
 const tasks = new Map(
@@ -21,7 +27,8 @@ const tasks = new Map(
     start: [cli, 'serve'],
     bootstrap: [cli, 'bootstrap'],
     demo: [cli, 'demo'],
-    test: [...runTests, `--test-concurrency=${Math.min(availableParallelism(), 8)}`],
+    test: runTests,
+    'test:long': runTests,
     build: ['scripts/build.ts'],
     bench: ['scripts/bench/run.ts'],
     docs: ['scripts/generate-docs.ts'],
@@ -37,7 +44,7 @@ const tasks = new Map(
 );
 
 if (!tasks.has(task)) stop(`Name a task: ${[...tasks.keys()].join(', ')}.`);
-if (task === 'test' && !rest.some((argument) => argument.endsWith('.ts'))) rest.push('test/**/*.test.ts');
+if (task in testFiles && !rest.some((argument) => argument.endsWith('.ts'))) rest.push(testFiles[task]);
 // Every test file is a process, and would otherwise strip the types from the same sources and compile them again.
 if (tasks.get(task).includes('--test')) process.env.NODE_COMPILE_CACHE ??= join(root, '.cache/compiled');
 

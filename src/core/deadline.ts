@@ -9,6 +9,9 @@ export function withDeadline<T>(clock: Clock, ms: number, work: () => T): T {
   return deadline.run(clock.now() + Math.min(ms, timeLeft(clock)), work);
 }
 
+/** For starting work that outlives the call. */
+export const withoutDeadline = <T>(work: () => T): T => deadline.run(Infinity, work);
+
 /** Milliseconds until the innermost deadline; infinite outside any. */
 export function timeLeft(clock: Clock): number {
   return (deadline.getStore() ?? Infinity) - clock.now();

@@ -27,6 +27,11 @@ export interface Tool<
   title: string;
   description: string;
   effect: Effect;
+  /**
+   * Whether its requests go first and may spend the reserve of OneNote's quota. By default only writes do. Set it
+   * for a tool that reads a single page, and clear it for one that writes to many.
+   */
+  priority?: boolean;
   input: Input;
   /** The result's fields: it types the handler, and the reference is generated from it. */
   output: Output;

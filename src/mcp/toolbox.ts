@@ -3,6 +3,7 @@ import { withDeadline } from '../core/deadline.ts';
 import { limits, tooDeep } from '../core/limits.ts';
 import type { Log } from '../core/log.ts';
 import type { Picture } from '../core/picture.ts';
+import { withPriority } from '../core/priority.ts';
 import type { Signer } from '../core/signing.ts';
 import { parseArguments, type Arguments } from './arguments.ts';
 import { Cursors } from './cursors.ts';
@@ -62,7 +63,9 @@ export class Toolbox {
     backstop.addEventListener('abort', giveUp);
     this.#running.add(answer);
 
-    withDeadline(clock, DEADLINE, () => this.#run(tool, args)).then(resolve, (error: unknown) => {
+    const priority = tool.priority ?? (tool.effect === 'add' || tool.effect === 'change');
+    const run = () => withPriority(priority, () => this.#run(tool, args));
+    withDeadline(clock, DEADLINE, run).then(resolve, (error: unknown) => {
       resolve(errorResult(explain(error, log)));
     });
     const result = await answer;

@@ -253,6 +253,6 @@ for (const [name, temporaryStore, options] of [
 
     const { throttle, requests } = graph.microsoft;
     assert.equal(throttle.refused, 0);
-    assert.ok(requests.length >= 400 - 4 * 10, `${requests.length} requests`);
+    assert.ok(requests.length >= 360 - 4 * 10, `${requests.length} requests`);
   });
 }

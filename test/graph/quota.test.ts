@@ -1,15 +1,20 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { test, type TestContext } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
 import * as fc from 'fast-check';
 import { HOUR, MINUTE, SECOND, systemClock } from '../../src/core/clock.ts';
 import { withDeadline } from '../../src/core/deadline.ts';
 import { ignoreFailure } from '../../src/core/failure.ts';
+import { withPriority } from '../../src/core/priority.ts';
 import { RequestBudget } from '../../src/graph/limits/request-budget.ts';
 import { Gate } from '../../src/graph/limits/gate.ts';
+import { claimSlots, slotsAllowed } from '../../src/graph/limits/slots.ts';
 import { failureOf, held, refuse, rows, scriptedGraph } from './scripted-graph.ts';
 
-const read = (gate: Gate, budget?: RequestBudget, path = '/x') => gate.send({ kind: 'read', path }, budget);
+/** As for one page, or with a budget as for a sync. */
+const read = (gate: Gate, budget?: RequestBudget, path = '/x') =>
+  withPriority(true, () => gate.send({ kind: 'read', path }, budget));
+const scan = (gate: Gate) => gate.send({ kind: 'read', path: '/scan' });
 const together = (count: number, work: () => Promise<unknown>) =>
   Promise.all(Array.from({ length: count }, work));
 async function inTurn(count: number, work: () => Promise<unknown>) {
@@ -21,7 +26,14 @@ const busiest = (requests: { at: number }[], length: number) =>
     ...requests.map((first) => requests.filter(({ at }) => at >= first.at && at < first.at + length).length),
   );
 
-test('the whole hour can be used, ten requests to a write, and it slides', async () => {
+/** Stops the real time by which slots are renewed, so that only requests cause writes. */
+function stopRealTime(context: TestContext) {
+  const now = systemClock.now();
+  context.mock.method(systemClock, 'now', () => now);
+}
+
+test('the whole hour can be used, ten requests to a write, and it slides', async (context) => {
+  stopRealTime(context);
   await using graph = await scriptedGraph();
   const { gate, clock, server } = graph;
   const start = clock.now();
@@ -37,11 +49,12 @@ test('the whole hour can be used, ten requests to a write, and it slides', async
   assert.equal((await gate.quota()).left, 120);
 });
 
-test('very high limits cost next to no writes', async () => {
+test('very high limits cost next to no writes', async (context) => {
+  stopRealTime(context);
   await using graph = await scriptedGraph({ perMinute: 100_000, perHour: 100_000 });
-  await inTurn(1000, () => read(graph.gate));
-  assert.equal(graph.storeState.writes, 2);
-  assert.equal((await graph.gate.quota()).left, 99_000);
+  await inTurn(200, () => read(graph.gate));
+  assert.equal(graph.storeState.writes, 1);
+  assert.equal((await graph.gate.quota()).left, 99_800);
 });
 
 test('closing gives back what was not used, and a kill over-counts a little', async () => {
@@ -53,12 +66,17 @@ test('closing gives back what was not used, and a kill over-counts a little', as
   });
   assert.equal((await graph.gate.quota()).left, 395);
 
-  await read(new Gate(graph.options));
+  const killed = held();
+  graph.server.script.push(killed.hold);
+  const unanswered = read(new Gate(graph.options));
+  await killed.arrived;
   assert.equal((await graph.gate.quota()).left, 391);
 
   const { writes } = graph.storeState;
   await graph.gate.close();
   assert.equal(graph.storeState.writes, writes, 'a gate that sent nothing writes nothing');
+  killed.release();
+  await unanswered;
 });
 
 test('no mix of instances, kills, closes and pauses passes a limit', async () => {
@@ -105,6 +123,20 @@ test('background work leaves a quarter of the minute and of the hour', async () 
     backgroundResumesAt: start + HOUR,
   });
   await inTurn(100, () => read(gate));
+});
+
+test('other calls leave a tenth of the hour to writes and single pages', async () => {
+  await using graph = await scriptedGraph({ perHour: 50 });
+  const { gate, clock } = graph;
+  const opensAt = clock.now() + HOUR;
+  await inTurn(45, () => scan(gate));
+
+  const failure = await failureOf(scan(gate));
+  assert.deepEqual([failure.code, failure.retryAt], ['throttled', opensAt]);
+  assert.match(failure.message, /the last 5 are kept for writes/);
+  await gate.send({ kind: 'write', method: 'DELETE', path: '/x' });
+  await inTurn(4, () => read(gate));
+  assert.match((await failureOf(read(gate))).message, /limit of 50 requests an hour is reached/);
 });
 
 test('a budget counts retries, and is not overdrawn by requests sent together', async () => {
@@ -181,6 +213,33 @@ test('one instance has four requests under way, and two have five', async () => 
   first.release();
   second.release();
   await Promise.all([busy, alsoBusy]);
+});
+
+test('any number of instances have five under way, and idle ones give theirs up', async () => {
+  await using graph = await scriptedGraph();
+  const { server } = graph;
+  const slow = held(5);
+  server.otherwise = slow.hold;
+  const gates = Array.from({ length: 8 }, () => new Gate(graph.options));
+  const all = Promise.all(gates.map((gate) => together(2, () => read(gate))));
+  await slow.arrived;
+  for (const gate of gates) await gate.quota();
+  slow.release();
+  await all;
+  assert.deepEqual([server.requests.length, server.mostAtOnce], [16, 5]);
+});
+
+test('slots are dealt out evenly, and first to those that have waited longest', () => {
+  const holder = (owner: string, slots: number) => ({ owner, ...claimSlots(slots, 4, undefined) });
+  const self = { owner: 'self', waitingSince: null };
+  assert.equal(slotsAllowed(self, []), 4);
+  assert.equal(slotsAllowed(self, [holder('a', 4)]), 1);
+  assert.equal(slotsAllowed(self, [holder('a', 1)]), 2);
+  assert.equal(slotsAllowed(self, [{ ...holder('killed', 4), slotsUntil: systemClock.now() }]), 4);
+
+  const others = [...['t', 'u', 'v', 'w'].map((owner) => holder(owner, 1)), holder('waiting', 0)];
+  assert.equal(slotsAllowed({ ...self, owner: 'z' }, others), 0);
+  assert.equal(slotsAllowed({ owner: 'z', waitingSince: 1 }, others), 1);
 });
 
 test('a 429 stops every instance for minutes, and for longer when it repeats', async () => {

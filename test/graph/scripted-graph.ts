@@ -45,18 +45,21 @@ export function held(count = 1, reply = rows([])) {
 
 /** A loopback server that gives the answers in `script` in turn, for replies that the simulator never sends. */
 export async function scriptedServer(clock = new TestClock()) {
-  const far = { requests: [] as Seen[], script: [] as Answer[], otherwise: rows([]) };
+  const state = { requests: [] as Seen[], script: [] as Answer[], otherwise: rows([]), mostAtOnce: 0 };
+  let open = 0;
   const server = createServer((incoming, response) => {
     const { method = '', url: path = '', headers } = incoming;
+    state.mostAtOnce = Math.max(state.mostAtOnce, ++open);
+    response.once('close', () => open--);
     response.setHeader('date', new Date(clock.now()).toUTCString());
     void buffer(incoming).then((body) => {
       const request = { method, path, headers, body, at: clock.now() };
-      far.requests.push(request);
-      return (far.script.shift() ?? far.otherwise)(response, request);
+      state.requests.push(request);
+      return (state.script.shift() ?? state.otherwise)(response, request);
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  return Object.assign(far, {
+  return Object.assign(state, {
     origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     async [Symbol.asyncDispose]() {
       server.closeAllConnections();

@@ -47,17 +47,23 @@ async function startEmulator({ java, jar }: { java: string; jar: string }, stopp
     killSignal: 'SIGKILL',
   });
 
-  return new Promise<string>((resolve, reject) => {
+  await new Promise<void>((resolve, reject) => {
     let output = '';
     const watch = (chunk: Buffer) => {
       output = (output + chunk.toString()).slice(-2000);
-      if (output.includes('is now running')) resolve(`127.0.0.1:${port}`);
+      if (output.includes('is now running')) resolve();
     };
     emulator.stdout.on('data', watch);
     emulator.stderr.on('data', watch);
     emulator.once('error', reject);
     emulator.once('close', () => reject(new Error(`It stopped with: ${output}`)));
   });
+
+  // Its first write and read load many classes. On a busy machine that takes longer than the store waits.
+  const document = `http://127.0.0.1:${port}/v1/projects/demo-warm-up/databases/(default)/documents/warm/up`;
+  await fetch(document, { method: 'PATCH', body: '{}', headers: { 'content-type': 'application/json' } });
+  await fetch(document);
+  return `127.0.0.1:${port}`;
 }
 
 /**

@@ -1,6 +1,8 @@
-import { Failure } from '../../core/failure.ts';
+import type { Failure } from '../../core/failure.ts';
+import { hasPriority } from '../../core/priority.ts';
 import type { Tokens } from '../../microsoft/tokens.ts';
-import type { RequestBudget } from './request-budget.ts';
+import { shareOf, type Lane } from './lanes.ts';
+import { budgetSpent, type RequestBudget } from './request-budget.ts';
 import { BaseUrl } from '../base-url.ts';
 import { SectionDrive } from '../drive/section-drive.ts';
 import { GraphFailure, tryAgainAt } from '../failure.ts';
@@ -11,7 +13,7 @@ import { Quota, type QuotaOptions, type QuotaStatus, type Refusal } from './quot
 import { errorOf, retryAfter } from '../replies.ts';
 import { canWait, withRetries } from '../retry.ts';
 import { SharePointClient } from '../sharepoint/client.ts';
-import { Slots, type Lane } from './slots.ts';
+import { RequestQueue } from './request-queue.ts';
 import { exchange, type Outgoing, type Reply } from '../transport.ts';
 
 interface GateOptions extends QuotaOptions {
@@ -34,7 +36,7 @@ export class Gate {
   readonly forms: QueryFallbacks;
   readonly #options: GateOptions;
   readonly #quota: Quota;
-  readonly #slots: Slots;
+  readonly #queue: RequestQueue;
   readonly #time: GraphTime;
 
   constructor(options: GateOptions) {
@@ -43,17 +45,18 @@ export class Gate {
     this.drive = new SectionDrive(options, this.files.limits);
     this.forms = new QueryFallbacks(options);
     this.#options = options;
-    this.#quota = new Quota(options);
-    this.#slots = new Slots(options.clock, () => this.#quota.slots);
+    this.#queue = new RequestQueue(options.clock, () => this.#quota.capacity);
+    this.#quota = new Quota(options, this.#queue);
     this.#time = new GraphTime(options.clock, options.log);
   }
 
-  /** Resolves to a 2xx reply. With a budget the request is background work, which yields to tool calls. */
+  /** Resolves to a 2xx reply. With a `budget` the request is background work, which waits for tool calls. */
   async send({ path, beta, ...rest }: GateRequest, budget?: RequestBudget): Promise<Reply> {
     const request = { ...rest, url: this.base.resolve(path, { beta }), cancelled: budget?.cancelled };
     const write = request.kind === 'write';
+    const lane = laneOf(write, budget);
     return withRetries({ ...this.#options, service: 'onenote', write }, (token) =>
-      this.#admit(budget, () => this.#exchange(request, token)),
+      this.#admit(lane, budget, () => this.#exchange(request, token)),
     );
   }
 
@@ -72,23 +75,22 @@ export class Gate {
     return this.#quota.close();
   }
 
-  async #admit(budget: RequestBudget | undefined, send: () => Promise<Reply>): Promise<Reply> {
+  async #admit(lane: Lane, budget: RequestBudget | undefined, send: () => Promise<Reply>): Promise<Reply> {
     const { clock } = this.#options;
-    const lane = budget ? 'background' : 'tool';
     for (;;) {
-      const outcome = await this.#slots.run(lane, async () => {
-        if (budget?.take() === false) throw allowanceSpent();
-        const turn = await this.#quota.take(lane, this.#slots.held);
-        if ('end' in turn) return send().finally(turn.end);
+      const outcome = await this.#queue.run(lane, budget?.cancelled, async () => {
+        if (budget?.take() === false) throw budgetSpent();
+        const decision = await this.#quota.take(lane);
+        if ('end' in decision) return send().finally(decision.end);
         budget?.giveBack();
-        return turn;
+        return decision;
       });
       if ('status' in outcome) return outcome;
       if (outcome.limit === 'slots') continue;
       const wait = outcome.until - clock.now();
       if (outcome.limit !== 'minute' || !canWait(clock, wait)) throw this.#refused(outcome, lane);
       await clock.sleep(wait, budget?.cancelled).catch(() => {
-        throw allowanceSpent();
+        throw budgetSpent();
       });
     }
   }
@@ -97,7 +99,7 @@ export class Gate {
     const { clock, log } = this.#options;
     const sentAt = clock.now();
     const reply = await exchange(request, { service: 'OneNote', clock, token }).catch((error: unknown) => {
-      throw request.cancelled?.aborted ? allowanceSpent() : error;
+      throw request.cancelled?.aborted ? budgetSpent() : error;
     });
     this.#time.observe(reply.headers.get('date'), sentAt);
     if (reply.ok) return reply;
@@ -112,7 +114,7 @@ export class Gate {
     // The slot is still held, so no waiting request goes out before the cool-down stands.
     const until = await this.#quota.coolDown(retryAt);
     log.warn({ event: 'graph-throttled', service: 'onenote', graphCode, waitMs: until - clock.now() });
-    throw this.#refused({ limit: 'cool-down', until }, 'tool', { status, graphCode });
+    throw this.#refused({ limit: 'cool-down', until }, 'priority', { status, graphCode });
   }
 
   #refused({ limit, until }: Refusal, lane: Lane, reply?: { status: number; graphCode?: string }): Failure {
@@ -123,6 +125,11 @@ export class Gate {
       const what = "The rest of this hour's OneNote requests is kept for tool calls.";
       return new GraphFailure(['budget_spent', what, next], details);
     }
+    if (limit === 'hour' && lane === 'ordinary') {
+      const reserve = perHour - shareOf(perHour, lane);
+      const what = `OneNote allows ${perHour} requests an hour, and the last ${reserve} are kept for writes and for reading single pages.`;
+      return new GraphFailure(['throttled', what, next], details);
+    }
     const used = limit === 'hour' ? `${perHour} requests an hour` : `${perMinute} requests a minute`;
     const what =
       limit === 'cool-down'
@@ -132,5 +139,7 @@ export class Gate {
   }
 }
 
-const allowanceSpent = (): Failure =>
-  new Failure('budget_spent', 'This run has used its OneNote requests.', 'The next run continues from here.');
+function laneOf(isWrite: boolean, budget: RequestBudget | undefined): Lane {
+  if (budget) return 'background';
+  return isWrite || hasPriority() ? 'priority' : 'ordinary';
+}

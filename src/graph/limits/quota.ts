@@ -1,21 +1,22 @@
 import pLimit from 'p-limit';
 import { HOUR, MINUTE, SECOND, type Clock } from '../../core/clock.ts';
-import type { Log } from '../../core/log.ts';
+import { withoutDeadline } from '../../core/deadline.ts';
+import { logBug, type Log } from '../../core/log.ts';
 import type { Store } from '../../store/store.ts';
-import { UsageStore, type Reservation, type Usage } from './usage-store.ts';
-import type { Lane } from './slots.ts';
-import { countIn, fallsTo } from './tally.ts';
 import { timeouts } from '../transport.ts';
+import { shareOf, type Lane } from './lanes.ts';
+import type { RequestQueue } from './request-queue.ts';
+import { countIn, fallsTo } from './sliding-window.ts';
+import { claimSlots, isLive, isSafeToUse, needsRenewal, slotsAllowed } from './slots.ts';
+import { UsageStore, type Reservation, type Usage } from './usage-store.ts';
 
-/** OneNote serves five requests at once. No instance takes them all, so a second one always finds a slot. */
-const SLOTS_IN_ALL = 5;
-const SLOTS_PER_INSTANCE = 4;
-export const BACKGROUND_SHARE = 3 / 4;
 /** A second more than Graph's minute, for the clocks of different instances. */
 const SHORT_WINDOW = MINUTE + SECOND;
-/** How long a block can be spent. It is held longer, until the last request sent under it must have ended. */
-const BLOCK_LIFE = 2 * MINUTE;
-const SMALLEST_BLOCK = 4;
+/** How long a reservation can be spent. It counts for longer, until the last request under it must have ended. */
+const RESERVATION_LIFE = 2 * MINUTE;
+const SMALLEST_RESERVATION = 4;
+/** How often an instance that holds or wants slots looks whether to renew them, ask again or give them up. */
+const UPKEEP_INTERVAL = SECOND / 2;
 /** OneNote names no time with its 429, and a block can last most of an hour. */
 const FIRST_COOL_DOWN = 5 * MINUTE;
 const LONGEST_COOL_DOWN = 40 * MINUTE;
@@ -44,65 +45,75 @@ export interface Refusal {
 }
 
 /**
- * Decides whether a request may go now. Requests are reserved in the store a block ahead, so a killed process
- * is over-counted by part of a block and never under-counted, and nothing is written after a reply.
+ * Decides whether a request may go now. Requests and slots are reserved in the store ahead of use, several to a
+ * write. So a killed process is over-counted and never under-counted, and no reply waits for a write.
  */
 export class Quota {
   readonly #options: QuotaOptions;
   readonly #clock: Clock;
-  readonly #ledger: UsageStore;
-  readonly #inTurn = pLimit(1);
-  #block: Reservation | undefined;
-  #used = false;
+  readonly #queue: RequestQueue;
+  readonly #shared: UsageStore;
+  readonly #oneAtATime = pLimit(1);
+  #reservation: Reservation | undefined;
+  #hasSent = false;
+  /** Set while this instance has requests, or had them a moment ago. */
+  #upkeep: NodeJS.Timeout | undefined;
+  /** The most slots that were wanted since the last upkeep. */
+  #peakDemand = 0;
 
-  constructor(options: QuotaOptions) {
+  constructor(options: QuotaOptions, queue: RequestQueue) {
     this.#options = options;
     this.#clock = options.clock;
-    this.#ledger = new UsageStore(options);
+    this.#queue = queue;
+    this.#shared = new UsageStore(options);
   }
 
-  /** How many requests this instance may have under way, given what the others hold. */
-  get slots(): number {
-    return this.#slotsIn(this.#ledger.books);
+  /** How many requests may leave the queue. After a pause one always may, and finds out what the others hold. */
+  get capacity(): number {
+    return Math.max(this.#upkeep ? 0 : 1, this.#slotsAllowedNow());
   }
 
-  /** Counts one request, or says what stands in its way. `demand` is how many this instance wants at once. */
-  take(lane: Lane, demand: number): Promise<Refusal | { end: () => void }> {
-    return this.#inTurn(async () => {
+  /** Counts one request, or says what stands in its way. */
+  take(lane: Lane): Promise<Refusal | { end: () => void }> {
+    return this.#oneAtATime(async () => {
+      this.#peakDemand = this.#slotsWanted();
+      this.#upkeep ??= withoutDeadline(() => setTimeout(() => this.#runUpkeep(), UPKEEP_INTERVAL));
       // A refusal may be out of date, and a tool call is worth one read to learn of another instance's 429.
-      if (this.#refusal(lane) || (lane === 'tool' && this.#covered())) await this.#ledger.load();
+      const isWorthARead = this.#refusal(lane) || (lane !== 'background' && this.#isReserved());
+      if (isWorthARead && !this.#shared.offline) await this.#shared.load();
       for (;;) {
         const refusal = this.#refusal(lane);
         if (refusal) return refusal;
-        if (this.#covered()) break;
-        this.#block = await this.#ledger.settle((books) => this.#nextBlock(books, demand));
+        if (this.#shared.offline || this.#isReserved()) break;
+        await this.#reserve();
       }
-      if (this.#block) this.#block.count--;
-      this.#used = true;
-      return { end: this.#ledger.begin() };
+      const held = this.#reservation;
+      this.#reservation = held && { ...held, count: held.count - 1, waitingSince: null };
+      this.#hasSent = true;
+      return { end: this.#shared.begin() };
     });
   }
 
   /** Starts a cool-down, twice the last one if that ended within the hour, and resolves to its end. */
   coolDown(notBefore = 0): Promise<number> {
-    return this.#inTurn(async () => {
+    return this.#oneAtATime(async () => {
       const now = this.#clock.now();
-      const last = this.#ledger.books.coolDown;
+      const last = this.#shared.usage.coolDown;
       // Requests that were under way together are refused together, and count as one refusal.
       if (last.until > now) return last.until;
       const repeats = last.until > now - HOUR ? last.repeats + 1 : 0;
       const until = Math.max(notBefore, now + Math.min(FIRST_COOL_DOWN * 2 ** repeats, LONGEST_COOL_DOWN));
-      this.#ledger.coolDown({ until, repeats });
-      await this.#giveBack();
+      this.#shared.coolDown({ until, repeats });
+      await this.#release();
       return until;
     });
   }
 
   status(): Promise<QuotaStatus> {
-    return this.#inTurn(async () => {
-      await this.#ledger.load();
+    return this.#oneAtATime(async () => {
+      if (!this.#shared.offline) await this.#shared.load();
       const now = this.#clock.now();
-      const { spendings, coolDown } = this.#ledger.books;
+      const { spendings, coolDown } = this.#shared.usage;
       const { perHour, perMinute } = this.#options;
       const spent = countIn(spendings, HOUR, now);
       const share = shareOf(perHour, 'background');
@@ -119,69 +130,121 @@ export class Quota {
   }
 
   close(): Promise<void> {
-    return this.#inTurn(async () => {
-      if (this.#used || this.#block) await this.#giveBack();
-      this.#used = false;
+    return this.#oneAtATime(async () => {
+      this.#stopUpkeep();
+      if (this.#reservation || this.#shared.hasUnsaved) await this.#release();
     });
   }
 
-  async #giveBack(): Promise<void> {
-    this.#block = undefined;
-    await this.#ledger.settle(() => ({
+  #runUpkeep(): void {
+    void this.#oneAtATime(async () => {
+      if (!this.#upkeep) return;
+      const isIdle = this.#slotsWanted() === 0;
+      if (isIdle) this.#stopUpkeep();
+      try {
+        if (!isIdle) await this.#keepSlots();
+        else if (this.#reservation) await this.#release();
+      } catch (error) {
+        logBug(this.#options.log, error);
+      }
+      this.#peakDemand = this.#queue.demand;
+      this.#upkeep?.refresh();
+      this.#queue.startWaiting();
+    });
+  }
+
+  #stopUpkeep(): void {
+    clearTimeout(this.#upkeep);
+    this.#upkeep = undefined;
+  }
+
+  /** Renews the slots of requests that take long, and asks for more while requests wait. */
+  async #keepSlots(): Promise<void> {
+    if (this.#shared.offline && !this.#othersAreSending()) return;
+    const held = this.#reservation;
+    const { demand } = this.#queue;
+    if (!held || needsRenewal(held) || this.#holdsTooMany(held) || demand > held.slotsWanted)
+      await this.#reserve();
+    else if (demand > held.slots) await this.#shared.load();
+  }
+
+  async #reserve(): Promise<void> {
+    this.#reservation = await this.#shared.flush((usage) => {
+      const wanted = this.#slotsWanted();
+      const slots = Math.max(this.#shared.underWay, Math.min(wanted, this.#slotsAllowed(usage)));
+      return {
+        count: slots === 0 ? 0 : this.#requestsToReserve(usage),
+        at: this.#clock.now() + RESERVATION_LIFE + timeouts.download,
+        ...claimSlots(slots, wanted, this.#reservation),
+      };
+    });
+  }
+
+  /** Gives back all that the requests under way do not need. */
+  async #release(): Promise<void> {
+    const { underWay } = this.#shared;
+    const kept = await this.#shared.flush(() => ({
       count: 0,
-      slots: this.#ledger.underWay,
       at: this.#clock.now() + timeouts.download,
+      ...claimSlots(underWay, underWay, undefined),
     }));
+    this.#reservation = underWay > 0 ? kept : undefined;
   }
 
   #refusal(lane: Lane): Refusal | undefined {
     const now = this.#clock.now();
-    const books = this.#ledger.books;
+    const { spendings, coolDown } = this.#shared.usage;
     const { perHour, perMinute } = this.#options;
     const limits: Refusal[] = [
-      { limit: 'cool-down', until: books.coolDown.until },
-      { limit: 'hour', until: fallsTo(shareOf(perHour, lane) - 1, books.spendings, HOUR, now) },
-      { limit: 'minute', until: fallsTo(shareOf(perMinute, lane) - 1, books.spendings, SHORT_WINDOW, now) },
+      { limit: 'cool-down', until: coolDown.until },
+      { limit: 'hour', until: fallsTo(shareOf(perHour, lane) - 1, spendings, HOUR, now) },
+      { limit: 'minute', until: fallsTo(shareOf(perMinute, lane) - 1, spendings, SHORT_WINDOW, now) },
     ];
-    const crowded = this.#ledger.underWay >= this.#slotsIn(books);
-    return limits.find(({ until }) => until > now) ?? (crowded ? { limit: 'slots', until: now } : undefined);
+    const isFull = this.#shared.underWay >= this.#slotsAllowedNow();
+    return limits.find(({ until }) => until > now) ?? (isFull ? { limit: 'slots', until: now } : undefined);
   }
 
   /** Whether one more request can go without a write to the store. */
-  #covered(): boolean {
-    if (this.#ledger.offline) return true;
-    if (!this.#block) return false;
-    const { count, slots, at } = this.#block;
-    return count > 0 && this.#ledger.underWay < slots && this.#clock.now() < at - timeouts.download;
+  #isReserved(): boolean {
+    const held = this.#reservation;
+    if (!held || held.count <= 0 || this.#clock.now() >= held.at - timeouts.download) return false;
+    return this.#shared.underWay < held.slots && isSafeToUse(held) && !this.#holdsTooMany(held);
   }
 
-  #nextBlock(books: Usage, demand: number): Reservation {
+  /** Whether another instance is waiting for a slot that this one holds and is not using. */
+  #holdsTooMany({ slots }: Reservation): boolean {
+    return slots > Math.max(this.#shared.underWay, this.#slotsAllowed(this.#shared.usage));
+  }
+
+  #requestsToReserve({ spendings, coolDown }: Usage): number {
     const now = this.#clock.now();
     const { perHour, perMinute } = this.#options;
     // Ten at the default limits, and in proportion above them. A process that may be short-lived starts with less.
     const fullSize = Math.min(perHour / 40, perMinute / 12);
-    const size = Math.max(SMALLEST_BLOCK, Math.floor(this.#used ? fullSize : fullSize / 3));
+    const size = Math.max(SMALLEST_RESERVATION, Math.floor(this.#hasSent ? fullSize : fullSize / 3));
     const room = Math.min(
-      perHour - countIn(books.spendings, HOUR, now),
-      perMinute - countIn(books.spendings, SHORT_WINDOW, now),
+      perHour - countIn(spendings, HOUR, now),
+      perMinute - countIn(spendings, SHORT_WINDOW, now),
     );
-    return {
-      count: books.coolDown.until > now ? 0 : Math.max(0, Math.min(size, room)),
-      slots: Math.min(this.#slotsIn(books), Math.max(2, demand)),
-      at: now + BLOCK_LIFE + timeouts.download,
-    };
+    return coolDown.until > now ? 0 : Math.max(0, Math.min(size, room));
   }
 
-  #slotsIn({ otherBlocks }: Usage): number {
-    const now = this.#clock.now();
-    const taken = otherBlocks.reduce((sum, { at, slots }) => (at > now ? sum + slots : sum), 0);
-    // Never none: a block does not show whether its holder is busy, idle or killed. So a newcomer that finds
-    // all five taken makes a sixth, until the holders next read the ledger and take fewer.
-    return Math.max(1, Math.min(SLOTS_PER_INSTANCE, SLOTS_IN_ALL - taken));
+  #slotsWanted(): number {
+    return Math.max(this.#peakDemand, this.#queue.demand);
   }
-}
 
-/** Background work stops once a window is three quarters full, whoever filled it. */
-function shareOf(limit: number, lane: Lane): number {
-  return lane === 'tool' ? limit : Math.max(1, Math.floor(limit * BACKGROUND_SHARE));
+  #slotsAllowed({ others }: Usage): number {
+    const waitingSince = this.#reservation?.waitingSince ?? null;
+    return slotsAllowed({ owner: this.#shared.owner, waitingSince }, others);
+  }
+
+  /** Without the store no slot can be claimed. So an instance uses one, and none while others may be using all. */
+  #slotsAllowedNow(): number {
+    if (!this.#shared.offline) return this.#slotsAllowed(this.#shared.usage);
+    return this.#othersAreSending() ? 0 : 1;
+  }
+
+  #othersAreSending(): boolean {
+    return this.#shared.usage.others.some(isLive);
+  }
 }

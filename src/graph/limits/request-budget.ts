@@ -1,3 +1,8 @@
+import { Failure } from '../../core/failure.ts';
+
+export const budgetSpent = (): Failure =>
+  new Failure('budget_spent', 'This run has used its OneNote requests.', 'The next run continues from here.');
+
 /** The requests that one piece of background work may send. Retries, paging and 401 repeats all count. */
 export class RequestBudget {
   readonly #limit: number;

@@ -1,62 +1,63 @@
-import type { Clock } from '../../core/clock.ts';
-import { timeLeft } from '../../core/deadline.ts';
-import { outOfTime } from '../transport.ts';
+// How the instances that share a store divide the five requests that OneNote serves at once. A slot is the right
+// to have one request open. Connections are open in real time, so slots are timed by the system's clock.
+import { isWaiting, SECOND, systemClock } from '../../core/clock.ts';
 
-/** A tool call has someone waiting for it; background work does not. */
-export type Lane = 'tool' | 'background';
+const SLOTS_IN_ALL = 5;
+/** One fewer, so that a second instance need not wait. */
+export const SLOTS_PER_INSTANCE = 4;
 
-/** Limits requests under way. Tool calls go first, and background work leaves them a slot if there are two. */
-export class Slots {
-  readonly #clock: Clock;
-  readonly #capacity: () => number;
-  readonly #held = { tool: 0, background: 0 };
-  readonly #waiting = { tool: new Set<() => void>(), background: new Set<() => void>() };
+/** How long a claim lasts, and so how long a killed instance keeps its slots. */
+const CLAIM_LIFE = 10 * SECOND;
+const RENEW_AFTER = 3 * SECOND;
 
-  constructor(clock: Clock, capacity: () => number) {
-    this.#clock = clock;
-    this.#capacity = capacity;
-  }
+/** What an instance has told the others, in the store. */
+export interface SlotClaim {
+  slots: number;
+  slotsWanted: number;
+  slotsUntil: number;
+  /** When it was left without a slot. It keeps this place in line until it has sent a request. */
+  waitingSince: number | null;
+}
 
-  get held(): number {
-    return this.#held.tool + this.#held.background;
-  }
+type Claimant = Pick<SlotClaim, 'slotsWanted' | 'waitingSince'> & { owner: string };
 
-  /** Runs `work` in a slot, or fails when the deadline passes before one is free. */
-  async run<T>(lane: Lane, work: () => Promise<T>): Promise<T> {
-    await this.#acquire(lane);
-    try {
-      if (timeLeft(this.#clock) <= 0) throw outOfTime();
-      return await work();
-    } finally {
-      this.#held[lane]--;
-      this.#fill();
-    }
-  }
+const isYoungerThan = (age: number, { slotsUntil }: SlotClaim): boolean =>
+  isWaiting(slotsUntil - CLAIM_LIFE + age, age, systemClock.now());
 
-  #acquire(lane: Lane): Promise<void> {
-    const { promise, resolve, reject } = Promise.withResolvers<void>();
-    const queue = this.#waiting[lane];
-    queue.add(resolve);
-    this.#fill();
-    const patience = timeLeft(this.#clock);
-    if (queue.has(resolve) && patience < Infinity) {
-      this.#clock.timeout(patience).addEventListener('abort', () => {
-        if (queue.delete(resolve)) reject(outOfTime());
-      });
-    }
-    return promise;
-  }
+export const isLive = (claim: SlotClaim): boolean => isYoungerThan(CLAIM_LIFE, claim);
 
-  #fill(): void {
-    const capacity = this.#capacity();
-    const share = { tool: capacity, background: Math.max(1, capacity - 1) };
-    for (const lane of ['tool', 'background'] as const) {
-      for (const start of this.#waiting[lane]) {
-        if (this.held >= capacity || this.#held[lane] >= share[lane]) break;
-        this.#waiting[lane].delete(start);
-        this.#held[lane]++;
-        start();
-      }
-    }
-  }
+export const needsRenewal = (claim: SlotClaim): boolean => !isYoungerThan(RENEW_AFTER, claim);
+
+/** Whether a request that starts now leaves time to renew the claim. */
+export const isSafeToUse = (claim: SlotClaim): boolean => isYoungerThan(2 * RENEW_AFTER, claim);
+
+export function claimSlots(slots: number, slotsWanted: number, previous: SlotClaim | undefined): SlotClaim {
+  const now = systemClock.now();
+  const isLeftOut = slots === 0 && slotsWanted > 0;
+  return {
+    slots,
+    slotsWanted,
+    slotsUntil: slotsWanted > 0 ? now + CLAIM_LIFE : 0,
+    waitingSince: previous?.waitingSince ?? (isLeftOut ? now : null),
+  };
+}
+
+/** The most slots that `self` may hold: its fair share, as far as the `others` have left that free. */
+export function slotsAllowed(self: Omit<Claimant, 'slotsWanted'>, others: (SlotClaim & Claimant)[]): number {
+  const live = others.filter(isLive);
+  const free = SLOTS_IN_ALL - live.reduce((sum, { slots }) => sum + slots, 0);
+  const share = dealOut([{ ...self, slotsWanted: SLOTS_PER_INSTANCE }, ...live]).filter(
+    ({ owner }) => owner === self.owner,
+  );
+  return Math.max(0, Math.min(free, share.length));
+}
+
+/** Who gets each slot, when they are dealt out one a round. The longest wait comes first, so nobody starves. */
+function dealOut(claimants: Claimant[]): Claimant[] {
+  const waited = ({ waitingSince }: Claimant): number => waitingSince ?? Number.MAX_SAFE_INTEGER;
+  const inOrder = claimants.toSorted((a, b) => waited(a) - waited(b) || (a.owner < b.owner ? -1 : 1));
+  const rounds = Array.from({ length: SLOTS_PER_INSTANCE }, (_, round) =>
+    inOrder.filter(({ slotsWanted }) => slotsWanted > round),
+  );
+  return rounds.flat().slice(0, SLOTS_IN_ALL);
 }

@@ -6,50 +6,58 @@ import { ignoreFailure } from '../../core/failure.ts';
 import type { Log } from '../../core/log.ts';
 import { readStored, versioned } from '../../store/format.ts';
 import type { Fields, Store } from '../../store/store.ts';
-import { compact, type Spending } from './tally.ts';
+import { compact, type Spending } from './sliding-window.ts';
+import { isLive, type SlotClaim } from './slots.ts';
 
 /** Long enough to lose a transaction to another instance twice. */
-const STORE_PATIENCE = 5 * SECOND;
+const STORE_TIMEOUT = 5 * SECOND;
 const OUTAGE_PAUSE = 30 * SECOND;
 
 const StoredSpending = z.object({ at: z.number(), count: z.number() });
 
+const StoredReservation = StoredSpending.extend({
+  owner: z.string(),
+  slots: z.number(),
+  slotsWanted: z.number().default(0),
+  slotsUntil: z.number().default(0),
+  waitingSince: z.number().nullable().default(null),
+});
+
 /** A damaged field starts afresh: the count is only a precaution, and whole again within the hour. */
-const StoredLedger = z.object({
+const StoredUsage = z.object({
   spent: z.array(StoredSpending).catch([]),
-  blocks: z.array(StoredSpending.extend({ owner: z.string(), slots: z.number() })).catch([]),
+  /** The reservations, one for each instance. */
+  blocks: z.array(StoredReservation).catch([]),
   coolDown: z.object({ until: z.number(), repeats: z.number() }).catch({ until: 0, repeats: 0 }),
 });
-type Entries = z.infer<typeof StoredLedger>;
-type CoolDown = Entries['coolDown'];
+type StoredUsage = z.infer<typeof StoredUsage>;
+type CoolDown = StoredUsage['coolDown'];
 
-/** Requests, and slots to send them in, that an instance holds until `at`. Others count them all as spent. */
-export interface Reservation extends Spending {
-  slots: number;
-}
+/** Requests that an instance may send, and slots to send them in. The others count them all as spent at `at`. */
+export type Reservation = Spending & SlotClaim;
 
-/** What is spent and held, leaving out the unused part of this instance's own block. */
+/** What is spent and reserved, leaving out the unused part of this instance's own reservation. */
 export interface Usage {
   spendings: Spending[];
-  otherBlocks: Reservation[];
+  others: StoredUsage['blocks'];
   coolDown: CoolDown;
 }
 
-const parse = (fields: Fields | undefined): Entries =>
-  readStored(StoredLedger, fields ?? {}, 'request count');
+const parse = (fields: Fields | undefined): StoredUsage =>
+  readStored(StoredUsage, fields ?? {}, 'request count');
 
 /**
  * The stored record of requests that all instances share, and what this one has yet to add to it. While the
- * store is out, the last record seen and this instance's own count stand in. Run one store operation at a time.
+ * store is down, the last record seen and this instance's own count stand in. Run one store operation at a time.
  */
 export class UsageStore {
+  readonly owner = randomUUID();
   readonly #store: Store;
   readonly #clock: Clock;
   readonly #log: Log;
   readonly #path: string;
-  readonly #owner = randomUUID();
-  #seen = parse(undefined);
-  #coolDown = this.#seen.coolDown;
+  #lastSeen = parse(undefined);
+  #coolDown = this.#lastSeen.coolDown;
   #unsaved: Spending[] = [];
   #underWay = 0;
   #outageUntil = 0;
@@ -65,13 +73,17 @@ export class UsageStore {
     return this.#underWay;
   }
 
+  get hasUnsaved(): boolean {
+    return this.#unsaved.length > 0;
+  }
+
   /** The store failed a moment ago, and requests should not wait for it again yet. */
   get offline(): boolean {
     return this.#clock.now() < this.#outageUntil;
   }
 
-  get books(): Usage {
-    return this.#booksOf(this.#seen, this.#unsaved, this.#underWay);
+  get usage(): Usage {
+    return this.#usageOf(this.#lastSeen, this.#unsaved, this.#underWay);
   }
 
   /** Counts a request. Call the result when it ends, which is the only sure bound on when Graph saw it. */
@@ -89,56 +101,54 @@ export class UsageStore {
   }
 
   async load(): Promise<void> {
-    if (this.offline) return;
-    this.#seen = (await this.#bounded(this.#store.documents.get(this.#path).then(parse))) ?? this.#seen;
+    const stored = await this.#withTimeout(this.#store.documents.get(this.#path).then(parse));
+    this.#lastSeen = stored ?? this.#lastSeen;
   }
 
   /**
-   * Replaces this instance's block by what it really spent and by the new block that `claim` picks from the
-   * current books. Resolves to that block, or to undefined if the store is out.
+   * Stores what this instance really spent, and replaces its reservation by the one that `reserve` picks from the
+   * current usage. Resolves to that reservation, or to undefined if the store is down.
    */
-  async settle(claim: (books: Usage) => Reservation): Promise<Reservation | undefined> {
+  async flush(reserve: (usage: Usage) => Reservation): Promise<Reservation | undefined> {
     const saving = this.#unsaved.splice(0);
     const underWay = this.#underWay;
-    const settled = await this.#bounded(
+    const flushed = await this.#withTimeout(
       this.#store.documents.transact(async (transaction) => {
         const stored = parse(await transaction.get(this.#path));
-        const books = this.#booksOf(stored, saving, underWay);
-        const block = claim(books);
-        const own = { ...block, count: block.count + underWay, owner: this.#owner };
+        const usage = this.#usageOf(stored, saving, underWay);
+        const reservation = reserve(usage);
+        const own = { ...reservation, count: reservation.count + underWay, owner: this.owner };
         const since = this.#clock.now() - HOUR;
-        const entries: Entries = {
+        const updated: StoredUsage = {
           spent: compact([...stored.spent, ...saving], since),
-          blocks: [...this.#othersIn(stored), own].filter(({ at, count }) => at > since && count > 0),
-          coolDown: books.coolDown,
+          blocks: [...usage.others, own].filter(
+            (each) => (each.at > since && each.count > 0) || isLive(each),
+          ),
+          coolDown: usage.coolDown,
         };
-        transaction.set(this.#path, versioned(entries));
-        return { entries, block };
+        transaction.set(this.#path, versioned(updated));
+        return { updated, reservation };
       }),
     );
-    if (settled) this.#seen = settled.entries;
+    if (flushed) this.#lastSeen = flushed.updated;
     else this.#unsaved.push(...saving);
-    return settled?.block;
+    return flushed?.reservation;
   }
 
-  #othersIn(entries: Entries): Entries['blocks'] {
-    return entries.blocks.filter(({ owner }) => owner !== this.#owner);
-  }
-
-  #booksOf(entries: Entries, unsaved: Spending[], underWay: number): Usage {
-    const otherBlocks = this.#othersIn(entries);
+  #usageOf(stored: StoredUsage, unsaved: Spending[], underWay: number): Usage {
+    const others = stored.blocks.filter(({ owner }) => owner !== this.owner);
     return {
-      spendings: [...entries.spent, ...otherBlocks, ...unsaved, { at: this.#clock.now(), count: underWay }],
-      otherBlocks,
-      coolDown: entries.coolDown.until > this.#coolDown.until ? entries.coolDown : this.#coolDown,
+      spendings: [...stored.spent, ...others, ...unsaved, { at: this.#clock.now(), count: underWay }],
+      others,
+      coolDown: stored.coolDown.until > this.#coolDown.until ? stored.coolDown : this.#coolDown,
     };
   }
 
-  async #bounded<T>(operation: Promise<T>): Promise<T | undefined> {
-    const tooSlow = once(this.#clock.timeout(STORE_PATIENCE), 'abort').then(() => undefined);
+  async #withTimeout<T>(operation: Promise<T>): Promise<T | undefined> {
+    const tooSlow = once(this.#clock.timeout(STORE_TIMEOUT), 'abort').then(() => undefined);
     const result = await Promise.race([ignoreFailure(operation), tooSlow]);
+    if (!result && !this.offline) this.#log.warn({ event: 'graph-count-unshared' });
     this.#outageUntil = result ? 0 : this.#clock.now() + OUTAGE_PAUSE;
-    if (!result) this.#log.warn({ event: 'graph-count-unshared' });
     return result;
   }
 }

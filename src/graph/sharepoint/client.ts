@@ -56,7 +56,7 @@ export class SharePointClient {
   #send(request: Outgoing): Promise<Reply> {
     const { clock } = this.#options;
     return withRetries({ ...this.#options, service: 'sharepoint', write: false }, (token) =>
-      this.limits.run('tool', async () => {
+      this.limits.run('ordinary', async () => {
         const first = await exchange(request, { service: 'SharePoint', clock, token });
         if (first.ok) return first;
         if (request.kind !== 'download' || !isRedirect(first)) throw this.limits.refused(first);

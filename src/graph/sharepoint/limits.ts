@@ -1,7 +1,8 @@
 import type { Clock } from '../../core/clock.ts';
 import type { Log } from '../../core/log.ts';
 import type { GraphFailure } from '../failure.ts';
-import { Slots, type Lane } from '../limits/slots.ts';
+import type { Lane } from '../limits/lanes.ts';
+import { RequestQueue } from '../limits/request-queue.ts';
 import type { Reply } from '../transport.ts';
 import { sharePointFailure, throttledUntil } from './errors.ts';
 
@@ -11,18 +12,18 @@ const AT_ONCE = 6;
 export class SharePointLimits {
   readonly #clock: Clock;
   readonly #log: Log;
-  readonly #slots: Slots;
+  readonly #queue: RequestQueue;
   #pausedUntil = 0;
 
   constructor({ clock, log }: { clock: Clock; log: Log }) {
     this.#clock = clock;
     this.#log = log;
-    this.#slots = new Slots(clock, () => AT_ONCE);
+    this.#queue = new RequestQueue(clock, () => AT_ONCE);
   }
 
   /** Runs `send` in a slot, or fails as throttled during a pause. */
   run<T>(lane: Lane, send: () => Promise<T>): Promise<T> {
-    return this.#slots.run(lane, () => {
+    return this.#queue.run(lane, undefined, () => {
       const now = this.#clock.now();
       if (this.#pausedUntil > now) throw throttledUntil(this.#pausedUntil, now);
       return send();

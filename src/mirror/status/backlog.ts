@@ -1,5 +1,6 @@
 import { HOUR, MINUTE } from '../../core/clock.ts';
-import { BACKGROUND_SHARE, type QuotaStatus } from '../../graph/limits/quota.ts';
+import { BACKGROUND_SHARE } from '../../graph/limits/lanes.ts';
+import type { QuotaStatus } from '../../graph/limits/quota.ts';
 import type { SyncStatus } from './sync-status.ts';
 
 const USUAL_PAGES_IN_A_SECTION = 8;

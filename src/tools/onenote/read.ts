@@ -26,6 +26,7 @@ export const getPageContent = defineTool({
   description:
     'Reads one page: its text, and as images for you to read, its handwriting over the slides or words that it marks. A long page comes in parts; follow nextCursor until it is null. Pictures and files are listed in resources, for get_attachment.',
   effect: 'read',
+  priority: true,
   showsPictures: true,
   input: z.strictObject({
     pageId,
@@ -107,6 +108,7 @@ export const getAttachment = defineTool({
   description:
     "Shows a page's picture as an image, or reads its Word, Excel, PowerPoint, PDF or text file as Markdown.",
   effect: 'read',
+  priority: true,
   showsPictures: true,
   input: z.strictObject({
     pageId,
@@ -134,6 +136,7 @@ export const saveTranscript = defineTool({
   description:
     "Saves what you read in all of a page's handwriting, so that search_pages finds it. It is kept on this server; OneNote is not changed. Save only what you really saw, and mark unclear words with [?].",
   effect: 'configure',
+  priority: true,
   input: z.strictObject({
     pageId,
     inkVersion: requiredText.describe("get_page_content's ink.version."),

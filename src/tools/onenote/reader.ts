@@ -164,6 +164,7 @@ const getPage = defineTool({
   description:
     'Reads one page as plain text or HTML. Pictures, files and handwriting appear as short markers.',
   effect: 'read',
+  priority: true,
   input: z.strictObject({ pageId, format: Format.default('text'), ...team }),
   output: PageRow.extend({
     format: Format,
@@ -185,6 +186,7 @@ const getPagePreview = defineTool({
   title: 'Preview a page',
   description: "Gives a page's first 300 characters. It costs as much as reading the whole page.",
   effect: 'read',
+  priority: true,
   input: z.strictObject({ pageId, ...team }),
   output: z.object({ pageId: z.string(), previewText: text, hasPreviewImage: z.boolean(), ...freshness }),
   async run(input, { read }: ReaderServices) {
