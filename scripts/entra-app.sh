@@ -15,6 +15,8 @@ Usage: scripts/entra-app.sh [options]
   --single-tenant   Admit only your organization's accounts. Default: any work, school or personal account.
   --read-only       List only the permissions that read, for a server with MCP_READ_ONLY=true.
   --team-notebooks  Also list the permission for the notebooks of sites and groups.
+  --section-files   Also list Files.Read. With it the mirror fills in minutes instead of hours, and gains OneNote's
+                    reading of handwriting and pictures. It opens all your files, though the mirror reads only sections.
   --sharepoint      Also list the permissions that read SharePoint and OneDrive.
   --admin-consent   Grant the listed permissions for the whole organization. Takes an administrator.
   --dry-run         Print each change instead of making it.
@@ -26,15 +28,16 @@ readonly graph=00000003-0000-0000-c000-000000000000
 readonly notes_read=371361e4-b9e2-4a3f-8315-2a301a3b0a3d notes_read_all=dfabfca6-ee36-4db2-8208-7a28381419b3
 readonly notes_write=615e26af-c38a-4150-ae3e-c3b0d4cb1d6a notes_write_all=64ac0503-b4fa-45d9-b544-71a463f05da0
 readonly sites_read_all=205e70e5-aba6-4c52-a976-6d2d46c48043 files_read_all=df85f4d6-205c-4ac5-a5ea-6bf408dba283
+readonly files_read=10465720-29dd-4523-a11a-6a75c743c9d9
 
 name=onenote-mcp public_url=''
-single_tenant=false read_only=false team_notebooks=false sharepoint=false admin_consent=false
+single_tenant=false read_only=false team_notebooks=false section_files=false sharepoint=false admin_consent=false
 
 # One value a line. Under WSL, az may be the Windows program, with its line ends.
 query() { az "$@" --output tsv | tr -d '\r'; }
 
 read_options() {
-  parse_options 'name public-url' 'single-tenant read-only team-notebooks sharepoint admin-consent' "$@"
+  parse_options 'name public-url' 'single-tenant read-only team-notebooks section-files sharepoint admin-consent' "$@"
   need az 'Get it from https://aka.ms/azure-cli, or follow the portal steps in docs/entra-app.md.'
   # az replaces a value that starts with @ by the contents of that file.
   [[ $name && $name != @* ]] || fail '--name must not be empty or start with @.'
@@ -89,6 +92,7 @@ add_permissions() {
     wanted+=("$notes_read_all")
     $read_only || wanted+=("$notes_write_all")
   fi
+  ! $section_files || wanted+=("$files_read")
   ! $sharepoint || wanted+=("$sites_read_all" "$files_read_all")
   for permission in "${wanted[@]}"; do
     [[ $listed == *"$permission"* ]] || missing+=("$permission=Scope")

@@ -6,6 +6,7 @@ import { emptyCloud } from './cloud.ts';
 const notesRead = '371361e4-b9e2-4a3f-8315-2a301a3b0a3d';
 const notesReadWrite = '615e26af-c38a-4150-ae3e-c3b0d4cb1d6a';
 const notesReadAll = 'dfabfca6-ee36-4db2-8208-7a28381419b3';
+const filesRead = '10465720-29dd-4523-a11a-6a75c743c9d9';
 const sharePoint = ['205e70e5-aba6-4c52-a976-6d2d46c48043', 'df85f4d6-205c-4ac5-a5ea-6bf408dba283'];
 const localRedirects = ['http://localhost', 'http://localhost/connect/callback'];
 
@@ -36,6 +37,7 @@ test('later runs add redirects and permissions to the same app, and drop none', 
   tenant.register(['--public-url', 'https://one.example/']);
   const { status, stderr } = tenant.register([
     '--public-url=https://two.example/onenote/mcp',
+    '--section-files',
     '--sharepoint',
   ]);
   assert.equal(status, 0, stderr);
@@ -45,7 +47,7 @@ test('later runs add redirects and permissions to the same app, and drop none', 
     'https://two.example/connect/callback',
     'https://one.example/connect/callback',
   ]);
-  assert.deepEqual(tenant.state('permissions'), [notesRead, notesReadWrite, ...sharePoint]);
+  assert.deepEqual(tenant.state('permissions'), [notesRead, notesReadWrite, filesRead, ...sharePoint]);
 });
 
 test('consent for a read-only app of one tenant covers nothing that writes', () => {

@@ -64,6 +64,17 @@ for (const { name, options, open } of eachStore) {
   });
 }
 
+test('bootstrap says what Files.Read buys and opens, and asks for it only with --section-files', async () => {
+  await using rig = await setUp();
+  assert.match(
+    (await rig.bootstrap([])).stdout,
+    /again with --section-files.*minutes.*opens all your files/s,
+  );
+  const { stdout } = await rig.bootstrap(['--section-files']);
+  assert.match(stdout, /opens all your files.*Permissions: +Notes.ReadWrite, Files.Read\n/s);
+  assert.doesNotMatch(stdout, /again with/);
+});
+
 test('the options add scopes, in their read form under MCP_READ_ONLY', async () => {
   await using rig = await setUp();
   const { stdout } = await rig.bootstrap(['--team-notebooks', '--sharepoint'], {

@@ -37,6 +37,7 @@ test('each endpoint asks for what it needs, and for what is granted already', as
   assert.equal(await asked('main'), 'Notes.ReadWrite');
   assert.equal(await asked('main', { teamNotebooks: true }), 'Notes.ReadWrite Notes.ReadWrite.All');
   assert.equal(await asked('onenote', { teamNotebooks: true }), 'Notes.Read Notes.Read.All');
+  assert.equal(await asked('main', { sectionFiles: true }), 'Notes.ReadWrite Files.Read');
   assert.equal(await asked('sharepoint'), 'Sites.Read.All Files.Read.All');
 
   await playBrowser(await linkFrom(app));
