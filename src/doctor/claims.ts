@@ -69,6 +69,26 @@ const claims = {
     claim: 'A file comes as a 200, or as a 302 to an address that needs no token.',
     ifRefuted: 'read_document and download_file fail. Listings and lists still work.',
   },
+  'section-file-download': {
+    claim: "A section's file can be found in its notebook's folder and downloaded.",
+    ifRefuted:
+      'The mirror fills such sections through the OneNote API, which takes hours for a large account.',
+  },
+  'section-file-parse': {
+    claim: 'Every page of a downloaded section file can be read.',
+    ifRefuted:
+      "What cannot be read comes through the OneNote API, without OneNote's reading of handwriting and pictures.",
+  },
+  'section-file-ids': {
+    claim: "A page's Graph id follows from the id of its object space in the file.",
+    ifRefuted:
+      'Pages are searchable just as soon, but each section costs a listing before its pages are changed or read live.',
+  },
+  'section-file-text': {
+    claim: "A page's text in the file agrees with the text that Graph gives.",
+    ifRefuted:
+      'Search and reads from the mirror may miss text. Set MIRROR_SECTION_FILES=false, and report it.',
+  },
 };
 
 export type Verdicts = Partial<Record<keyof typeof claims, Verdict>>;

@@ -12,6 +12,7 @@ import { factsFrom, type Verdicts } from './claims.ts';
 import { discreetly } from './redact.ts';
 import { contentFacts } from './facts/contents.ts';
 import { listingFacts } from './facts/listings.ts';
+import { sectionFileFacts } from './facts/section-files.ts';
 import { sharePointFacts } from './facts/sharepoint.ts';
 import { treeFacts } from './facts/tree.ts';
 import { checkScopes, checkSettings, checkStore, openExistingStore, renewSignIn } from './installation.ts';
@@ -86,11 +87,11 @@ class Examination {
     const tokens = new SignIn({ ...config, store, clock, log });
     const gate = new WatchedGate({ ...config.graph, tokens, store, clock, log });
     this.#gate = opened.adopt(gate, () => gate.close());
-    await this.#examineOneNote(gate);
+    await this.#examineOneNote(gate, config);
     this.#learn(await sharePointFacts({ gate, tokens, clock }));
   }
 
-  async #examineOneNote(gate: WatchedGate): Promise<void> {
+  async #examineOneNote(gate: WatchedGate, { mirror }: Config): Promise<void> {
     const reader = new OneNoteReader(gate);
     const treeReadAt = this.#clock.now();
     const wholeTree = await this.#check('notebooks', async () => {
@@ -114,6 +115,8 @@ class Examination {
     ]);
     this.#learn(await contentFacts(reader, readings));
     this.#learn(await listingFacts(gate, listings, treeReadAt + skew));
+    const samples = { tree, listings: listings.found, readings: readings.found };
+    this.#learn(await sectionFileFacts(gate.drive, mirror, samples));
   }
 
   async #checkPage(readings: Reading[], [obstacle]: Failure[]): Promise<void> {

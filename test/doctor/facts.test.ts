@@ -24,9 +24,8 @@ test('a Graph that behaves as assumed confirms every fact, under ids that stay',
   assert.deepEqual(
     report.facts.map(({ id }) => id),
     `tree-expand top-with-expand group-expand page-order top-without-next-link section-stamp page-stamp link-guids
-    ink-multipart content-stable ink-whole resource-urls clock-skew sharepoint-search sharepoint-download`.split(
-      /\s+/,
-    ),
+    ink-multipart content-stable ink-whole resource-urls clock-skew sharepoint-search sharepoint-download
+    section-file-download section-file-parse section-file-ids section-file-text`.split(/\s+/),
   );
 });
 
@@ -126,7 +125,8 @@ for (const [id, how, depart] of departures) {
   test(`${id} is refuted, and no other fact, when ${how}`, async () => {
     await using app = await patient(withSharePoint);
     depart(app.microsoft);
-    const { refuted, fact, report } = await app.diagnose();
+    // Some of these departures would refute a fact about section files too.
+    const { refuted, fact, report } = await app.diagnose({ MIRROR_SECTION_FILES: 'false' });
     assert.deepEqual(refuted, [id]);
     assert.ok(fact(id).consequence);
     assert.equal(report.ok, true);

@@ -126,7 +126,7 @@ describe('permission', () => {
     ['no file scope reaches nothing', {}, [false, false]],
     ["Files.Read reaches the user's own", { sectionFiles: true }, [true, false]],
     ["SharePoint's scopes reach every root", { sharepoint: true }, [true, true]],
-  ]) {
+  ] as const) {
     test(`${name}, which is known without a request`, async () => {
       await using rig = await start({ scopes: { ...scopes, teamNotebooks: true } });
       rig.microsoft.clearRequests();

@@ -37,7 +37,7 @@ const isList = (node: ChildNode): boolean => isTag(node) && /^[uo]l$/.test(node.
 const childrenNamed = (parent: Element, name: string): Element[] =>
   getElementsByTagName(name, parent.children, false);
 
-/** Turns a page in Graph's HTML into the objects that OneNote would have stored for it. */
+/** Turns a page in Graph's HTML into the objects that OneNote would have stored for it. Maths becomes plain text. */
 export class Outlines {
   readonly paragraphs: Paragraphs;
   readonly #space: Space;
