@@ -4,6 +4,11 @@ export interface Picture {
   bytes: Uint8Array;
 }
 
+interface Size {
+  width: number;
+  height: number;
+}
+
 /** Within these no model rescales a picture and no client refuses the reply. A token is a square patch. */
 export const pictureLimits = {
   edgePixels: 1568,
@@ -17,4 +22,14 @@ export const pictureLimits = {
 export function tallestPicture(width: number): number {
   const { edgePixels, tokens, patchPixels } = pictureLimits;
   return Math.min(edgePixels, Math.floor(tokens / Math.ceil(width / patchPixels)) * patchPixels);
+}
+
+/** The largest size of the same shape that a model takes without rescaling it. */
+export function fittedSize({ width, height }: Size): Size {
+  const longer = Math.max(width, height);
+  for (let edge = Math.min(longer, pictureLimits.edgePixels); ; edge--) {
+    const scaled = (side: number) => Math.max(1, Math.round((side * edge) / longer));
+    if (scaled(height) <= tallestPicture(scaled(width)))
+      return { width: scaled(width), height: scaled(height) };
+  }
 }

@@ -11,7 +11,7 @@ export function numberList(numbers: number[]): string {
 }
 
 /** Each different caution once, after the pages that it is about. */
-export function cautionsOf(unit: PagedReading['unit'], pages: DocumentPage[]): string[] {
+export function cautionsOf(unit: PagedReading['unit'], pages: Omit<DocumentPage, 'markdown'>[]): string[] {
   const all = pages.flatMap(({ number, cautions }) => cautions.map((caution) => ({ number, caution })));
   return Array.from(
     Map.groupBy(all, ({ caution }) => caution),

@@ -2,7 +2,7 @@ import { decode as decodeBmp } from 'bmp-ts';
 import sharp, { type Sharp } from 'sharp';
 import { Failure } from '../core/failure.ts';
 import { joinNotes } from '../core/notes.ts';
-import { pictureLimits, tallestPicture, type Picture } from '../core/picture.ts';
+import { fittedSize, type Picture } from '../core/picture.ts';
 import type { DocumentReading } from './types.ts';
 
 const MAX_BYTES = 400_000;
@@ -23,7 +23,7 @@ export async function readPicture(bytes: Buffer): Promise<DocumentReading> {
     hasAlpha,
     space,
   } = await image.metadata();
-  const { width, height } = fitted(original);
+  const { width, height } = fittedSize(original);
   const resized = width < original.width || height < original.height;
   const note = joinNotes(
     resized &&
@@ -38,7 +38,7 @@ export async function readPicture(bytes: Buffer): Promise<DocumentReading> {
     return { kind: 'picture', picture: { mimeType: `image/${format}`, bytes }, note };
   }
   image.autoOrient().resize(width, height, { fit: 'fill' }).flatten({ background: 'white' });
-  return { kind: 'picture', picture: await encode(image, format === 'jpeg'), note };
+  return { kind: 'picture', picture: await encodePicture(image, format === 'jpeg'), note };
 }
 
 /** A picture of any type that can be read, ready to be decoded. Fails if it is past a limit. */
@@ -71,18 +71,8 @@ function open(bytes: Buffer): Sharp {
   return sharp(data, { raw: { width, height, channels: 4 } });
 }
 
-/** The largest size of the same shape that a model takes without rescaling it. */
-function fitted({ width, height }: { width: number; height: number }) {
-  const longer = Math.max(width, height);
-  for (let edge = Math.min(longer, pictureLimits.edgePixels); ; edge--) {
-    const scaled = (side: number) => Math.max(1, Math.round((side * edge) / longer));
-    if (scaled(height) <= tallestPicture(scaled(width)))
-      return { width: scaled(width), height: scaled(height) };
-  }
-}
-
 /** Screenshots and diagrams stay lossless where that fits; photographs lose as little as they must. */
-async function encode(image: Sharp, isPhotograph: boolean): Promise<Picture> {
+export async function encodePicture(image: Sharp, isPhotograph: boolean): Promise<Picture> {
   const { data, info } = await image.raw().toBuffer({ resolveWithObject: true });
   const pixels = () =>
     sharp(data, { raw: { width: info.width, height: info.height, channels: info.channels } });

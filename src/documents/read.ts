@@ -52,7 +52,7 @@ const readers = {
   docx: { label: 'a Word document', load: async () => (await import('./docx.ts')).readDocx },
   xlsx: { label: 'an Excel workbook', load: async () => (await import('./xlsx.ts')).readXlsx },
   pptx: { label: 'a PowerPoint presentation', load: async () => (await import('./pptx.ts')).readPptx },
-  pdf: { label: 'a PDF', load: async () => (await import('./pdf.ts')).readPdf },
+  pdf: { label: 'a PDF', load: async () => (await import('./pdf/read.ts')).readPdf },
   picture: {
     label: 'in a picture format that can be read (PNG, JPEG, GIF, WebP, BMP, TIFF, AVIF or SVG)',
     load: async () => (await import('./picture.ts')).readPicture,

@@ -1,0 +1,93 @@
+/** Gathers glyphs into words, phrases and rows by where they stand. Distances are in font sizes. */
+import type { Box } from '../../core/box.ts';
+import type { Glyph } from './glyphs.ts';
+import { isRightToLeft } from './right-to-left.ts';
+
+/** Glyphs that stand together on one line. Its baseline and size are those of most of them. */
+export interface Stretch {
+  glyphs: Glyph[];
+  left: number;
+  right: number;
+  baseline: number;
+  size: number;
+}
+
+/** Wider than a space between words, and narrower than the gap between columns. */
+const PHRASE_GAP = 0.7;
+const WORD_GAP = 0.3;
+
+export function stretchOf(glyphs: Glyph[]): Stretch {
+  let [left, right] = [Infinity, -Infinity];
+  for (const glyph of glyphs) [left, right] = [Math.min(left, glyph.left), Math.max(right, glyph.right)];
+  const { baseline, size } = glyphs.toSorted((a, b) => a.size - b.size)[glyphs.length >> 1]!;
+  return { glyphs, left, right, baseline, size };
+}
+
+/** Cuts `items` before each one that `startsGroup`. */
+export function splitBefore<T>(items: T[], startsGroup: (item: T, previous: T, group: T[]) => boolean): T[][] {
+  const groups: T[][] = [];
+  for (const item of items) {
+    const group = groups.at(-1);
+    if (group && !startsGroup(item, group.at(-1)!, group)) group.push(item);
+    else groups.push([item]);
+  }
+  return groups;
+}
+
+const isApart = (a: Glyph, b: Glyph, gap: number) => {
+  const size = Math.max(a.size, b.size);
+  return Math.max(a.left - b.right, b.left - a.right) > gap * size || Math.abs(a.baseline - b.baseline) > 0.65 * size;
+};
+
+/** What was drawn in one go: at most a line of one column. */
+export const phrasesOf = (glyphs: Glyph[]): Stretch[] =>
+  splitBefore(glyphs, (glyph, previous) => isApart(glyph, previous, PHRASE_GAP)).map(stretchOf);
+
+/** From the top down. */
+export const rowsOf = (phrases: Stretch[]): Stretch[][] =>
+  splitBefore(
+    phrases.toSorted((a, b) => a.baseline - b.baseline),
+    (phrase, previous, [first]) =>
+      phrase.baseline - previous.baseline > 0.55 * Math.min(phrase.size, 1.5 * previous.size) ||
+      phrase.baseline - first!.baseline > 0.8 * phrase.size,
+  );
+
+/** From left to right. Within a word the order of drawing stays, which accents and Indic vowels depend on. */
+export function wordsOf(phrases: Stretch[]): Stretch[] {
+  const startsWord = (glyph: Glyph, previous: Glyph) =>
+    glyph.followsSpace ||
+    isApart(glyph, previous, WORD_GAP) ||
+    (glyph.text === '_') !== (previous.text === '_') ||
+    (glyph.text === '_' && glyph.setting !== previous.setting);
+  return phrases
+    .flatMap(({ glyphs }) =>
+      glyphs.some(isRightToLeft) ? glyphs.map((glyph) => [glyph]) : splitBefore(glyphs, startsWord),
+    )
+    .map(stretchOf)
+    .sort((a, b) => a.left - b.left);
+}
+
+/** Whether an upright line stands between two places on a row. */
+export const isRuledOff = (from: number, to: number, { baseline, size }: Stretch, rules: Box[]): boolean =>
+  rules.some(
+    ({ left, right, top, bottom }) =>
+      left >= from - 0.5 && right <= to + 0.5 && top < baseline - 0.6 * size && bottom > baseline,
+  );
+
+/** A row's words, joined up to each wide gap or upright line. */
+export interface Cell extends Stretch {
+  words: Stretch[];
+}
+
+export function cellsOf(row: Stretch[], uprights: Box[]): Cell[] {
+  let reach = -Infinity;
+  return splitBefore(wordsOf(row), (word, previous) => {
+    reach = Math.max(reach, previous.right);
+    return (
+      word.left - reach > PHRASE_GAP * Math.max(word.size, previous.size) ||
+      (word.left > reach && isRuledOff(reach, word.left, word, uprights))
+    );
+  }).map((words) => ({ ...stretchOf(words.flatMap(({ glyphs }) => glyphs)), words }));
+}
+
+export const lettersOf = ({ glyphs }: Stretch): string => glyphs.map(({ text }) => text).join('');
