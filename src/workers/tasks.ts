@@ -1,7 +1,7 @@
 import type { Backdrop } from '../compose/paint.ts';
 import type { PageSource, PageTile, View } from '../compose/plan.ts';
 import type { Box } from '../core/box.ts';
-import type { DocumentFile } from '../documents/types.ts';
+import type { DocumentFile, Span } from '../documents/types.ts';
 import type { PageFormat } from '../page/render.ts';
 import type { Body } from '../page/write/body.ts';
 import type { NewFile } from '../page/write/media.ts';
@@ -31,6 +31,8 @@ const tasks = {
   sameContent: async (html: string, otherHtml: string) =>
     (await import('../page/write/outcome.ts')).sameContent(html, otherHtml),
   readDocument: async (file: DocumentFile) => (await import('../documents/read.ts')).readDocument(file),
+  drawPdfPages: async (bytes: Uint8Array, pages: Span[]) =>
+    (await import('../documents/pdf/draw.ts')).renderPdfPages(bytes, pages),
   documentText: async (file: DocumentFile, maxCharacters: number) =>
     (await import('../documents/read.ts')).documentText(file, maxCharacters),
 };

@@ -86,3 +86,21 @@ test('a picture that claims to be past its limit is refused before it is decoded
   bmp.writeInt32LE(-5001, 22);
   await assert.rejects(read('a.bmp', bmp), { code: 'too_large', message: /25 megapixels/ });
 });
+
+for (const [format, side] of [['png', 200], ['jpeg', 200], ['png', 1200], ['jpeg', 1200]] as const) {
+  test(`a ${format} of ${side} pixels that is cut off shows what there is, and says so`, async () => {
+    const noise = sharp(randomBytes(200 * 200 * 3), { raw: { width: 200, height: 200, channels: 3 } });
+    const bytes = await noise.resize(side, side, { kernel: 'nearest' }).toFormat(format).toBuffer();
+    const { note, corner } = await shown(bytes.subarray(0, bytes.length >> 1));
+    assert.match(note ?? '', /^The picture is cut off or damaged/);
+    assert.equal(corner.length, 3);
+    assert.match((await read('a.png', bytes.subarray(0, 30))).note ?? '', /damaged/);
+  });
+}
+
+test('a picture that lacks only its last bytes is written anew', async () => {
+  for (const format of ['png', 'jpeg'] as const) {
+    const cut = (await plain(90, 90).toFormat(format).toBuffer()).subarray(0, -2);
+    assert.notDeepEqual((await shown(cut)).picture.bytes, cut);
+  }
+});

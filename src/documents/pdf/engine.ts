@@ -10,6 +10,12 @@ const OUTPUT_BYTES = 64;
 const PASSWORD_ERROR = 4;
 const SECURITY_ERROR = 5;
 
+/** Node has this, but only the browser's types describe it. */
+declare const WebAssembly: {
+  compile(code: Uint8Array): Promise<object>;
+  instantiate(compiled: object, imports: object): Promise<object>;
+};
+
 interface Memory {
   HEAPU8: Uint8Array;
   HEAPU32: Uint32Array;
@@ -87,7 +93,7 @@ async function start(): Promise<Engine> {
   const compiled = await WebAssembly.compile(code);
   const instantiateWasm = (
     imports: { env: { emscripten_resize_heap: (bytes: number) => boolean } },
-    receive: (instance: WebAssembly.Instance) => void,
+    receive: (instance: object) => void,
   ) => {
     const grow = imports.env.emscripten_resize_heap;
     imports.env.emscripten_resize_heap = (bytes) => {
@@ -95,7 +101,8 @@ async function start(): Promise<Engine> {
       ranOutOfMemory ||= !isAllowed;
       return isAllowed && grow(bytes);
     };
-    receive(new WebAssembly.Instance(compiled, imports));
+    void WebAssembly.instantiate(compiled, imports).then(receive);
+    return {};
   };
   // Its messages could quote the file, and standard output may be the MCP connection.
   return new Engine(await init({ instantiateWasm, print() {}, printErr() {} }));
