@@ -31,26 +31,30 @@ export async function readPicture(bytes: Buffer): Promise<DocumentReading> {
 async function showPicture(bytes: Buffer, strictness: Strictness): Promise<DocumentReading> {
   const image = await openPicture(bytes, strictness);
   const isDamaged = strictness === 'none';
-  const {
-    format,
-    autoOrient: original,
-    orientation = 1,
-    pages = 1,
-    space,
-  } = await image.metadata();
+  const { format, autoOrient: original, orientation = 1, pages = 1, space } = await image.metadata();
   const { width, height } = fittedSize(original);
   const resized = width < original.width || height < original.height;
   const note = joinNotes(
-    isDamaged && 'The picture is cut off or damaged. This is what could be decoded, so parts may be blank or wrong.',
+    isDamaged &&
+      'The picture is cut off or damaged. This is what could be decoded, so parts may be blank or wrong.',
     resized &&
       `The picture is reduced from ${original.width} × ${original.height} to ${width} × ${height} pixels.`,
     pages > 1 && `Only the first of its ${pages} ${format === 'tiff' ? 'pages' : 'frames'} is shown.`,
   );
 
   const fitAsItIs =
-    !isDamaged && !resized && orientation === 1 && pages === 1 && space !== 'cmyk' && bytes.length <= MAX_BYTES;
+    !isDamaged &&
+    !resized &&
+    orientation === 1 &&
+    pages === 1 &&
+    space !== 'cmyk' &&
+    bytes.length <= MAX_BYTES;
   // What shows through a transparent picture is up to the client, and black would hide black writing.
-  if (fitAsItIs && (format === 'jpeg' || (format === 'png' && bytes.subarray(-PNG_END.length).equals(PNG_END))) && (await isOpaque(image))) {
+  if (
+    fitAsItIs &&
+    (format === 'jpeg' || (format === 'png' && bytes.subarray(-PNG_END.length).equals(PNG_END))) &&
+    (await isOpaque(image))
+  ) {
     return { kind: 'picture', picture: { mimeType: `image/${format}`, bytes }, note };
   }
   image.autoOrient().resize(width, height, { fit: 'fill' }).flatten({ background: 'white' });

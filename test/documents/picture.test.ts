@@ -87,7 +87,12 @@ test('a picture that claims to be past its limit is refused before it is decoded
   await assert.rejects(read('a.bmp', bmp), { code: 'too_large', message: /25 megapixels/ });
 });
 
-for (const [format, side] of [['png', 200], ['jpeg', 200], ['png', 1200], ['jpeg', 1200]] as const) {
+for (const [format, side] of [
+  ['png', 200],
+  ['jpeg', 200],
+  ['png', 1200],
+  ['jpeg', 1200],
+] as const) {
   test(`a ${format} of ${side} pixels that is cut off shows what there is, and says so`, async () => {
     const noise = sharp(randomBytes(200 * 200 * 3), { raw: { width: 200, height: 200, channels: 3 } });
     const bytes = await noise.resize(side, side, { kernel: 'nearest' }).toFormat(format).toBuffer();

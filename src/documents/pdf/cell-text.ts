@@ -7,22 +7,38 @@ import { inLogicalOrder, isRightToLeft } from './right-to-left.ts';
 const SPACE = 0.15;
 const FIGURE = /^\p{Sc}?\d[\d.,']*(?:%|\p{Sc}|[kKmM])?$/u;
 /** TeX draws an accent as a sign of its own, before its letter. */
-const ACCENTS = new Map(Array.from('`´ˆ˜¯˘˙¨˚˝ˇ¸', (accent, at) => [accent, '\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030A\u030B\u030C\u0327'[at]!]));
+const ACCENTS = new Map(
+  Array.from('`´ˆ˜¯˘˙¨˚˝ˇ¸', (accent, at) => [
+    accent,
+    '\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030A\u030B\u030C\u0327'[at]!,
+  ]),
+);
 
-export function cellText(cells: Cell[], cautions: Set<Caution>): string {
+/** The cells are parts of one line, or the lines of a cell that wraps. */
+export const cellText = (cells: Cell[], cautions: Set<Caution>): string =>
+  splitBefore(cells, (cell, previous) => cell.baseline - previous.baseline > 0.8 * cell.size)
+    .map((line) => lineText(line, cautions))
+    .join(' ');
+
+function lineText(cells: Cell[], cautions: Set<Caution>): string {
   const glyphs = cells.flatMap((cell) => cell.glyphs);
   const words = glyphs.some(isRightToLeft)
     ? inLogicalOrder(glyphs, cautions)
-    : joinedWords(cells.flatMap((cell) => cell.words), cautions);
+    : joinedWords(
+        cells.flatMap((cell) => cell.words),
+        cautions,
+      );
   const isStruck = (word: Glyph[] | undefined, end: 0 | -1) => word?.at(end)!.isStruck ?? false;
   return words
     .map((word, at) => {
-      const text = splitBefore(word, (glyph, previous) => glyph.isStruck !== previous.isStruck).map((part, index, parts) => {
-        if (!part[0]!.isStruck) return withScripts(part);
-        const opens = index > 0 || !isStruck(words[at - 1], -1);
-        const closes = index < parts.length - 1 || !isStruck(words[at + 1], 0);
-        return `${opens ? '~~' : ''}${withScripts(part)}${closes ? '~~' : ''}`;
-      });
+      const text = splitBefore(word, (glyph, previous) => glyph.isStruck !== previous.isStruck).map(
+        (part, index, parts) => {
+          if (!part[0]!.isStruck) return withScripts(part);
+          const opens = index > 0 || !isStruck(words[at - 1], -1);
+          const closes = index < parts.length - 1 || !isStruck(words[at + 1], 0);
+          return `${opens ? '~~' : ''}${withScripts(part)}${closes ? '~~' : ''}`;
+        },
+      );
       if (!isRedFigure(at, words)) return text.join('');
       cautions.add('red');
       return `${text.join('')} [red]`;
@@ -38,7 +54,7 @@ function joinedWords(words: Stretch[], cautions: Set<Caution>): Glyph[][] {
     const [first, last] = [word.glyphs[0]!, previous.glyphs.at(-1)!];
     if (gap < -0.8 && isWording(word) && isWording(previous)) cautions.add('overlapping');
     const isNext = first.order > last.order && first.order - last.order < 5;
-    return Math.abs(gap) > SPACE || (first.followsSpace && isNext && !isScript(first, last));
+    return Math.abs(gap) > SPACE || (first.space !== null && isNext && !isScript(first, last));
   }).map((parts) => parts.flatMap(({ glyphs }) => glyphs));
 }
 
@@ -78,7 +94,11 @@ function withAccents(glyphs: Glyph[]): string {
   return text;
 }
 
-const isRed = ({ setting: { color: [red, green, blue] } }: Glyph) => red > 140 && Math.max(green, blue) < 0.45 * red;
+const isRed = ({
+  setting: {
+    color: [red, green, blue],
+  },
+}: Glyph) => red > 140 && Math.max(green, blue) < 0.45 * red;
 
 /** Accounts show a loss in red, often with no minus. A red sentence or a link to "Figure 3" means nothing of the kind. */
 function isRedFigure(at: number, words: Glyph[][]): boolean {
@@ -88,5 +108,7 @@ function isRedFigure(at: number, words: Glyph[][]): boolean {
   const text = textOf(words[at]!).replace(/[.,;]$/, '');
   const isSigned = /^[-−–(]\p{Sc}?$/u.test(textOf(words[at - 1] ?? []));
   const isInRedSentence = words.some((word) => isRed(word[0]!) && /\p{L}{4}/u.test(textOf(word)));
-  return FIGURE.test(text) && !isSigned && !isInRedSentence && (words.length === 1 || /\d{2}|\p{Sc}|%/u.test(text));
+  return (
+    FIGURE.test(text) && !isSigned && !isInRedSentence && (words.length === 1 || /\d{2}|\p{Sc}|%/u.test(text))
+  );
 }

@@ -18,7 +18,11 @@ export interface RenderedPdf {
 export async function renderPdfPages(bytes: Uint8Array, spans: Span[]): Promise<RenderedPdf> {
   const rendered = await withPdf(bytes, (pdf) => renderPages(pdf, spans)).catch((error: unknown) => {
     if (isFailure(error)) throw error;
-    throw new Failure('unsupported', 'This PDF is damaged.', 'Open it in its own application and save it again.');
+    throw new Failure(
+      'unsupported',
+      'This PDF is damaged.',
+      'Open it in its own application and save it again.',
+    );
   });
   if (rendered === 'locked') throw new Failure('unsupported', LOCKED, UNLOCK);
   return rendered;
@@ -27,7 +31,8 @@ export async function renderPdfPages(bytes: Uint8Array, spans: Span[]): Promise<
 function renderPages(pdf: Pdf, spans: Span[]): RenderedPdf {
   const pages: RenderedPdf['pages'] = [];
   for (let number = 1; number <= pdf.pageCount && pages.length < PAGES_PER_REPLY; number++) {
-    if (isWithin(spans, number)) pages.push({ number, ...(pdf.withPage(number, renderPage) ?? damagedPage()) });
+    if (isWithin(spans, number))
+      pages.push({ number, ...(pdf.withPage(number, renderPage) ?? damagedPage()) });
   }
   return { pageCount: pdf.pageCount, pages };
 }

@@ -1,4 +1,4 @@
-import type { Box } from '../../core/box.ts';
+import { around, type Box } from '../../core/box.ts';
 import { fromSymbolFont } from '../../core/symbol-fonts.ts';
 import type { Engine, PdfPage } from './engine.ts';
 import { fromRectangle, turned, turnedBox, type Point } from './geometry.ts';
@@ -28,7 +28,8 @@ export interface Glyph {
   box: Box;
   /** Its place in the order of drawing. */
   order: number;
-  followsSpace: boolean;
+  /** What stands before it: a space in the file, or one that PDFium infers from a gap. */
+  space: 'typed' | 'inferred' | null;
   /** False if its font does not say which letter it is. */
   isNamed: boolean;
   isStruck: boolean;
@@ -46,7 +47,7 @@ export function readGlyphs({ engine, handle }: PdfPage): Glyph[] {
   const text = api.FPDFText_LoadPage(handle);
   const glyphs: Glyph[] = [];
   let setting: Setting | undefined;
-  let followsSpace = false;
+  let space: Glyph['space'] = null;
   for (let order = 0, count = api.FPDFText_CountChars(text); order < count; order++) {
     const code = api.FPDFText_GetUnicode(text, order);
     const object = api.FPDFText_GetTextObject(text, order);
@@ -55,23 +56,39 @@ export function readGlyphs({ engine, handle }: PdfPage): Glyph[] {
     const letter = setting ? shownLetter(stored, setting.font) : stored;
     if (!setting || !letter.trim()) {
       // PDFium guesses at line ends, and takes a raised letter for one.
-      followsSpace ||= !/[\r\n]/.test(letter);
+      if (!/[\r\n]/.test(letter)) space ??= api.FPDFText_IsGenerated(text, order) ? 'inferred' : 'typed';
       continue;
     }
     const { size, degrees } = setting;
     const [x = 0, y = 0] = engine.doubles(2, (out) => api.FPDFText_GetCharOrigin(text, order, out, out + 8));
     const [left, baseline] = turned([x, -y], degrees);
-    const last = glyphs.at(-1);
-    if (last?.setting === setting && last.left === left && last.baseline === baseline) {
-      last.text += letter;
-      continue;
-    }
     const box = fromRectangle(engine.floats(4, (out) => api.FPDFText_GetLooseCharBox(text, order, out)));
     const { right } = turnedBox(box, degrees);
+    const last = glyphs.at(-1);
+    if (last?.setting === setting && last.left === left && last.baseline === baseline) {
+      last.text += space ? ` ${letter}` : letter;
+      last.right = Math.max(last.right, right);
+      last.box = around([last.box, box]);
+      space = null;
+      continue;
+    }
     const isNamed =
       letter !== stored || !(api.FPDFText_HasUnicodeMapError(text, order) || /[\p{Co}\uFFFD]/u.test(letter));
-    glyphs.push({ text: letter, left, right, baseline, size, degrees, box, order, followsSpace, isNamed, isStruck: false, setting });
-    followsSpace = false;
+    glyphs.push({
+      text: letter,
+      left,
+      right,
+      baseline,
+      size,
+      degrees,
+      box,
+      order,
+      space,
+      isNamed,
+      isStruck: false,
+      setting,
+    });
+    space = null;
   }
   api.FPDFText_ClosePage(text);
   turnVerticalWriting(glyphs);
@@ -115,7 +132,11 @@ function turnVerticalWriting(glyphs: Glyph[]): void {
   const upright = glyphs.filter(({ text, degrees }) => degrees === 0 && IDEOGRAPHIC.test(text));
   const stacked = upright.filter(({ left, baseline, size }, at) => {
     const above = upright[at - 1];
-    return above && Math.abs(above.left - left) < 0.2 * size && Math.abs(baseline - above.baseline - size) < 0.15 * size;
+    return (
+      above &&
+      Math.abs(above.left - left) < 0.2 * size &&
+      Math.abs(baseline - above.baseline - size) < 0.15 * size
+    );
   });
   if (stacked.length <= upright.length / 2) return;
   for (const glyph of upright) {

@@ -104,7 +104,8 @@ function hasLayer(engine: Engine, object: number): boolean {
     const mark = api.FPDFPageObj_GetMark(object, at);
     const name = engine.text(
       'utf16le',
-      (buffer, bytes) => engine.integers(1, (out) => api.FPDFPageObjMark_GetName(mark, buffer, bytes, out))[0]!,
+      (buffer, bytes) =>
+        engine.integers(1, (out) => api.FPDFPageObjMark_GetName(mark, buffer, bytes, out))[0]!,
     );
     if (name === 'OC') return true;
   }

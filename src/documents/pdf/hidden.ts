@@ -54,7 +54,9 @@ function mayBeHidden({ object, color }: Setting, { texts, fills }: Graphics, pag
       return true;
     }
   }
-  return background !== null && [0, 1, 2].every((at) => Math.abs(background[at]! - color[at]!) < LEAST_CONTRAST);
+  return (
+    background !== null && [0, 1, 2].every((at) => Math.abs(background[at]! - color[at]!) < LEAST_CONTRAST)
+  );
 }
 
 function withoutEffect(page: PdfPage, bounds: Box, suspects: Glyph[]): Glyph[] {

@@ -1,7 +1,7 @@
 /** Gathers glyphs into words, phrases and rows by where they stand. Distances are in font sizes. */
-import type { Box } from '../../core/box.ts';
 import type { Glyph } from './glyphs.ts';
 import { isRightToLeft } from './right-to-left.ts';
+import type { Rules } from './rules.ts';
 
 /** Glyphs that stand together on one line. Its baseline and size are those of most of them. */
 export interface Stretch {
@@ -24,7 +24,10 @@ export function stretchOf(glyphs: Glyph[]): Stretch {
 }
 
 /** Cuts `items` before each one that `startsGroup`. */
-export function splitBefore<T>(items: T[], startsGroup: (item: T, previous: T, group: T[]) => boolean): T[][] {
+export function splitBefore<T>(
+  items: T[],
+  startsGroup: (item: T, previous: T, group: T[]) => boolean,
+): T[][] {
   const groups: T[][] = [];
   for (const item of items) {
     const group = groups.at(-1);
@@ -36,7 +39,10 @@ export function splitBefore<T>(items: T[], startsGroup: (item: T, previous: T, g
 
 const isApart = (a: Glyph, b: Glyph, gap: number) => {
   const size = Math.max(a.size, b.size);
-  return Math.max(a.left - b.right, b.left - a.right) > gap * size || Math.abs(a.baseline - b.baseline) > 0.65 * size;
+  return (
+    Math.max(a.left - b.right, b.left - a.right) > gap * size ||
+    Math.abs(a.baseline - b.baseline) > 0.65 * size
+  );
 };
 
 /** What was drawn in one go: at most a line of one column. */
@@ -55,7 +61,7 @@ export const rowsOf = (phrases: Stretch[]): Stretch[][] =>
 /** From left to right. Within a word the order of drawing stays, which accents and Indic vowels depend on. */
 export function wordsOf(phrases: Stretch[]): Stretch[] {
   const startsWord = (glyph: Glyph, previous: Glyph) =>
-    glyph.followsSpace ||
+    glyph.space !== null ||
     isApart(glyph, previous, WORD_GAP) ||
     (glyph.text === '_') !== (previous.text === '_') ||
     (glyph.text === '_' && glyph.setting !== previous.setting);
@@ -67,27 +73,31 @@ export function wordsOf(phrases: Stretch[]): Stretch[] {
     .sort((a, b) => a.left - b.left);
 }
 
-/** Whether an upright line stands between two places on a row. */
-export const isRuledOff = (from: number, to: number, { baseline, size }: Stretch, rules: Box[]): boolean =>
-  rules.some(
-    ({ left, right, top, bottom }) =>
-      left >= from - 0.5 && right <= to + 0.5 && top < baseline - 0.6 * size && bottom > baseline,
-  );
-
 /** A row's words, joined up to each wide gap or upright line. */
 export interface Cell extends Stretch {
   words: Stretch[];
 }
 
-export function cellsOf(row: Stretch[], uprights: Box[]): Cell[] {
+export const cellOf = (words: Stretch[]): Cell => ({
+  ...stretchOf(words.flatMap(({ glyphs }) => glyphs)),
+  words,
+});
+
+const isAmount = (word: Stretch) => /^\P{L}*\d[.,]\d\d\)?$/u.test(lettersOf(word));
+
+export function cellsOf(row: Stretch[], rules: Rules): Cell[] {
   let reach = -Infinity;
   return splitBefore(wordsOf(row), (word, previous) => {
     reach = Math.max(reach, previous.right);
     return (
       word.left - reach > PHRASE_GAP * Math.max(word.size, previous.size) ||
-      (word.left > reach && isRuledOff(reach, word.left, word, uprights))
+      (word.left > reach && rules.hasUpright(reach, word.left, word)) ||
+      (word.left - reach > WORD_GAP * word.size &&
+        word.glyphs[0]!.space !== 'typed' &&
+        isAmount(word) &&
+        isAmount(previous))
     );
-  }).map((words) => ({ ...stretchOf(words.flatMap(({ glyphs }) => glyphs)), words }));
+  }).map(cellOf);
 }
 
 export const lettersOf = ({ glyphs }: Stretch): string => glyphs.map(({ text }) => text).join('');

@@ -10,12 +10,14 @@ import { hiddenGlyphs } from './hidden.ts';
 import { cellsOf, phrasesOf, rowsOf } from './lines.ts';
 import { regionsOf } from './reading-order.ts';
 import { isMostlyRightToLeft } from './right-to-left.ts';
+import { Rules } from './rules.ts';
 import { strikeByRules, strikeWithin } from './strikes.ts';
 import { gridsOf } from './tables.ts';
 
 export interface PageReading {
   text: string;
-  /** Hidden text, comments and form fields, as blocks of Markdown. */
+  hiddenText: string;
+  /** Comments and form fields, as blocks of Markdown. */
   additions: string[];
   cautions: Set<Caution>;
 }
@@ -48,18 +50,23 @@ export function readPage(page: PdfPage): PageReading {
   const isPicture = coverage >= COVERAGE.most || graphics.pathSegments >= DRAWING_SEGMENTS;
   if (!cautions.has('recognised')) {
     if (shown.length === 0 || (coverage >= COVERAGE.most && isStamp(shown, bounds))) cautions.add('scanned');
-    else if (coverage >= COVERAGE.large || ((isPicture || coverage > 0.05) && isStamp(shown, bounds))) cautions.add('pictured');
+    else if (coverage >= COVERAGE.large || ((isPicture || coverage > 0.05) && isStamp(shown, bounds)))
+      cautions.add('pictured');
   }
   if (isGarbled(shown)) cautions.add('garbled');
 
   strikeWithin(shown, struck);
   const hiddenText = textOf(withoutOverprints(glyphs.filter((glyph) => hidden.has(glyph))), [], new Set());
   const additions = [
-    hiddenText && `[Hidden text, which the page does not show: ${hiddenText.replace(/\s+/g, ' ').trim()}]`,
     comments.join('\n'),
     fields.size > 0 ? `### Form fields\n\n${[...fields].join('\n')}` : '',
   ];
-  return { text: textOf(shown, graphics.rules, cautions), additions: additions.filter(Boolean), cautions };
+  return {
+    text: textOf(shown, graphics.rules, cautions),
+    hiddenText: hiddenText.replace(/\s+/g, ' ').trim(),
+    additions: additions.filter(Boolean),
+    cautions,
+  };
 }
 
 function isStamp(glyphs: Glyph[], { left, top, right, bottom }: Box): boolean {
@@ -70,20 +77,33 @@ function isStamp(glyphs: Glyph[], { left, top, right, bottom }: Box): boolean {
 
 /** One unnamed sign by itself is a bullet. Within a word or a number it hides a letter or a digit. */
 const isGarbled = (glyphs: Glyph[]) =>
-  glyphs.some((glyph, at) => !glyph.isNamed && !glyph.followsSpace && glyphs[at - 1]?.baseline === glyph.baseline);
+  glyphs.some((glyph, at) => !glyph.isNamed && !glyph.space && glyphs[at - 1]?.baseline === glyph.baseline);
 
 /** Text that runs in another direction, such as a watermark or a note up the margin, follows the main text. */
 function textOf(glyphs: Glyph[], pageRules: Box[], cautions: Set<Caution>): string {
-  const directions = [...Map.groupBy(glyphs, ({ degrees }) => degrees)].sort((a, b) => b[1].length - a[1].length);
+  const directions = [...Map.groupBy(glyphs, ({ degrees }) => degrees)].sort(
+    (a, b) => b[1].length - a[1].length,
+  );
   const lines = directions.flatMap(([degrees, own]) => {
     const rules = degrees % 90 === 0 ? pageRules.map((rule) => turnedBox(rule, degrees)) : [];
-    const uprights = rules.filter(({ left, top, right, bottom }) => bottom - top > Math.max(4, right - left));
+    const borders = new Rules(rules);
     strikeByRules(own, rules, cautions);
-    return regionsOf(phrasesOf(own))
-      .flatMap((region) => gridsOf(rowsOf(region).map((row) => cellsOf(row, uprights)), uprights, cautions))
+    return regionsOf(phrasesOf(own), borders)
+      .flatMap((region) =>
+        gridsOf(
+          rowsOf(region).map((row) => cellsOf(row, borders)),
+          borders,
+          cautions,
+        ),
+      )
       .flatMap((grid) => {
         const startsRight = isMostlyRightToLeft(grid.flat(2).flatMap((cell) => cell.glyphs));
-        return grid.map((row) => (startsRight ? row.toReversed() : row).map((cells) => cellText(cells, cautions)).join('\t').trimEnd());
+        return grid.map((row) =>
+          (startsRight ? row.toReversed() : row)
+            .map((cells) => cellText(cells, cautions))
+            .join('\t')
+            .trimEnd(),
+        );
       });
   });
   return lines.join('\n').toWellFormed();

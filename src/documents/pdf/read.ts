@@ -4,7 +4,7 @@ import { CAUTIONS } from './cautions.ts';
 import { LOCKED, UNLOCK, withPdf, type Pdf } from './engine.ts';
 import { readPage, type PageReading } from './page.ts';
 
-const DAMAGED: PageReading = { text: '', additions: [], cautions: new Set(['damaged']) };
+const DAMAGED: PageReading = { text: '', hiddenText: '', additions: [], cautions: new Set(['damaged']) };
 const QUOTED_CHARACTERS = 1000;
 
 export async function readPdf(bytes: Buffer, options: ReadOptions): Promise<DocumentReading | PagedReading> {
@@ -19,13 +19,14 @@ function readPages(pdf: Pdf, options: ReadOptions): DocumentReading | PagedReadi
   let room = options.maxCharacters ?? Infinity;
   for (let number = 1; number <= pageCount && room >= 0; number++) {
     if (!isWithin(options.pages, number)) continue;
-    const { text, additions, cautions } = pdf.withPage(number, readPage) ?? DAMAGED;
+    const { text, hiddenText, additions, cautions } = pdf.withPage(number, readPage) ?? DAMAGED;
     if (cautions.has('scanned') && additions.length === 0) stamps.push(text);
     const markdown = [
       `## Page ${number}`,
       // A line of the page must not pass for the heading of another.
       text.replace(/^(?=#+ )/gm, '\\'),
       cautions.has('scanned') && '[No text: scanned, a picture or blank]',
+      hiddenText && `[Hidden text, which the page does not show: ${hiddenText}]`,
       ...additions,
     ]
       .filter(Boolean)
@@ -42,6 +43,9 @@ function allScanned(stamps: string[]): string {
   const why = `This PDF has next to no text: ${pages} (scanned) or blank. Pass asImages to look.`;
   // Stamps that differ only in a page number are quoted once.
   const kinds = Map.groupBy(stamps, (stamp) => stamp.replace(/\d+/g, '0'));
-  const typed = Array.from(kinds.values(), ([first]) => first).join(' ').replace(/\s+/g, ' ').trim();
+  const typed = Array.from(kinds.values(), ([first]) => first)
+    .join(' ')
+    .replace(/\s+/g, ' ')
+    .trim();
   return typed ? `${why} The text that it has begins "${typed.slice(0, QUOTED_CHARACTERS)}".` : why;
 }

@@ -5,6 +5,7 @@
 import { shareOf } from './geometry.ts';
 import { lettersOf, rowsOf, splitBefore, type Stretch } from './lines.ts';
 import { isMostlyRightToLeft } from './right-to-left.ts';
+import type { Rules } from './rules.ts';
 
 const MOST_GUTTERS = 12;
 const MOST_DIVISIONS = 12;
@@ -17,11 +18,12 @@ interface Columns {
 }
 
 /** The parts of the page in reading order, each to be read row by row. */
-export function regionsOf(phrases: Stretch[], depth = 0): Stretch[][] {
+export function regionsOf(phrases: Stretch[], rules: Rules, depth = 0): Stretch[][] {
   const sorted = phrases.toSorted((a, b) => a.baseline - b.baseline);
   const count = ({ left, right }: Columns) => left.length + right.length;
   const [columns] = (depth < MOST_DIVISIONS ? guttersOf(sorted) : [])
     .flatMap((gutter) => columnsAt(gutter, sorted))
+    .filter((found) => !isTableRow(found, rules))
     .sort((a, b) => count(b) - count(a));
   if (!columns) return sorted.length > 0 ? [sorted] : [];
 
@@ -30,7 +32,7 @@ export function regionsOf(phrases: Stretch[], depth = 0): Stretch[][] {
   if (isMostlyRightToLeft([...taken].flatMap(({ glyphs }) => glyphs))) sides.reverse();
   const start = sorted.findIndex((phrase) => taken.has(phrase));
   const below = sorted.slice(start).filter((phrase) => !taken.has(phrase));
-  return [sorted.slice(0, start), ...sides, below].flatMap((part) => regionsOf(part, depth + 1));
+  return [sorted.slice(0, start), ...sides, below].flatMap((part) => regionsOf(part, rules, depth + 1));
 }
 
 /** Places just outside an edge that several lines share. */
@@ -63,13 +65,25 @@ function columnsAt(gutter: number, sorted: Stretch[]): Columns[] {
     });
 }
 
+/** Two cells of running text have a border between them, and one close above. */
+function isTableRow({ left, right }: Columns, rules: Rules): boolean {
+  const [first, beside] = [left[0]!, right[0]!];
+  const top = Math.min(first.baseline, beside.baseline) - first.size / 2;
+  return (
+    rules.hasUpright(first.right, beside.left, first) &&
+    rules.hasLevel(first.left, top - 1.5 * first.size, top) &&
+    rules.hasLevel(first.left, top, Infinity)
+  );
+}
+
 const orderOf = ({ glyphs }: Stretch) => glyphs[0]!.order;
 
 /** Cuts wherever all that is above was drawn before all that is below, as between the rows of a table. */
 function bandsOf(sorted: Stretch[]): Stretch[][] {
   const earliestFrom = new Map<Stretch, number>();
   let earliest = Infinity;
-  for (const phrase of sorted.toReversed()) earliestFrom.set(phrase, (earliest = Math.min(earliest, orderOf(phrase))));
+  for (const phrase of sorted.toReversed())
+    earliestFrom.set(phrase, (earliest = Math.min(earliest, orderOf(phrase))));
   let latest = -Infinity;
   return splitBefore(sorted, (phrase, previous) => {
     latest = Math.max(latest, orderOf(previous));
@@ -100,7 +114,9 @@ function isText(phrases: Stretch[]): boolean {
   const rows = rowsOf(phrases);
   const isItem = (row: Stretch[]) => row.some((phrase) => /^[•▪◦●■–➢]/.test(lettersOf(phrase)));
   const isLabel = (row: Stretch[]) => /[:?]$/.test(lettersOf(row.at(-1)!));
-  return (rows.length >= 2 && shareOf(rows, isItem) >= 0.4) || (runsOn(phrases, 2) && shareOf(rows, isLabel) < 0.5);
+  return (
+    (rows.length >= 2 && shareOf(rows, isItem) >= 0.4) || (runsOn(phrases, 2) && shareOf(rows, isLabel) < 0.5)
+  );
 }
 
 /** Whether most lines are long, close together and carry on a sentence. */
@@ -114,12 +130,17 @@ function runsOn(phrases: Stretch[], leastLines: number): boolean {
     return /^[\p{Ll}\p{Lo}]/u.test(lettersOf(row[0]!)) || (isLong && /[\p{Ll},-]$/u.test(lettersOf(above)));
   };
   const continued = rows.filter(carriesOn).length;
-  return rows.length >= leastLines && continued >= 0.4 * rows.length && shareOf(rows, (row) => row.every(isWide)) >= 0.4;
+  return (
+    rows.length >= leastLines &&
+    continued >= 0.4 * rows.length &&
+    shareOf(rows, (row) => row.every(isWide)) >= 0.4
+  );
 }
 
 /** The rows of a table start afresh on both sides at once, which columns of text do only by chance. */
 function isUnbroken(phrases: Stretch[]): boolean {
   const rows = rowsOf(phrases);
-  const startsAfresh = (row: Stretch[]) => row.length > 1 && row.every((phrase) => /^[\p{Lu}\d]/u.test(lettersOf(phrase)));
+  const startsAfresh = (row: Stretch[]) =>
+    row.length > 1 && row.every((phrase) => /^[\p{Lu}\d]/u.test(lettersOf(phrase)));
   return shareOf(rows.slice(1), startsAfresh) < 0.15 && shareOf(rows, (row) => row.every(isWide)) >= 0.7;
 }

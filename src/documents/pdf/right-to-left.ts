@@ -3,7 +3,8 @@ import type { Caution } from './cautions.ts';
 import type { Glyph } from './glyphs.ts';
 
 const RIGHT_TO_LEFT = /(?=[\p{L}\p{M}])[\u0590-\u08FF\uFB1D-\uFDFF\uFE70-\uFEFC]/u;
-const SPACE = 0.12;
+/** In font sizes: a gap that is a space whatever the file says, and the least that can be one. */
+const SPACE = { sure: 0.2, least: 0.08 };
 
 export const isRightToLeft = ({ text }: Glyph): boolean => text >= '\u0590' && RIGHT_TO_LEFT.test(text);
 
@@ -17,23 +18,29 @@ export function inLogicalOrder(glyphs: Glyph[], cautions: Set<Caution>): Glyph[]
   const isMark = ({ text }: Glyph) => /^\p{M}+$/u.test(text);
   const letters = glyphs
     .filter((glyph) => !isMark(glyph))
-    .map((glyph) => ({ ...glyph, text: isRightToLeft(glyph) ? ligatureText(glyph.text, cautions) : glyph.text }))
+    .map((glyph) => ({
+      ...glyph,
+      text: isRightToLeft(glyph) ? ligatureText(glyph.text, cautions) : glyph.text,
+    }))
     .sort((a, b) => a.left - b.left);
   for (const mark of glyphs.filter(isMark)) {
     const middle = (mark.left + mark.right) / 2;
     const base = letters.findLast(({ left }) => left <= middle) ?? letters[0];
     if (base) base.text += mark.text;
   }
-  const shown = letters.flatMap((glyph, at) =>
-    at > 0 && glyph.left - letters[at - 1]!.right > SPACE * glyph.size ? [null, glyph] : [glyph],
-  );
+  const shown = letters.flatMap((glyph, at) => {
+    const before = letters[at - 1];
+    const space = glyph.space || before?.space ? SPACE.least : SPACE.sure;
+    return before && glyph.left - before.right > space * glyph.size ? [null, glyph] : [glyph];
+  });
 
   // One letter for each sign's kind lets a pattern find the stretches that run the other way.
   const kindOf = (glyph: Glyph | null) => {
     if (!glyph) return ' ';
     if (isRightToLeft(glyph)) return 'R';
     if (/\p{L}/u.test(glyph.text)) return 'L';
-    if (/[\p{N}%\p{Sc}]/u.test(glyph.text)) return '0';
+    if (glyph.text === '%') return '%';
+    if (/[\p{N}\p{Sc}]/u.test(glyph.text)) return '0';
     return /[.,:/٫٬-]/.test(glyph.text) ? ',' : '?';
   };
   const reverse = (stretch: RegExp) => {
@@ -41,8 +48,9 @@ export function inLogicalOrder(glyphs: Glyph[], cautions: Set<Caution>): Glyph[]
       shown.splice(index, found.length, ...shown.slice(index, index + found.length).reverse());
     }
   };
-  if (isMostlyRightToLeft(letters)) {
-    reverse(/0*L(?:[^R]*[L0])?|0+(?:,0+)*/g);
+  const ends = shown.map(kindOf).filter((kind) => kind === 'R' || kind === 'L');
+  if (ends[0] === ends.at(-1) ? ends[0] === 'R' : isMostlyRightToLeft(letters)) {
+    reverse(/0*L(?:[^R]*[L0])?|0+(?:,0+)*%?/g);
     shown.reverse();
   } else {
     reverse(/(?<=R[^L]*)0+(?:,0+)*(?=[^L]*R)/g);
@@ -62,7 +70,9 @@ function ligatureText(text: string, cautions: Set<Caution>): string {
   const letters = text.match(/\p{L}/gu) ?? [];
   const marks = text.replace(/\p{L}/gu, '');
   if (letters.length < 2) return letters.join('') + marks;
-  const known = [letters, letters.toReversed()].map((order) => order.join('')).find((order) => /^(?:ل[اأإآ]|ا?لله)$/.test(order));
+  const known = [letters, letters.toReversed()]
+    .map((order) => order.join(''))
+    .find((order) => /^(?:ل[اأإآ]|ا?لله)$/.test(order));
   if (!known) cautions.add('rightToLeft');
   return (known ?? letters.toReversed().join('')) + marks;
 }
