@@ -30,7 +30,8 @@ export function inLogicalOrder(glyphs: Glyph[], cautions: Set<Caution>): Glyph[]
   }
   const shown = letters.flatMap((glyph, at) => {
     const before = letters[at - 1];
-    const space = glyph.space || before?.space ? SPACE.least : SPACE.sure;
+    const later = before && before.order > glyph.order ? before : glyph;
+    const space = later.space ? SPACE.least : SPACE.sure;
     return before && glyph.left - before.right > space * glyph.size ? [null, glyph] : [glyph];
   });
 

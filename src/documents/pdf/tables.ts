@@ -82,24 +82,27 @@ function aligned(rows: Row[], divided: Set<Row>, rules: Rules, cautions: Set<Cau
   return [grid];
 }
 
+const firstOf = (row: GridRow) => row.flat()[0]!;
+const isBoxed = (row: GridRow, rules: Rules) => rules.hasUpright(-Infinity, Infinity, firstOf(row));
+
 /** Where a border that other rows have is missing, one value stands for several columns. */
 function hasMergedCells(grid: GridRow[], columns: Column[], rules: Rules): boolean {
   return columns.slice(1).some((column, at) => {
-    const isRuled = (row: GridRow) => rules.hasUpright(columns[at]!.left, column.right, row.flat()[0]!);
+    const isRuled = (row: GridRow) => rules.hasUpright(columns[at]!.left, column.right, firstOf(row));
     const isHalfEmpty = (row: GridRow) => row[at]!.length + row[at + 1]!.length === 1;
-    const inTable = grid.filter((row) => row.flat().length > 1);
+    const inTable = grid.filter((row) => row.flat().length > 1 && isBoxed(row, rules));
     return inTable.some(isRuled) && inTable.some((row) => isHalfEmpty(row) && !isRuled(row));
   });
 }
 
 /** In a table with borders all round, the lines between two borders are one row whose cells wrap. */
 function withWrappedLinesJoined(grid: GridRow[], rules: Rules): GridRow[] {
-  const firstOf = (row: GridRow) => row.flat()[0]!;
-  const isBoxed = (row: GridRow) => rules.hasUpright(-Infinity, Infinity, firstOf(row));
   const groups = splitBefore(grid, (row, previous) => {
     const [{ left, right, baseline }, above] = [firstOf(row), firstOf(previous)];
     return (
-      !isBoxed(row) || !isBoxed(previous) || rules.hasLevel((left + right) / 2, above.baseline, baseline)
+      !isBoxed(row, rules) ||
+      !isBoxed(previous, rules) ||
+      rules.hasLevel((left + right) / 2, above.baseline, baseline)
     );
   });
   return groups.flatMap((lines) => {
