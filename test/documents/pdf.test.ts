@@ -133,8 +133,8 @@ const cases: Record<string, [file: Buffer, text: string, ...cautions: string[]]>
     ['Bill 1100', ...first].join('\n'),
   ],
   'words printed over others': [
-    page([at(50, 700, 'Approved'), at(52, 700, 'Rejected')]),
-    'Approved Rejected',
+    page([at(50, 700, 'Approved'), at(52, 700, 'Withdrawn')]),
+    'Approved Withdrawn',
     'overlapping',
   ],
   'a thin rectangle strikes': [
@@ -204,8 +204,8 @@ const cases: Record<string, [file: Buffer, text: string, ...cautions: string[]]>
     '東京都\n大阪府',
   ],
   'Arabic with a ligature, a number and a Latin word': [
-    page(at(50, 700, 'XY 12.5 cba', { font: 'G' }), spelling('خ', 'لا', 'ل')),
-    'خلال 12.5 XY',
+    page(at(50, 700, '12.5 c XY cba', { font: 'G' }), spelling('خ', 'لا', 'ل')),
+    'خلال XY ل 12.5',
   ],
   'Hebrew within English': [
     page(at(50, 700, 'SO dc ba TO ME', { font: 'G' }), spelling('א', 'ב', 'ג', 'ד')),

@@ -103,7 +103,9 @@ function letterOf(code: number): string {
 
 /** PDFium has most of Symbol's signs right already. A Latin letter, of which Symbol has none, is still a code. */
 const shownLetter = (letter: string, font: string) =>
-  font === 'Symbol' && !/[a-z\uF000-\uF0FF]/i.test(letter) ? letter : fromSymbolFont(font, letter);
+  font === 'Symbol' && !/[a-z\uF000-\uF0FF]/i.test(letter)
+    ? letter.replace(/[\u00B5\u2126]/, (unit) => unit.normalize('NFKC'))
+    : fromSymbolFont(font, letter);
 
 function settingOf(engine: Engine, text: number, index: number, object: number): Setting {
   const { api } = engine;

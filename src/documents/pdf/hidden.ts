@@ -2,7 +2,7 @@ import type { Box } from '../../core/box.ts';
 import { renderPixels } from './pixels.ts';
 import type { PdfPage } from './engine.ts';
 import { areaOf, sharedArea } from './geometry.ts';
-import type { Glyph, Setting } from './glyphs.ts';
+import { readGlyphs, type Glyph, type Setting } from './glyphs.ts';
 import type { Color, Graphics } from './graphics.ts';
 
 const WHITE: Color = [255, 255, 255, 255];
@@ -28,6 +28,17 @@ export function hiddenGlyphs(page: PdfPage, bounds: Box, glyphs: Glyph[], graphi
   }
   for (const glyph of suspects.length > 0 ? withoutEffect(page, bounds, suspects) : []) hidden.add(glyph);
   return hidden;
+}
+
+/** PDFium drops a letter that repeats another in its place, even a covered one. So it reads again without those. */
+export function shownGlyphs(page: PdfPage, glyphs: Glyph[], hidden: Set<Glyph>): Glyph[] {
+  if (hidden.size === 0) return glyphs;
+  for (const [{ object }, own] of Map.groupBy(glyphs, ({ setting }) => setting)) {
+    if (own.every((glyph) => hidden.has(glyph))) page.engine.api.FPDFPageObj_SetIsActive(object, false);
+  }
+  const placeOf = ({ setting, box }: Glyph) => `${setting.object} ${box.left} ${box.top}`;
+  const hiddenPlaces = new Set(Array.from(hidden, placeOf));
+  return readGlyphs(page).filter((glyph) => !hiddenPlaces.has(placeOf(glyph)));
 }
 
 /** PDFium's own stand-in fonts have little more than Latin letters. */
@@ -69,6 +80,7 @@ function withoutEffect(page: PdfPage, bounds: Box, suspects: Glyph[]): Glyph[] {
   const shown = renderPixels(page, options);
   for (const { setting } of suspects) api.FPDFPageObj_SetIsActive(setting.object, false);
   const without = renderPixels(page, options);
+  for (const { setting } of suspects) api.FPDFPageObj_SetIsActive(setting.object, true);
 
   return suspects.filter(({ box }) => {
     // The edges of the box can hold a neighbour's ink.

@@ -6,7 +6,7 @@ import type { PdfPage } from './engine.ts';
 import { areaOf, fromRectangle, sharedArea, turnedBox } from './geometry.ts';
 import { readGlyphs, withoutOverprints, type Glyph } from './glyphs.ts';
 import { readGraphics } from './graphics.ts';
-import { hiddenGlyphs } from './hidden.ts';
+import { hiddenGlyphs, shownGlyphs } from './hidden.ts';
 import { cellsOf, phrasesOf, rowsOf } from './lines.ts';
 import { regionsOf } from './reading-order.ts';
 import { isMostlyRightToLeft } from './right-to-left.ts';
@@ -46,7 +46,7 @@ export function readPage(page: PdfPage): PageReading {
     hidden.delete(glyph);
     cautions.add('recognised');
   }
-  const shown = withoutOverprints(glyphs.filter((glyph) => !hidden.has(glyph)));
+  const shown = withoutOverprints(shownGlyphs(page, glyphs, hidden));
   const isPicture = coverage >= COVERAGE.most || graphics.pathSegments >= DRAWING_SEGMENTS;
   if (!cautions.has('recognised')) {
     if (shown.length === 0 || (coverage >= COVERAGE.most && isStamp(shown, bounds))) cautions.add('scanned');
