@@ -8,7 +8,7 @@ import { timeLeft, withDeadline } from '../core/deadline.ts';
 import { MB } from '../core/limits.ts';
 import { sha256 } from '../core/signing.ts';
 import { typeOfFile } from '../documents/file-type.ts';
-import type { DocumentFile, DocumentReading } from '../documents/types.ts';
+import type { DocumentFile, DocumentReading, DrawnPages, Span } from '../documents/types.ts';
 import type { InkExtent } from '../ink/extent.ts';
 import type { InkSummary } from '../ink/summary.ts';
 import type { PageDigest } from '../page/digest.ts';
@@ -122,6 +122,12 @@ export class Workers {
       () => this.#pool.run('readDocument', [file]),
       (reading) => (reading.kind === 'text' ? 2 * reading.markdown.length : 0),
     );
+  }
+
+  /** The first pages within `pages`, as many as one reply holds. They are encoded here, by the image library's threads. */
+  async drawPdfPages(bytes: Uint8Array, pages: Span[]): Promise<DrawnPages> {
+    const rendered = await this.#pool.run('drawPdfPages', [bytes, pages]);
+    return (await import('../documents/pdf/images.ts')).encodePages(rendered);
   }
 
   /** The start of a document's words, or null if it has none that can be read. Fails if the file is past a limit. */

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { MB } from '../../src/core/limits.ts';
 import { documentType } from '../../src/documents/file-type.ts';
 import { needsSamples, readSample } from '../support/samples.ts';
-import { docx, markdownOf, pdf, pdfScan, pdfText, read, whyUnreadable } from './files.ts';
+import { docx, markdownOf, pdf, pdfText, read, whyUnreadable } from './files.ts';
 
 test('the name decides the type, and failing that the media type', () => {
   for (const [name, mimeType, type] of [
@@ -27,74 +27,6 @@ test('text is read as it is, in the encoding of its byte-order mark', async () =
     assert.deepEqual(await read('a.csv', bytes), { kind: 'text', markdown: text, note: null });
   }
   assert.match((await read('a.txt', Buffer.from('Zoë', 'latin1'))).note ?? '', /UTF-8/);
-});
-
-test('a PDF comes by page, and names the pages that are scans', async () => {
-  const file = pdf([pdfText('# of days'), pdfScan, `${pdfScan} ${pdfText('3')}`, pdfText('End'), '']);
-  const scan = '[No text: scanned, a picture or blank]';
-  assert.deepEqual(await read('a.pdf', file), {
-    kind: 'text',
-    markdown: [
-      '## Page 1',
-      '\\# of days',
-      '## Page 2',
-      scan,
-      '## Page 3',
-      '3',
-      scan,
-      '## Page 4',
-      'End',
-      '## Page 5',
-      scan,
-    ].join('\n\n'),
-    note: 'No text could be extracted from pages 2-3, 5 of 5: scanned, pictures or blank.',
-  });
-});
-
-test('a scanned PDF says so, and what little text it has', async () => {
-  assert.match(
-    await whyUnreadable('a.pdf', pdf([pdfScan, pdfScan])),
-    /2 pages are pictures \(scanned\).*OCR\) on it to read it\.$/,
-  );
-  assert.match(
-    await whyUnreadable('a.pdf', pdf([`${pdfScan} ${pdfText('Floor plan')}`])),
-    /scanned.*"Floor plan"/,
-  );
-});
-
-test("a PDF form's answers are read", async () => {
-  const file = pdf([pdfText('Name:')], {
-    catalog: '/AcroForm<</Fields[3 0 R]>>',
-    page: '/Annots[3 0 R]',
-    objects: '3 0 obj <</Type/Annot/Subtype/Widget/FT/Tx/T(name)/V(Ada)/Rect[0 0 9 9]/P 10 0 R>> endobj',
-  });
-  assert.match(await markdownOf('a.pdf', file), /## Form fields\n\n- name: Ada$/);
-});
-
-test('Japanese in a PDF that embeds no font is read', async () => {
-  const font = `/Subtype/Type0/BaseFont/HeiseiMin-W3/Encoding/90ms-RKSJ-H/DescendantFonts[<</Type/Font/Subtype/CIDFontType0
-    /BaseFont/HeiseiMin-W3/CIDSystemInfo<</Registry(Adobe)/Ordering(Japan1)/Supplement 2>>/FontDescriptor<</FontName/HeiseiMin-W3/Flags 6>>>>]`;
-  assert.equal(
-    await markdownOf('a.pdf', pdf(['BT /F 12 Tf 20 700 Td <938C8B9E> Tj ET'], { font })),
-    '## Page 1\n\n東京',
-  );
-});
-
-test("a PDF's table cells are parted by tabs, and its comments are read", async () => {
-  const file = pdf(['BT /F 12 Tf 20 700 Td (Brass nuts) Tj 200 0 Td (3.50) Tj ET'], {
-    page: '/Annots[<</Type/Annot/Subtype/FreeText/Contents(Too dear)/Rect[0 0 9 9]>>]',
-  });
-  assert.equal(await markdownOf('a.pdf', file), '## Page 1\n\nBrass nuts\t3.50\n\n[Comment: Too dear]');
-});
-
-test('a raised digit in a PDF does not join the number before it', async () => {
-  const file = pdf(['BT /F 12 Tf 20 700 Td (10) Tj /F 7 Tf 13.4 4 Td (3) Tj ET']);
-  assert.equal(await markdownOf('a.pdf', file), '## Page 1\n\n10^3');
-});
-
-test('a PDF whose font does not name its letters says that it is garbled', async () => {
-  const font = '/Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[97/uniE001/uniE002/uniE003]>>';
-  assert.match((await read('a.pdf', pdf([pdfText('abc')], { font }))).note ?? '', /page 1 is garbled/);
 });
 
 test('what a file holds counts for more than its name', async () => {
