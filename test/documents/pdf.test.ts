@@ -117,6 +117,18 @@ const cases: Record<string, [file: Buffer, text: string, ...cautions: string[]]>
     page(acrossThePage(lines(50, first), lines(260, second))),
     prose,
   ],
+  'a column of text beside a listing': [
+    page([...lines(50, [...first, ...second]), ...lines(300, ['x = 1', 'y = 2'])]),
+    `${prose}\nx = 1\ny = 2`,
+  ],
+  'long lines side by side that may be two lists': [
+    page([
+      ...lines(50, Array(7).fill('Twelve Pots From The Kiln')),
+      ...lines(260, Array(7).fill('Seven Jugs From The Shed')),
+    ]),
+    Array(7).fill('Twelve Pots From The Kiln\tSeven Jugs From The Shed').join('\n'),
+    'order',
+  ],
   'a table on its side, and a watermark after it': [
     page([
       'q 0 1 -1 0 800 0 cm',

@@ -9,6 +9,7 @@ export const CAUTIONS = {
   drawnOn: `lines, stamps or handwriting lie over the page, and may cross out or add to its text. ${LOOK}`,
   overlapping: `some words are printed over others, so their order is doubtful. ${LOOK}`,
   columns: `it is doubtful which column some values stand in. ${LOOK}`,
+  order: `lines that stand side by side are read across, though they may be separate columns. ${LOOK}`,
   merged: `a table has merged cells, whose value also holds for the empty columns beside it. ${LOOK}`,
   red: `a figure marked [red] is printed in red with no sign, which may mean that it is negative. ${LOOK}`,
   rightToLeft: `the order of some letters in right-to-left text is doubtful. ${LOOK}`,

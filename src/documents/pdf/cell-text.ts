@@ -54,7 +54,10 @@ function joinedWords(words: Stretch[], cautions: Set<Caution>): Glyph[][] {
     const [first, last] = [word.glyphs[0]!, previous.glyphs.at(-1)!];
     if (gap < -0.8 && isWording(word) && isWording(previous)) cautions.add('overlapping');
     const isNext = first.order > last.order && first.order - last.order < 5;
-    return Math.abs(gap) > SPACE || (first.space !== null && isNext && !isScript(first, last));
+    return (
+      Math.abs(gap) > SPACE ||
+      (isNext && (first.space === 'typed' || (first.space === 'inferred' && !isScript(first, last))))
+    );
   }).map((parts) => parts.flatMap(({ glyphs }) => glyphs));
 }
 

@@ -7,6 +7,8 @@ import { MB } from '../../core/limits.ts';
 /** A thread's heap limit does not count WebAssembly's memory, so it has one of its own. */
 const MEMORY_MB = 256;
 const OUTPUT_BYTES = 64;
+/** These take only numbers and run for every letter or line, so they skip the package's slow wrappers. */
+const CALLED_OFTEN = /^FPDF(?:Text|PageObj|Path|PathSegment|ClipPath)_(?:Get|Count|Is|Has)/;
 const PASSWORD_ERROR = 4;
 const SECURITY_ERROR = 5;
 
@@ -32,7 +34,8 @@ export class Engine {
   readonly #output: number;
 
   constructor(api: WrappedPdfiumModule) {
-    this.api = api;
+    const direct = Object.entries(api.pdfium.wasmExports).filter(([name]) => CALLED_OFTEN.test(name));
+    this.api = { ...api, ...Object.fromEntries(direct) };
     this.memory = api.pdfium as unknown as Memory;
     this.#output = this.memory._malloc(OUTPUT_BYTES);
     api.PDFiumExt_Init();

@@ -8,7 +8,7 @@ import { readGlyphs, withoutOverprints, type Glyph } from './glyphs.ts';
 import { readGraphics } from './graphics.ts';
 import { hiddenGlyphs, shownGlyphs } from './hidden.ts';
 import { cellsOf, phrasesOf, rowsOf } from './lines.ts';
-import { regionsOf } from './reading-order.ts';
+import { mayMixColumns, regionsOf } from './reading-order.ts';
 import { isMostlyRightToLeft } from './right-to-left.ts';
 import { Rules } from './rules.ts';
 import { strikeByRules, strikeWithin } from './strikes.ts';
@@ -89,13 +89,12 @@ function textOf(glyphs: Glyph[], pageRules: Box[], cautions: Set<Caution>): stri
     const borders = new Rules(rules);
     strikeByRules(own, rules, cautions);
     return regionsOf(phrasesOf(own), borders)
-      .flatMap((region) =>
-        gridsOf(
-          rowsOf(region).map((row) => cellsOf(row, borders)),
-          borders,
-          cautions,
-        ),
-      )
+      .map(rowsOf)
+      .flatMap((rows) => {
+        if (mayMixColumns(rows)) cautions.add('order');
+        const cells = rows.map((row) => cellsOf(row, borders));
+        return gridsOf(cells, borders, cautions);
+      })
       .flatMap((grid) => {
         const startsRight = isMostlyRightToLeft(grid.flat(2).flatMap((cell) => cell.glyphs));
         return grid.map((row) =>

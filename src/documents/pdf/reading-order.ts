@@ -11,6 +11,7 @@ const MOST_GUTTERS = 12;
 const MOST_DIVISIONS = 12;
 /** In font sizes. A table's cell or a form's label is seldom as wide as a line of running text. */
 const NARROWEST_PROSE = 9;
+const PARAGRAPH_LINES = 6;
 
 interface Columns {
   left: Stretch[];
@@ -71,7 +72,7 @@ function isTableRow({ left, right }: Columns, rules: Rules): boolean {
   const top = Math.min(first.baseline, beside.baseline) - first.size / 2;
   return (
     rules.hasUpright(first.right, beside.left, first) &&
-    rules.hasLevel(first.left, top - 1.5 * first.size, top) &&
+    [first, beside].every(({ left: x }) => rules.hasLevel(x, top - 1.5 * first.size, top)) &&
     rules.hasLevel(first.left, top, Infinity)
   );
 }
@@ -99,13 +100,33 @@ function isDrawnAsColumns({ left, right }: Columns): boolean {
   // A header and a footer add a few turns.
   if (turns > 2 + Math.min(6, drawn.length / 10)) return false;
   if (isText(left) && isText(right)) return true;
-  if (runsOn(left, 8) || runsOn(right, 8)) return true;
+  // The other column may hold anything: a table, a figure or a listing.
+  if (continuedLines(rowsOf(left)) >= PARAGRAPH_LINES || continuedLines(rowsOf(right)) >= PARAGRAPH_LINES)
+    return true;
+
+  // What is left is told from a form or a table by lines that do not stand level.
   const [fewer, more] = left.length < right.length ? [left, right] : [right, left];
-  const hasNeighbour = ({ baseline, size }: Stretch) =>
-    more.some((other) => Math.abs(other.baseline - baseline) < 0.4 * size);
-  return fewer.length >= 4 && shareOf(fewer, hasNeighbour) < 0.5 && shareOf(fewer, isFigure) < 0.5;
+  const levelShare = (slack: number) =>
+    shareOf(fewer, ({ baseline, size }) =>
+      more.some((other) => Math.abs(other.baseline - baseline) < slack * size),
+    );
+  const isTall = (side: Stretch[]) =>
+    side.filter((line) => isWide(line) && !isLabel(line)).length >= 2 * PARAGRAPH_LINES;
+  if (isTall(left) && isTall(right)) return levelShare(0.1) < 0.9;
+  return fewer.length >= 4 && levelShare(0.4) < 0.5 && shareOf(fewer, isFigure) < 0.5;
 }
 
+/** Whether a part that is read row by row keeps going back to long lines that were drawn much earlier. */
+export function mayMixColumns(rows: Stretch[][]): boolean {
+  const lines = rows.flatMap((row) => row.filter(isWide).sort((a, b) => a.left - b.left));
+  const goesBack = (line: Stretch, at: number) =>
+    at > 0 &&
+    line.right < lines[at - 1]!.left &&
+    orderOf(lines[at - 1]!) - orderOf(line) > 3 * lines[at - 1]!.glyphs.length;
+  return lines.filter(goesBack).length >= PARAGRAPH_LINES;
+}
+
+const isLabel = (phrase: Stretch) => /[:?]$/.test(lettersOf(phrase));
 const isWide = ({ left, right, size }: Stretch) => right - left >= NARROWEST_PROSE * size;
 const isFigure = (phrase: Stretch) => !/\p{L}{4}/u.test(lettersOf(phrase));
 
@@ -113,15 +134,14 @@ const isFigure = (phrase: Stretch) => !/\p{L}{4}/u.test(lettersOf(phrase));
 function isText(phrases: Stretch[]): boolean {
   const rows = rowsOf(phrases);
   const isItem = (row: Stretch[]) => row.some((phrase) => /^[•▪◦●■–➢]/.test(lettersOf(phrase)));
-  const isLabel = (row: Stretch[]) => /[:?]$/.test(lettersOf(row.at(-1)!));
   return (
-    (rows.length >= 2 && shareOf(rows, isItem) >= 0.4) || (runsOn(phrases, 2) && shareOf(rows, isLabel) < 0.5)
+    (rows.length >= 2 && shareOf(rows, isItem) >= 0.4) ||
+    (runsOn(phrases, 2) && shareOf(rows, (row) => isLabel(row.at(-1)!)) < 0.5)
   );
 }
 
-/** Whether most lines are long, close together and carry on a sentence. */
-function runsOn(phrases: Stretch[], leastLines: number): boolean {
-  const rows = rowsOf(phrases);
+/** How many lines follow closely on a long one, and carry on its sentence. */
+function continuedLines(rows: Stretch[][]): number {
   const carriesOn = (row: Stretch[], at: number) => {
     const above = rows[at - 1]?.findLast(isWide);
     if (!above || row[0]!.baseline - above.baseline > 2.2 * above.size) return false;
@@ -129,10 +149,14 @@ function runsOn(phrases: Stretch[], leastLines: number): boolean {
     const isLong = above.right - above.left > 1.8 * NARROWEST_PROSE * above.size;
     return /^[\p{Ll}\p{Lo}]/u.test(lettersOf(row[0]!)) || (isLong && /[\p{Ll},-]$/u.test(lettersOf(above)));
   };
-  const continued = rows.filter(carriesOn).length;
+  return rows.filter(carriesOn).length;
+}
+
+function runsOn(phrases: Stretch[], leastLines: number): boolean {
+  const rows = rowsOf(phrases);
   return (
     rows.length >= leastLines &&
-    continued >= 0.4 * rows.length &&
+    continuedLines(rows) >= 0.4 * rows.length &&
     shareOf(rows, (row) => row.every(isWide)) >= 0.4
   );
 }

@@ -12,19 +12,20 @@ type Extent = Pick<Column, 'left' | 'right'>;
 
 export const overlaps = (a: Extent, b: Extent): boolean => a.left < b.right && b.left < a.right;
 
-/** The fullest rows set the columns. A cell that spans several goes to the first and widens none. */
+/** The fullest rows set the columns. A cell that spans several widens none, and goes to the first unless it is set right. */
 export function columnsOf(rows: Cell[][], rules: Rules, cautions: Set<Caution>): Column[] {
   const columns: Column[] = [];
   for (const [row, cells] of [...rows.entries()].sort((a, b) => b[1].length - a[1].length)) {
     for (const cell of cells.flatMap((whole) => partedByColumns(whole, columns))) {
-      const [column, second] = columns.filter((own) => overlaps(own, cell));
+      const under = columns.filter((own) => overlaps(own, cell));
+      const column = under.find(({ right }) => Math.abs(right - cell.right) < 1) ?? under[0];
       if (!column) {
         columns.push({ left: cell.left, right: cell.right, cells: [{ cell, row }] });
         columns.sort((a, b) => a.left - b.left);
         continue;
       }
       column.cells.push({ cell, row });
-      if (second || cells.length === 1) continue;
+      if (under.length > 1 || cells.length === 1) continue;
       column.left = Math.min(column.left, cell.left);
       column.right = Math.max(column.right, cell.right);
     }
@@ -35,6 +36,8 @@ export function columnsOf(rows: Cell[][], rules: Rules, cautions: Set<Caution>):
 /** In a tight table two cells can be as close as two words, but no space is typed between them. */
 function partedByColumns(cell: Cell, columns: Column[]): Cell[] {
   const under = (word: Extent) => columns.filter((column) => overlaps(column, word));
+  const typesSpaces = cell.words.slice(1).some(({ glyphs }) => glyphs[0]!.space === 'typed');
+  if (cell.words.length > 2 && !typesSpaces) return [cell];
   if (under(cell).length < 2 || cell.words.some((word) => under(word).length !== 1)) return [cell];
   return splitBefore(
     cell.words,

@@ -39,7 +39,10 @@ export function gridsOf(rows: Row[], rules: Rules, cautions: Set<Caution>): Grid
     while (start > done && rows[start - 1]!.length > 1 && fits(start - 1, start)) start--;
     addLines(start);
     done = tableEnd(rows, first, divided);
-    grids.push(...aligned(rows.slice(start, done), divided, rules, cautions));
+    const table = rows.slice(start, done);
+    // One divided line, such as a running head, has no values that could be misplaced.
+    const isTable = table.filter((row) => divided.has(row)).length > 1;
+    grids.push(...aligned(table, divided, rules, isTable ? cautions : new Set()));
   }
   addLines(rows.length);
   return grids;
