@@ -34,7 +34,7 @@ function ink(traces: string[]): Work {
 function file(name: string, bytes: Uint8Array): Work {
   return async () => {
     const reading = await runTask('readDocument', [{ name, mimeType: null, bytes }]);
-    if (reading.kind !== 'text') throw new Error(reading.note);
+    if (reading.kind === 'unreadable') throw new Error(reading.note);
   };
 }
 

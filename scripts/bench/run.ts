@@ -7,6 +7,7 @@ const BENCHMARKS = [
   'ink', // Drawing handwriting, beside a plain renderer
   'compose', // An annotated printout, from the running server
   'growth', // Ten times the input, for each parser
+  'documents', // Large attachments read at once: memory and time. Numbers choose rows.
   'server', // The running server. Numbers choose the accounts' sizes in pages.
 ];
 

@@ -6,10 +6,14 @@ export const limits = {
   requestBytes: 6 * MB,
   pageBytes: 64 * MB,
   nesting: 200,
-  /** Of a page or a Word document. Many more would fill a thread's memory, slowly. */
+  /** Of a page, or held at once of an Office file. Many more would fill a thread's memory, slowly. */
   elements: 400_000,
   documentBytes: 50 * MB,
   unpackedBytes: 250 * MB,
+  /** Of XML that is held at once: a slide, a paragraph or a row, but not a whole sheet. */
+  heldXmlBytes: 32 * MB,
+  /** As UTF-8, once converted. */
+  documentTextBytes: 80 * MB,
   writeBytes: 4 * MB,
   textPartCharacters: 40_000,
 } as const;

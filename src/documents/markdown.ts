@@ -31,7 +31,27 @@ export const heading = (level: number, lines: Lines): string =>
   `${'#'.repeat(level)} ${inlineMarkdown(lines).join(' ')}`;
 
 /** Text for a table cell. */
-export const escaped = (words: string): string => escapeFor(words, false)(words);
+export const escaped = (words: string): string =>
+  /^[a-z\d .,:/%-]*$/i.test(words) ? words : escapeFor(words, false)(words);
+
+/** Runs whose text can have line breaks in it. */
+export const inlineText = (runs: TextRun[]): string =>
+  inlineMarkdown(
+    linesFrom(
+      runs.flatMap((one) =>
+        one.text
+          .split('\n')
+          .flatMap((text) => [null, { ...one, text }])
+          .slice(1),
+      ),
+    ),
+  ).join('\n');
+
+/** A comment after its author's name. Excel's notes often start with the name already. */
+export function signed(author: string | undefined, markdown: string): string {
+  const name = escaped(author?.trim() ?? '');
+  return name && !markdown.startsWith(`${name}:`) ? `${name}: ${markdown}` : markdown;
+}
 
 /** Nothing, if there is nothing to put under the heading. */
 export const section = (title: string, blocks: string[]): string[] =>
@@ -45,19 +65,30 @@ export const pictureMarker = (description: string | undefined): string => {
 };
 
 /** In a wider table a short row is left short: one row across all of Excel's columns must not swell every other. */
-const WIDEST_FILLED = 64;
+export const WIDEST_FILLED = 64;
 
-/** The first row is the header. Columns are not padded, since padding costs a model tokens. */
+export const tableCell = (markdown = ''): string =>
+  /[|\r\n\t]/.test(markdown)
+    ? markdown
+        .replaceAll('|', '\\|')
+        .replaceAll('\t', ' ')
+        .replace(/[\r\n]+/g, '<br>')
+    : markdown;
+
+/** Columns are not padded, since padding costs a model tokens. */
+export const tableRow = (cells: string[]): string => `| ${cells.join(' | ')} |`;
+
+export const tableHeader = (cells: string[]): string =>
+  `${tableRow(cells)}\n|${' --- |'.repeat(cells.length)}`;
+
+/** The first row is the header. */
 export function markdownTable(rows: string[][]): string {
   const width = rows.reduce((most, row) => Math.max(most, row.length), 0);
   if (width === 0) return '';
-  const cell = (content = '') => content.replaceAll('|', '\\|').replace(/[\r\n]+/g, '<br>');
-  const line = (row: string[], at: number) => {
-    const length = at === 0 || width <= WIDEST_FILLED ? width : row.length;
-    return `| ${Array.from({ length }, (_, column) => cell(row[column])).join(' | ')} |`;
-  };
-  return rows
-    .map(line)
-    .toSpliced(1, 0, `|${' --- |'.repeat(width)}`)
-    .join('\n');
+  const cellsOf = (row: string[], length: number) =>
+    Array.from({ length }, (_, column) => tableCell(row[column]));
+  const body = rows
+    .slice(1)
+    .map((row) => tableRow(cellsOf(row, width <= WIDEST_FILLED ? width : row.length)));
+  return [tableHeader(cellsOf(rows[0]!, width)), ...body].join('\n');
 }

@@ -1,5 +1,4 @@
-import { joinNotes } from '../core/notes.ts';
-import type { DocumentPage, PagedReading, Span, TextReading } from './types.ts';
+import type { DocumentPage, PagedReading, Span } from './types.ts';
 
 export const isWithin = (spans: Span[] | undefined, number: number): boolean =>
   !spans || spans.some(({ first, last }) => first <= number && number <= last);
@@ -19,11 +18,3 @@ export function cautionsOf(unit: PagedReading['unit'], pages: Omit<DocumentPage,
       `${unit === 'page' ? 'Page' : 'Slide'}${about.length > 1 ? 's' : ''} ${numberList(about.map(({ number }) => number))}: ${caution}`,
   );
 }
-
-export const wholeText = (reading: TextReading | PagedReading): { markdown: string; note: string | null } =>
-  reading.kind === 'text'
-    ? reading
-    : {
-        markdown: reading.pages.map(({ markdown }) => markdown).join('\n\n'),
-        note: joinNotes(reading.note, ...cautionsOf(reading.unit, reading.pages)),
-      };

@@ -1,12 +1,31 @@
 import { isFailure } from '../core/failure.ts';
 import { limits, tooLarge } from '../core/limits.ts';
-import { extensionOf, isPlainText, typeOfFile } from './file-type.ts';
-import { wholeText } from './pages.ts';
-import { decodeText } from './text.ts';
-import type { DocumentFile, DocumentReading, PagedReading, ReadOptions } from './types.ts';
+import { joinNotes } from '../core/notes.ts';
+import { excerptOf } from './excerpt/excerpt.ts';
+import { extensionOf, isPlainText, typeOfFile, type DocumentType } from './file-type.ts';
+import { isOutlookMessage, refusalOf } from './refusals.ts';
+import { decodeText, encodingRemark } from './text.ts';
+import type { DocumentFile, DocumentReading, ReadOptions } from './types.ts';
 
-/** Starts both the Office formats from before 2007 and the encrypted wrapper of today's. */
-const COMPOUND_FILE = Buffer.from('d0cf11e0a1b11ae1', 'hex');
+type Reader = (bytes: Buffer, options: ReadOptions) => DocumentReading | Promise<DocumentReading>;
+
+const readers = {
+  docx: { label: 'a Word document', load: async () => (await import('./word/document.ts')).readWordDocument },
+  xlsx: { label: 'an Excel workbook', load: async () => (await import('./excel/workbook.ts')).readWorkbook },
+  pptx: {
+    label: 'a PowerPoint presentation',
+    load: async () => (await import('./slides/presentation.ts')).readPresentation,
+  },
+  pdf: { label: 'a PDF', load: async () => (await import('./pdf/read.ts')).readPdf },
+  eml: { label: 'a mail message', load: async () => (await import('./mail/eml.ts')).readEml },
+  msg: { label: 'an Outlook message', load: async () => (await import('./mail/msg.ts')).readMsg },
+  html: { label: 'a web page', load: async () => (await import('./html.ts')).readHtml },
+  sitePage: { label: 'a site page', load: async () => (await import('./html.ts')).readSitePage },
+  picture: {
+    label: 'in a picture format that can be read (PNG, JPEG, GIF, WebP, BMP, TIFF, AVIF or SVG)',
+    load: async () => (await import('./picture.ts')).readPicture,
+  },
+};
 
 /** A file that cannot be read is a reading too, which says why. Only a file past a limit is a `Failure`. */
 export async function readDocument(file: DocumentFile, options: ReadOptions = {}): Promise<DocumentReading> {
@@ -14,29 +33,24 @@ export async function readDocument(file: DocumentFile, options: ReadOptions = {}
   if (bytes.length > limits.documentBytes) {
     throw tooLarge('The file', limits.documentBytes, 'Open it in its own application.');
   }
-  const type = await typeOfFile(file);
-  if (type === 'text') return readText(bytes);
+  // A message holds its attachments' streams too, so it is recognised first.
+  const type = isOutlookMessage(bytes) ? 'msg' : await typeOfFile(file);
+  const refusal = type !== 'msg' && refusalOf(bytes, extensionOf(file.name));
+  if (refusal) return unreadable(refusal);
+  if (type === 'text') return readText(file, type, options);
   if (bytes.length === 0) return unreadable('The file is empty.');
-  const obstacle = oldOrProtected(bytes);
-  if (obstacle) return unreadable(obstacle);
   if (type === 'onenote') return unreadable('This is a OneNote file. Read its pages with the OneNote tools.');
-  if (type === 'unknown' && isPlainText(bytes)) {
-    return {
-      kind: 'text',
-      markdown: decodeText(bytes),
-      note: `This is ${describe(file)}, read as plain text.`,
-    };
-  }
-  if (type === 'unknown')
+  if (type === 'unknown') {
+    if (options.encoding || isPlainText(bytes)) return readText(file, type, options);
     return unreadable(
-      `This is ${describe(file)}. Only Word, Excel, PowerPoint, PDF, text and picture files can be read.`,
+      `This is ${describe(file)}. Only Word, Excel, PowerPoint, PDF, mail, text and picture files can be read. Save it as one of those or, if it is text, pass its encoding.`,
     );
+  }
 
   const { label, load } = readers[type];
   const read: Reader = await load();
   try {
-    const reading = await read(bytes, options);
-    return reading.kind === 'paged' ? { kind: 'text', ...wholeText(reading) } : reading;
+    return await read(bytes, options);
   } catch (error) {
     if (isFailure(error)) throw error;
     // The libraries' messages can quote the file, so none is passed on.
@@ -46,56 +60,30 @@ export async function readDocument(file: DocumentFile, options: ReadOptions = {}
   }
 }
 
-type Reader = (bytes: Buffer, options: ReadOptions) => Promise<DocumentReading | PagedReading>;
-
-const readers = {
-  docx: { label: 'a Word document', load: async () => (await import('./docx.ts')).readDocx },
-  xlsx: { label: 'an Excel workbook', load: async () => (await import('./xlsx.ts')).readXlsx },
-  pptx: { label: 'a PowerPoint presentation', load: async () => (await import('./pptx.ts')).readPptx },
-  pdf: { label: 'a PDF', load: async () => (await import('./pdf/read.ts')).readPdf },
-  picture: {
-    label: 'in a picture format that can be read (PNG, JPEG, GIF, WebP, BMP, TIFF, AVIF or SVG)',
-    load: async () => (await import('./picture.ts')).readPicture,
-  },
-};
-
 /** For a search index: null if the file has no text that can be read. */
 export async function documentText(file: DocumentFile, maxCharacters: number): Promise<string | null> {
   if ((await typeOfFile(file)) === 'picture') return null;
   const reading = await readDocument(file, { maxCharacters });
   if (reading.kind === 'picture' || reading.kind === 'unreadable') return null;
-  return wholeText(reading).markdown.slice(0, maxCharacters);
+  return excerptOf(reading, {}, undefined, maxCharacters).content;
 }
 
 const unreadable = (note: string): DocumentReading => ({ kind: 'unreadable', note });
 
-function readText(bytes: Uint8Array): DocumentReading {
-  const markdown = decodeText(bytes);
-  let note: string | null = null;
-  if (markdown === '') note = 'The file is empty.';
-  else if (markdown.includes('\uFFFD') || markdown.includes('\0')) {
-    note = 'Some characters could not be read. Save the file as UTF-8 to get them all.';
-  }
-  return { kind: 'text', markdown, note };
+function readText(file: DocumentFile, type: DocumentType, { encoding }: ReadOptions): DocumentReading {
+  const markdown = decodeText(file.bytes, encoding);
+  const note = joinNotes(
+    type === 'unknown' && `This is ${describe(file)}, read as plain text.`,
+    markdown === '' && 'The file is empty.',
+    encodingRemark(markdown),
+  );
+  const isDelimited =
+    /^[ct]sv$/.test(extensionOf(file.name) ?? '') || /^text\/(?:csv|tab-sep)/.test(file.mimeType ?? '');
+  return { kind: 'text', markdown, note, ...(isDelimited && { isDelimited }) };
 }
 
 function describe({ name, mimeType, bytes }: DocumentFile): string {
   const extension = extensionOf(name);
   const facts = [mimeType, `${bytes.length.toLocaleString('en')} bytes`].filter(Boolean).join(', ');
   return `${extension ? `a .${extension} file` : 'a file'} (${facts})`;
-}
-
-/** Compound files are told apart by the names of their streams. */
-function oldOrProtected(bytes: Buffer): string | undefined {
-  if (!bytes.subarray(0, COMPOUND_FILE.length).equals(COMPOUND_FILE)) return undefined;
-  const holds = (stream: string) => bytes.includes(`${stream}\0`, 0, 'utf16le');
-  if (holds('EncryptedPackage')) {
-    return 'This Office file is protected by a password or a sensitivity label. Save a copy without the protection to read it.';
-  }
-  const old = [
-    { stream: 'PowerPoint Document', format: 'PowerPoint 97-2003 (.ppt)', modern: '.pptx' },
-    { stream: 'WordDocument', format: 'Word 97-2003 (.doc)', modern: '.docx' },
-    { stream: 'Workbook', format: 'Excel 97-2003 (.xls)', modern: '.xlsx' },
-  ].find(({ stream }) => holds(stream));
-  return old && `This file is in the old ${old.format} format. Save it as ${old.modern} or PDF to read it.`;
 }

@@ -1,4 +1,10 @@
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 
-/** UTF-8, unless a byte-order mark says UTF-16. */
-export const decodeText = (bytes: Uint8Array): string => legacyHookDecode(bytes, 'utf-8');
+/** A byte-order mark counts for more than `encoding`, which is a WHATWG label. */
+export const decodeText = (bytes: Uint8Array, encoding = 'utf-8'): string =>
+  legacyHookDecode(bytes, encoding);
+
+/** Nothing in a file says which code page it is in, so the caller is asked. */
+export const encodingRemark = (text: string): string | false =>
+  (text.includes('\uFFFD') || text.includes('\0')) &&
+  'Some characters could not be read, so the file may not be in UTF-8. Read it again with encoding, such as windows-1252 (Western Windows and its Excel), windows-1251, shift_jis or utf-16le.';

@@ -1,4 +1,5 @@
 import type { Picture } from '../core/picture.ts';
+import type { PackedRows } from './excel/rows.ts';
 
 export interface DocumentFile {
   name: string | null;
@@ -32,6 +33,8 @@ export interface DocumentPage {
 
 export interface TextReading {
   kind: 'text';
+  /** The text is CSV or the like: a row a line, under a header row. */
+  isDelimited?: true;
   markdown: string;
   note: string | null;
 }
@@ -44,8 +47,28 @@ export interface PagedReading {
   note: string | null;
 }
 
+export interface Sheet {
+  name: string;
+  hidden: boolean;
+  /** Only the rows and columns that hold something. */
+  rows: PackedRows;
+  columns: { number: number; label: string }[];
+  /** Indexes into `rows`. */
+  headerRows: number[];
+  /** Comments, charts and the like, as Markdown. */
+  blocks: string[];
+}
+
+export interface WorkbookReading {
+  kind: 'workbook';
+  sheets: Sheet[];
+  note: string | null;
+}
+
 export type DocumentReading =
   | TextReading
+  | PagedReading
+  | WorkbookReading
   | { kind: 'picture'; picture: Picture; note: string | null }
   /** A PDF that is all scans has a `pageCount`: its pages can still be drawn. */
   | { kind: 'unreadable'; note: string; pageCount?: number };

@@ -1,40 +1,19 @@
-import { LRUCache } from 'lru-cache';
-import { z } from 'zod';
 import { Failure, isFailure } from '../core/failure.ts';
 import { limits, MB } from '../core/limits.ts';
 import { joinNotes } from '../core/notes.ts';
-import type { Picture } from '../core/picture.ts';
-import { sha256 } from '../core/signing.ts';
-import { textPart } from '../core/text-parts.ts';
+import type { DocumentPosition, DocumentRequest } from '../documents/excerpt/request.ts';
+import { documentType, isTextual } from '../documents/file-type.ts';
 import { decodeText } from '../documents/text.ts';
-import { documentType } from '../documents/file-type.ts';
 import type { SharePointClient } from '../graph/sharepoint/client.ts';
-import type { Workers } from '../workers/workers.ts';
+import type { DocumentPart, Documents } from '../workers/documents.ts';
 import type { Located } from './locate.ts';
 import type { Item } from './model.ts';
 import { notebookAdvice } from './notebooks.ts';
-
-/** `digest` is of the whole text, so that parts of two different texts are never joined. */
-export const DocumentPosition = z.object({ start: z.int().min(0), digest: z.string() });
-type DocumentPosition = z.infer<typeof DocumentPosition>;
 
 interface Download {
   size: number;
   encoding: 'utf8' | 'base64';
   content: string;
-  note: string | null;
-}
-
-interface DocumentPart {
-  content: string | null;
-  pictures: Picture[];
-  next: DocumentPosition | null;
-  note: string | null;
-}
-
-interface DocumentText {
-  markdown: string;
-  digest: string;
   note: string | null;
 }
 
@@ -45,36 +24,14 @@ const OPEN_IN_BROWSER = 'Open it in a browser, by the webUrl that sharepoint__ge
 const isReadable = ({ name, mimeType }: Item) =>
   !['onenote', 'unknown'].includes(documentType(name, mimeType));
 
-const changedMeanwhile = () =>
-  new Failure(
-    'conflict',
-    'The file has changed since its earlier parts were read, so the next part would not join them.',
-    'Read it again from the start, without a cursor.',
-  );
-
-function partOf(
-  { markdown, digest, note }: DocumentText,
-  position: DocumentPosition | undefined,
-): DocumentPart {
-  if (position && position.digest !== digest) throw changedMeanwhile();
-  const { text, next } = textPart(markdown, position?.start ?? 0);
-  return { content: text, pictures: [], next: next === null ? null : { start: next, digest }, note };
-}
-
 /** What is inside files: their bytes, or their text as Markdown. */
 export class Contents {
   readonly #client: SharePointClient;
-  readonly #workers: Pick<Workers, 'readDocument'>;
-  /** Texts of several parts, by item and revision. The size is in characters. */
-  readonly #texts = new LRUCache<string, DocumentText>({
-    max: 16,
-    maxSize: limits.documentBytes,
-    sizeCalculation: ({ markdown }) => markdown.length,
-  });
+  readonly #documents: Documents;
 
-  constructor(client: SharePointClient, workers: Pick<Workers, 'readDocument'>) {
+  constructor(client: SharePointClient, documents: Documents) {
     this.#client = client;
-    this.#workers = workers;
+    this.#documents = documents;
   }
 
   async download(file: Located): Promise<Download> {
@@ -86,7 +43,7 @@ export class Contents {
     const bytes = await this.#bytes(file, DOWNLOAD_BYTES, instead);
     const size = bytes.length;
 
-    if (documentType(item.name, item.mimeType) !== 'text') {
+    if (!isTextual(documentType(item.name, item.mimeType))) {
       const content = Buffer.from(bytes).toString('base64');
       const note = readable
         ? 'To read or see what is in this file, use sharepoint__read_document.'
@@ -96,41 +53,36 @@ export class Contents {
     const content = decodeText(bytes);
     const note = joinNotes(
       content.includes('\uFFFD') &&
-        'Each \uFFFD stands for bytes that are not Unicode text: the file may have been saved in an older encoding.',
+        'Each \uFFFD stands for bytes that are not Unicode text: the file may have been saved in an older encoding. sharepoint__read_document reads it with encoding, such as windows-1252.',
       content.length > limits.textPartCharacters &&
         'sharepoint__read_document gives a text this long in parts.',
     );
     return { size, encoding: 'utf8', content, note };
   }
 
-  async read(file: Located, position: DocumentPosition | undefined): Promise<DocumentPart> {
+  async read(
+    file: Located,
+    request: DocumentRequest,
+    position: DocumentPosition | undefined,
+  ): Promise<DocumentPart> {
     const advice = notebookAdvice(file.item);
     if (advice) {
       throw new Failure('unsupported', 'That item is a OneNote notebook or one of its sections.', advice);
     }
 
-    const key = `${file.address} ${file.revision}`;
-    const kept = position && this.#texts.get(key);
-    if (kept) return partOf(kept, position);
-
-    const bytes = await this.#bytes(file, limits.documentBytes, OPEN_IN_BROWSER);
-    const reading = await this.#workers.readDocument({
-      name: file.item.name,
-      mimeType: file.item.mimeType,
-      bytes,
+    const { name, mimeType, size } = file.item;
+    const download = async () => ({
+      name,
+      mimeType,
+      bytes: await this.#bytes(file, limits.documentBytes, OPEN_IN_BROWSER),
     });
-    if (reading.kind !== 'text') {
-      if (position) throw changedMeanwhile();
-      const pictures = reading.kind === 'picture' ? [reading.picture] : [];
-      return { content: null, pictures, next: null, note: reading.note };
-    }
-    const text = {
-      markdown: reading.markdown,
-      digest: sha256(reading.markdown).slice(0, 16),
-      note: reading.note,
+    // A file past the limit is refused before any download, so it need not wait for room.
+    const source = {
+      key: `${file.address} ${file.revision} ${name}`,
+      size: size && size > limits.documentBytes ? 0 : size,
+      download,
     };
-    if (text.markdown.length > limits.textPartCharacters) this.#texts.set(key, text);
-    return partOf(text, position);
+    return this.#documents.part(source, request, position);
   }
 
   /** The listed size only saves a download that is bound to fail; the stream is capped whatever it says. */

@@ -13,6 +13,8 @@ export interface Link {
   place: string[] | null;
   /** The item's own path on `host`, if the link shows it. */
   itemPath?: string[];
+  /** Set if the link leads to a list or one of its rows. A sharing link hides the name. */
+  list?: { name: string | null };
 }
 
 const schemeless = /^([\w-]+\.sharepoint\.[a-z]+|1drv\.ms|onedrive\.live\.com)\//i;
@@ -132,7 +134,17 @@ function personalLink(url: URL): Link {
 
 export function parseLink(text: string): Link {
   const url = parseUrl(text);
-  return ['onedrive.live.com', '1drv.ms'].includes(url.hostname) ? personalLink(url) : sharePointLink(url);
+  if (['onedrive.live.com', '1drv.ms'].includes(url.hostname)) return personalLink(url);
+  const link = sharePointLink(url);
+  return { ...link, list: listOf(url, link.place ?? []) };
+}
+
+function listOf(url: URL, place: string[]): Link['list'] {
+  const folder = place.findIndex((name) => builtInFolder.test(name));
+  if (place[folder]?.toLowerCase() === 'lists') return { name: place[folder + 1] ?? null };
+  return /^\/:li?:\/|\/_layouts\/15\/list(?:form|edit|s)\.aspx$/i.test(url.pathname)
+    ? { name: null }
+    : undefined;
 }
 
 /** Folders that every site has, so nothing at or below them is a subsite. */

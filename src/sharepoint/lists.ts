@@ -5,7 +5,6 @@ import { GUID } from '../model/model.ts';
 import type { SharePointClient } from '../graph/sharepoint/client.ts';
 import { tooManyRows } from '../graph/sharepoint/errors.ts';
 import { encode, idSegment } from './addresses.ts';
-import { orNotFound } from './lookups.ts';
 import type { Column, List, ListItem, PagedListing, Window } from './model.ts';
 import { readAll, readWindow, type PagePosition } from './paging.ts';
 import { ColumnReply, ListItemReply, ListReply } from './replies.ts';
@@ -31,12 +30,13 @@ const ListWithColumns = z.intersection(
   z.object({ columns: z.array(ColumnReply).default([]), 'columns@odata.nextLink': z.string().optional() }),
 );
 
-const inList = <T>(work: Promise<T>) =>
-  orNotFound(
-    work,
-    'No list with that listId was found in that site.',
-    'Take the id from sharepoint__list_site_lists.',
-  );
+const NO_LIST = [
+  'No list with that listId was found in that site.',
+  'Take the id from sharepoint__list_site_lists.',
+] as const;
+
+const isMiss = (error: unknown): error is GraphFailure =>
+  error instanceof GraphFailure && isFailure(error, 'not_found', 'bad_input');
 
 function expandFields(fields: string[] = []): string {
   const odd = fields.find((name) => !/^[\p{L}\p{M}\p{N}_]+$/u.test(name));
@@ -82,8 +82,8 @@ export class Lists {
       columns,
       'columns@odata.nextLink': nextLink,
       ...list
-    } = await inList(
-      this.#at(reference, (address) => this.#client.get(`${address}?$expand=columns`, ListWithColumns)),
+    } = await this.#at(reference, (address) =>
+      this.#client.get(`${address}?$expand=columns`, ListWithColumns),
     );
     const rest = nextLink
       ? await readAll(this.#client, { path: this.#client.relativeLink(nextLink), row: ColumnReply })
@@ -104,7 +104,7 @@ export class Lists {
     const read = (address: string) =>
       readWindow(this.#client, { path: `${address}/items?${query}`, row: ListItemReply, headers }, window);
     try {
-      return await inList(this.#at(reference, read));
+      return await this.#at(reference, read);
     } catch (error) {
       throw filter || fields?.length ? explainRefusedQuery(error) : error;
     }
@@ -112,28 +112,46 @@ export class Lists {
 
   async row({ itemId, ...reference }: ListReference & { itemId: string }): Promise<ListItem> {
     const row = `/items/${idSegment('itemId', itemId)}?${expandFields()}`;
-    return orNotFound(
-      this.#at(reference, (address) => this.#client.get(address + row, ListItemReply)),
-      'No row with that itemId was found in that list.',
-      'Check siteId and listId, and take the id from sharepoint__list_list_items.',
-    );
+    try {
+      return await this.#readList(reference, (address) => this.#client.get(address + row, ListItemReply));
+    } catch (cause) {
+      if (!isMiss(cause)) throw cause;
+      await this.#at(reference, (address) => this.#client.get(address, ListReply));
+      if (cause.code === 'bad_input') throw cause;
+      throw new Failure(
+        'not_found',
+        'No row with that itemId was found in that list.',
+        'Take the id from sharepoint__list_list_items.',
+        { cause },
+      );
+    }
   }
 
-  /** A title is tried in place of the id first, and looked up among the site's lists if Graph does not take it. */
-  async #at<T>({ siteId, listId }: ListReference, read: (address: string) => Promise<T>): Promise<T> {
+  /** Graph's answer does not say whether the site or the list is missing, so after a miss the site is asked for. */
+  async #at<T>(reference: ListReference, read: (address: string) => Promise<T>): Promise<T> {
+    try {
+      return await this.#readList(reference, read);
+    } catch (cause) {
+      if (!isMiss(cause)) throw cause;
+      await this.#sites.get(reference.siteId);
+      throw cause.code === 'not_found' ? new Failure('not_found', ...NO_LIST, { cause }) : cause;
+    }
+  }
+
+  /** A title or the name in a link is tried in place of the id first, then looked up among the site's lists. */
+  async #readList<T>({ siteId, listId }: ListReference, read: (address: string) => Promise<T>): Promise<T> {
     const path = `${await this.#sites.address(siteId)}/lists`;
     const readList = (id: string) => read(`${path}/${idSegment('listId', id)}`);
     try {
       return await readList(listId);
     } catch (error) {
-      const isMiss = error instanceof GraphFailure && isFailure(error, 'not_found', 'bad_input');
-      if (!isMiss || LIST_ID.test(listId)) throw error;
-      const lists = await ignoreFailure(readAll(this.#client, { path, row: ListReply }));
-      const titled = lists?.items.find(
-        ({ displayName }) => displayName?.toLowerCase() === listId.toLowerCase(),
-      );
-      if (!titled) throw error;
-      return readList(titled.id);
+      if (!isMiss(error) || LIST_ID.test(listId)) throw error;
+      const lists = (await ignoreFailure(readAll(this.#client, { path, row: ListReply })))?.items;
+      const isWanted = (name: string | null) => name?.toLowerCase() === listId.toLowerCase();
+      const named =
+        lists?.find(({ displayName }) => isWanted(displayName)) ?? lists?.find(({ name }) => isWanted(name));
+      if (!named) throw error;
+      return readList(named.id);
     }
   }
 }

@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { isFailure, ignoreFailure } from '../core/failure.ts';
+import { Failure, isFailure, ignoreFailure } from '../core/failure.ts';
 import { joinNotes } from '../core/notes.ts';
 import type { SharePointClient } from '../graph/sharepoint/client.ts';
 import { itemAddress, MY_DRIVE, pathAddress, splitPath } from './addresses.ts';
@@ -47,12 +47,36 @@ async function follow(client: SharePointClient, { itemAddresses, host, itemPath 
 }
 
 export async function locateLink(client: SharePointClient, link: Link): Promise<Located> {
-  const facts = await orNotFound(
-    follow(client, link),
-    'The link leads to no file or folder that this account can open: it may have expired, or the item was moved or deleted.',
-    'Look for the file with sharepoint__search_files. For a link to a site or a list, use sharepoint__get_site.',
-  );
-  return found(facts, facts.item.driveId ?? MY_DRIVE);
+  try {
+    const facts = await follow(client, link);
+    return found(facts, facts.item.driveId ?? MY_DRIVE);
+  } catch (cause) {
+    const other = isFailure(cause, 'not_found', 'bad_input', 'forbidden') && notAFile(link);
+    if (other) throw new Failure('bad_input', ...other, { cause });
+    if (!isFailure(cause, 'not_found')) throw cause;
+    throw new Failure(
+      'not_found',
+      'The link leads to no file or folder that this account can open: it may have expired, or the item was moved or deleted.',
+      'Look for the file with sharepoint__search_files. For a link to a site, use sharepoint__get_site.',
+      { cause },
+    );
+  }
+}
+
+/** What else the link leads to, going by its form, and the tool for that. */
+function notAFile({ list, itemPath }: Link): [what: string, next: string] | undefined {
+  if (list) {
+    const listId = list.name ? `"${list.name}" as listId` : 'a listId from sharepoint__list_site_lists';
+    return [
+      'This is a link to a list, not to a file or folder.',
+      `Read its rows with sharepoint__list_list_items: pass this link as siteId, and ${listId}.`,
+    ];
+  }
+  if (!itemPath || !/^(?:(?:sites|teams)\/[^/]+)?$/i.test(itemPath.join('/'))) return undefined;
+  return [
+    'This is a link to a site, not to a file or folder.',
+    'Pass it as siteId to sharepoint__get_site, or to sharepoint__list_site_drives for its libraries.',
+  ];
 }
 
 /** Says how a path that was not found looks to have been copied from a web address. */

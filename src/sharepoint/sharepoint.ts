@@ -22,12 +22,12 @@ export class SharePoint {
   }: {
     client: SharePointClient;
     tokens: Account;
-    workers: Pick<Workers, 'readDocument'>;
+    workers: Pick<Workers, 'documents'>;
   }) {
     this.sites = new Sites(client, tokens);
     this.drives = new Drives(client);
     this.lists = new Lists(client, this.sites);
     this.search = new Search(client, tokens);
-    this.contents = new Contents(client, workers);
+    this.contents = new Contents(client, workers.documents);
   }
 }

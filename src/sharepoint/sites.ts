@@ -1,5 +1,6 @@
-import { Failure } from '../core/failure.ts';
+import { Failure, isFailure } from '../core/failure.ts';
 import { joinNotes } from '../core/notes.ts';
+import { GraphFailure } from '../graph/failure.ts';
 import type { SharePointClient } from '../graph/sharepoint/client.ts';
 import { encode, idSegment } from './addresses.ts';
 import { looksLikeLink, parseLink } from './links.ts';
@@ -12,9 +13,15 @@ import { DriveReply, SiteReply } from './replies.ts';
 
 const FIND_SITE = 'Find the site by name with sharepoint__search_sites.';
 
-/** For a request that can only miss because the site is not there. */
-export const inSite = <T>(work: Promise<T>): Promise<T> =>
-  orNotFound(work, 'No site with that siteId was found.', FIND_SITE);
+/** For a request that can only miss because the site is not there. Graph answers 400 to an id of the wrong shape. */
+export async function inSite<T>(work: Promise<T>): Promise<T> {
+  try {
+    return await work;
+  } catch (cause) {
+    if (!(cause instanceof GraphFailure && isFailure(cause, 'not_found', 'bad_input'))) throw cause;
+    throw new Failure('not_found', 'No site with that siteId was found.', FIND_SITE, { cause });
+  }
+}
 
 /** A pasted link, or Graph's own `host:/path` form, where a site id was asked for. */
 function linkIn(siteId: string): string | undefined {

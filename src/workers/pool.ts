@@ -4,6 +4,9 @@ import type { Tinypool } from 'tinypool';
 import { MINUTE, SECOND, type Clock } from '../core/clock.ts';
 import { timeLeft } from '../core/deadline.ts';
 import { Failure } from '../core/failure.ts';
+import { MB } from '../core/limits.ts';
+import { MemoryBudget } from './memory-budget.ts';
+import { expectedBytes } from './memory-estimate.ts';
 import type { TaskInput, TaskName, TaskOutput } from './tasks.ts';
 import type { Outcome } from './thread.ts';
 
@@ -11,7 +14,14 @@ import type { Outcome } from './thread.ts';
 const THREADS = 2;
 /** A thread that ends gives back all that its libraries took. */
 const IDLE_MS = 20 * SECOND;
-const HEAP_MB = 512;
+const HEAP_MB = 400;
+/** For all conversions together. The rest of Cloud Run's 1 GiB is the main thread's, with its caches and downloads. */
+const BUDGET_BYTES = 460 * MB;
+/** No task is counted as more than this, so that a page can always be converted beside it. */
+const LARGEST_SHARE = HEAP_MB * MB;
+/** A thread keeps what it has taken. So after a large task that leaves the process this large, the threads are ended. */
+const LARGE_TASK_BYTES = 100 * MB;
+const LARGE_PROCESS_BYTES = 350 * MB;
 /** V8's default lets each thread sit on some 70 MB of garbage. */
 const YOUNG_HEAP_MB = 8;
 const LONGEST_TASK_MS = 2 * MINUTE;
@@ -21,6 +31,7 @@ export class Pool {
   readonly #clock: Clock;
   /** Tasks wait here: in Tinypool's own queue they would be stranded when the threads ahead of them are ended. */
   readonly #whenFree = pLimit(THREADS);
+  readonly #budget = new MemoryBudget(BUDGET_BYTES);
   #threads: Promise<Tinypool> | undefined;
 
   constructor(clock: Clock) {
@@ -34,10 +45,7 @@ export class Pool {
     const signal = this.#clock.timeout(allowed);
     const outcome = await new Promise<Outcome<Name>>((resolve, reject) => {
       signal.addEventListener('abort', reject);
-      this.#whenFree(async () => {
-        const threads = await (this.#threads ??= startThreads());
-        return threads.run({ name, input }, { signal });
-      })
+      this.#runWhenItFits(name, input, signal)
         .then(resolve, reject)
         .finally(() => signal.removeEventListener('abort', reject));
     }).catch((error: unknown) => {
@@ -46,6 +54,30 @@ export class Pool {
     });
     if ('output' in outcome) return outcome.output;
     throw new Failure(outcome.failure.code, outcome.failure.what, outcome.failure.next);
+  }
+
+  /** Counts work that is done outside these threads against the same budget. */
+  reserve<T>(bytes: number, work: () => Promise<T>): Promise<T> {
+    return this.#budget.spend(bytes, work);
+  }
+
+  async #runWhenItFits<Name extends TaskName>(
+    name: Name,
+    input: TaskInput<Name>,
+    signal: AbortSignal,
+  ): Promise<Outcome<Name>> {
+    const bytes = Math.min(await expectedBytes(name, input), LARGEST_SHARE);
+    const run = async () => {
+      signal.throwIfAborted();
+      const threads = await (this.#threads ??= startThreads());
+      try {
+        return await threads.run({ name, input }, { signal });
+      } finally {
+        if (bytes >= LARGE_TASK_BYTES && process.memoryUsage.rss() >= LARGE_PROCESS_BYTES)
+          await threads.recycleWorkers();
+      }
+    };
+    return this.#budget.spend(bytes, () => this.#whenFree(run));
   }
 
   async close(): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Backdrop } from '../compose/paint.ts';
 import type { PageSource, PageTile, View } from '../compose/plan.ts';
 import type { Box } from '../core/box.ts';
-import type { DocumentFile, Span } from '../documents/types.ts';
+import type { DocumentFile, ReadOptions, Span } from '../documents/types.ts';
 import type { PageFormat } from '../page/render.ts';
 import type { Body } from '../page/write/body.ts';
 import type { NewFile } from '../page/write/media.ts';
@@ -30,7 +30,8 @@ const tasks = {
     (await import('../page/write/page-change.ts')).judgeRevision(revision, before, after),
   sameContent: async (html: string, otherHtml: string) =>
     (await import('../page/write/outcome.ts')).sameContent(html, otherHtml),
-  readDocument: async (file: DocumentFile) => (await import('../documents/read.ts')).readDocument(file),
+  readDocument: async (file: DocumentFile, options?: ReadOptions) =>
+    (await import('../documents/read.ts')).readDocument(file, options),
   drawPdfPages: async (bytes: Uint8Array, pages: Span[]) =>
     (await import('../documents/pdf/draw.ts')).renderPdfPages(bytes, pages),
   documentText: async (file: DocumentFile, maxCharacters: number) =>

@@ -1,6 +1,8 @@
 import { Console } from 'node:console';
 import { Writable } from 'node:stream';
+import { Tinypool } from 'tinypool';
 import { isFailure, type Failure } from '../core/failure.ts';
+import type { DocumentReading } from '../documents/types.ts';
 import { runTask, type TaskInput, type TaskName, type TaskOutput } from './tasks.ts';
 
 /** A thrown error loses its class between threads, so a `Failure` crosses as a value. */
@@ -11,14 +13,26 @@ export type Outcome<Name extends TaskName> =
 // Libraries print warnings. On stdout they would corrupt the stdio transport, and on stderr they could quote a file.
 globalThis.console = new Console(new Writable({ write: (_chunk, _encoding, done) => done() }));
 
+/** Resolves to the task's `Outcome`. */
 export default async function work<Name extends TaskName>(task: {
   name: Name;
   input: TaskInput<Name>;
-}): Promise<Outcome<Name>> {
+}): Promise<unknown> {
   try {
-    return { output: await runTask(task.name, task.input) };
+    const output = await runTask(task.name, task.input);
+    return task.name === 'readDocument' ? handedOver(output as DocumentReading) : { output };
   } catch (error) {
     if (!isFailure(error)) throw error;
     return { failure: { code: error.code, what: error.what, next: error.next } };
   }
+}
+
+/** A workbook's rows move to the main thread. Copying them would take twice their size again. */
+function handedOver(output: DocumentReading): unknown {
+  if (output.kind !== 'workbook') return { output };
+  const buffers = output.sheets.map(({ rows }) => rows.bytes.buffer);
+  return Tinypool.move({
+    [Tinypool.transferableSymbol]: buffers,
+    [Tinypool.valueSymbol]: { output },
+  } as never);
 }

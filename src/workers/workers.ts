@@ -8,7 +8,7 @@ import { timeLeft, withDeadline } from '../core/deadline.ts';
 import { MB } from '../core/limits.ts';
 import { sha256 } from '../core/signing.ts';
 import { typeOfFile } from '../documents/file-type.ts';
-import type { DocumentFile, DocumentReading, DrawnPages, Span } from '../documents/types.ts';
+import type { DocumentFile, DocumentReading, DrawnPages, ReadOptions, Span } from '../documents/types.ts';
 import type { InkExtent } from '../ink/extent.ts';
 import type { InkSummary } from '../ink/summary.ts';
 import type { PageDigest } from '../page/digest.ts';
@@ -18,6 +18,8 @@ import type { NewPage } from '../page/write/create.ts';
 import type { NewFile } from '../page/write/media.ts';
 import type { Outcome } from '../page/write/outcome.ts';
 import type { PlanFor, PageChange } from '../page/write/page-change.ts';
+import { Documents } from './documents.ts';
+import { UNKNOWN_BYTES } from './memory-estimate.ts';
 import { Pool } from './pool.ts';
 import { runTask, type TaskInput, type TaskName, type TaskOutput } from './tasks.ts';
 
@@ -36,6 +38,7 @@ const CACHE_ENTRIES = 64;
  */
 export class Workers {
   readonly #clock: Clock;
+  readonly documents: Documents = new Documents(this);
   readonly #pool: Pool;
   readonly #cache = new LRUCache<string, { output: unknown }>({ max: CACHE_ENTRIES, maxSize: CACHE_BYTES });
 
@@ -114,14 +117,11 @@ export class Workers {
     return this.#parse(html + otherHtml, 'sameContent', [html, otherHtml]);
   }
 
-  async readDocument(file: DocumentFile): Promise<DocumentReading> {
+  /** Converts anew each time. `documents` remembers. */
+  async readDocument(file: DocumentFile, options: ReadOptions = {}): Promise<DocumentReading> {
+    if ((await typeOfFile(file)) !== 'picture') return this.#pool.run('readDocument', [file, options]);
     // The image library has threads of its own, and must not be unloaded along with one of ours.
-    if ((await typeOfFile(file)) === 'picture') return runTask('readDocument', [file]);
-    return this.#remember(
-      JSON.stringify([file.name, file.mimeType, sha256(file.bytes)]),
-      () => this.#pool.run('readDocument', [file]),
-      (reading) => (reading.kind === 'text' ? 2 * reading.markdown.length : 0),
-    );
+    return this.#pool.reserve(UNKNOWN_BYTES, () => runTask('readDocument', [file, options]));
   }
 
   /** The first pages within `pages`, as many as one reply holds. They are encoded here, by the image library's threads. */

@@ -1,12 +1,27 @@
 /** Builds the smallest Office and PDF files that their readers accept. */
 import assert from 'node:assert/strict';
 import { strToU8, zipSync } from 'fflate';
+import { excerptOf } from '../../src/documents/excerpt/excerpt.ts';
+import { parsePages, type DocumentRequest } from '../../src/documents/excerpt/request.ts';
 import { readDocument } from '../../src/documents/read.ts';
 
 const OFFICE = 'http://schemas.openxmlformats.org/officeDocument/2006/relationships';
 
-export const read = (name: string | null, bytes: Uint8Array, mimeType: string | null = null) =>
-  readDocument({ name, mimeType, bytes });
+/** Whatever has text is given as one text: the reply to `request`, were there no limit on a reply's length. */
+export async function read(
+  name: string | null,
+  bytes: Uint8Array,
+  mimeType: string | null = null,
+  request: DocumentRequest = {},
+) {
+  const reading = await readDocument(
+    { name, mimeType, bytes },
+    { pages: parsePages(request.pages), encoding: request.encoding },
+  );
+  if (reading.kind === 'picture' || reading.kind === 'unreadable') return reading;
+  const { content, note } = excerptOf(reading, request, undefined, Infinity);
+  return { kind: 'text' as const, markdown: content, note };
+}
 
 export async function markdownOf(name: string, bytes: Uint8Array) {
   const reading = await read(name, bytes);
@@ -106,3 +121,8 @@ ${objects}
 trailer <</Root 1 0 R${trailer}>>
 %%EOF`);
 }
+
+export const symbols = (text: string) => `<m:r><m:t>${text}</m:t></m:r>`;
+export const equation = (content: string) =>
+  `<m:oMath xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math">${content}</m:oMath>`;
+export const square = `<m:sSup><m:e>${symbols('c')}</m:e><m:sup>${symbols('2')}</m:sup></m:sSup>`;

@@ -52,7 +52,10 @@ test('protected, old, unknown, empty and damaged files say what they are', async
   assert.match(await whyUnreadable('a.xlsx', compound('EncryptedPackage')), /protected by a password/);
   assert.match(await whyUnreadable('a.doc', compound('WordDocument')), /Word 97-2003.*Save it as \.docx/);
   assert.match(await whyUnreadable('renamed.xlsx', compound('Workbook')), /Excel 97-2003/);
-  assert.match(await whyUnreadable('mail.msg', compound('__properties')), /a \.msg file.*Only Word/);
+  assert.match(
+    await whyUnreadable('mail.msg', compound('__properties')),
+    /a \.msg file.*not an Outlook message/,
+  );
   assert.match(
     await whyUnreadable('talk.mp3', Buffer.alloc(1200), 'audio/mpeg'),
     /a \.mp3 file \(audio\/mpeg, 1,200 bytes\)/,
@@ -94,8 +97,8 @@ test('nesting past 200 levels is refused', async () => {
   }
 });
 
-test('a Word document of more than 400,000 elements is refused', async () => {
-  await assert.rejects(read('a.docx', docx('<w:p/>'.repeat(399_999))), {
+test('a paragraph of more than 400,000 elements is refused', async () => {
+  await assert.rejects(read('a.docx', docx(`<w:p>${'<w:r/>'.repeat(399_998)}</w:p>`)), {
     code: 'too_large',
     message: /400,000 elements/,
   });

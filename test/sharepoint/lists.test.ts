@@ -139,3 +139,35 @@ test('a row holds its values and no annotation at any depth', async () => {
   assert.match(await sp.fails('get_list_item', { ...list, itemId: '2' }), /No row.*list_list_items/);
   assert.match(await sp.fails('get_list', { ...list, listId: 'Gone' }), /No list.*list_site_lists/);
 });
+
+test('a miss names the argument that is wrong', async () => {
+  await using sp = await startSharePoint();
+  const wrongSite = sp.site.id.replace(/,\w{4}/, ',0000');
+  for (const [tool, more] of [
+    ['get_list', {}],
+    ['list_list_items', {}],
+    ['get_list_item', { itemId: '1' }],
+  ] as const) {
+    for (const siteId of [wrongSite, 'Footbridge', `${SITE_URL}x`]) {
+      assert.match(await sp.fails(tool, { siteId, listId: 'Risks', ...more }), /^No site.*search_sites/);
+    }
+    assert.match(await sp.fails(tool, { siteId: sp.site.id, listId: 'Gone', ...more }), /^No list/);
+  }
+});
+
+test('a link to a list or a site is called that, and the way that is offered works', async () => {
+  await using sp = await startSharePoint();
+  const url = `${SITE_URL}/Lists/Risks/AllItems.aspx`;
+  for (const tool of ['get_drive_item', 'read_document']) {
+    assert.match(
+      await sp.fails(tool, { url }),
+      /link to a list.*list_list_items.*link as siteId, and "Risks" as listId/,
+    );
+  }
+  assert.ok((await sp.call('list_list_items', { siteId: url, listId: 'Risks' })).count > 0);
+  assert.match(
+    await sp.fails('read_document', { url: 'https://contoso.sharepoint.com/:l:/s/Footbridge/FAbc' }),
+    /link to a list/,
+  );
+  assert.match(await sp.fails('read_document', { url: SITE_URL }), /link to a site.*get_site/);
+});

@@ -10,7 +10,7 @@ import { digestPage } from '../../src/page/digest.ts';
 import { renderPage } from '../../src/page/render.ts';
 import { Pool } from '../../src/workers/pool.ts';
 import { Workers } from '../../src/workers/workers.ts';
-import { pdf, pdfText, pptx } from '../documents/files.ts';
+import { pdf, pdfText, pptx, relationships } from '../documents/files.ts';
 import { inkml, rawTrace, tracesOf, writeWords } from '../ink/handwriting.ts';
 import { drawReplies } from '../ink/pixels.ts';
 import { TestClock } from '../support/clock.ts';
@@ -49,7 +49,8 @@ test('a later cursor parses nothing again, and only big inputs use a thread', as
     await workers.summarizeInk(apart);
     await workers.drawInk(apart, firstTile);
     await workers.renderPage(`${html} `, 'markdown');
-    await workers.readDocument({ name: 'a.txt', mimeType: null, bytes: Buffer.from('a') });
+    const download = async () => ({ name: 'a.txt', mimeType: null, bytes: Buffer.from('a') });
+    await workers.documents.part({ key: 'a', size: 1, download }, {}, undefined);
   }
   assert.deepEqual(
     run.mock.calls.map((call) => call.arguments[0]),
@@ -75,11 +76,19 @@ test('work ends at its deadline, and what waited behind it goes on', async () =>
   );
 });
 
-test('a file that needs more than 512 MB is refused by name, and the next one is read', async () => {
-  const read = (shapes: string) =>
-    workers.readDocument({ name: 'a.pptx', mimeType: null, bytes: pptx([shapes]) });
-  await assert.rejects(read('<a/>'.repeat(4_000_000)), { code: 'too_large', message: /limit of 512 MB/ });
-  assert.deepEqual(await read(''), { kind: 'text', markdown: '## Slide 1', note: null });
+test('a file that needs more than 400 MB is refused by name, and the next one is read', async () => {
+  const read = (bytes: Uint8Array) => workers.readDocument({ name: 'a.pptx', mimeType: null, bytes });
+  // Each slide has a layout of its own, and layouts are kept.
+  const layouts = Array.from({ length: 9 }, (_, at) => [
+    [`ppt/slides/_rels/slide${at}.xml.rels`, relationships({ l: `slideLayout ../${at}.xml` })],
+    [`ppt/${at}.xml`, '<a/>'.repeat(399_000)],
+  ]);
+  const huge = pptx(
+    layouts.map(() => ''),
+    Object.fromEntries(layouts.flat()),
+  );
+  await assert.rejects(read(huge), { code: 'too_large', message: /limit of 400 MB/ });
+  assert.equal((await read(pptx(['']))).kind, 'paged');
 });
 
 test('threads print nothing and do not keep the process alive', async () => {
@@ -87,7 +96,7 @@ test('threads print nothing and do not keep the process alive', async () => {
     const { Workers } = await import(${JSON.stringify(import.meta.resolve('../../src/workers/workers.ts'))});
     const { systemClock } = await import(${JSON.stringify(import.meta.resolve('../../src/core/clock.ts'))});
     const bytes = Buffer.from(${JSON.stringify(pdf([`${pdfText('Hello')} oops`]).toString())});
-    const { markdown } = await new Workers(systemClock).readDocument({ name: 'a.pdf', mimeType: null, bytes });
+    const { pages: [{ markdown }] } = await new Workers(systemClock).readDocument({ name: 'a.pdf', mimeType: null, bytes });
     process.stdout.write(markdown);`;
   const output = await promisify(execFile)(process.execPath, ['--eval', script], { timeout: 18_000 });
   assert.deepEqual({ ...output }, { stdout: '## Page 1\n\nHello', stderr: '' });

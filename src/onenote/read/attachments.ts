@@ -1,29 +1,18 @@
 import { LRUCache } from 'lru-cache';
 import { Failure } from '../../core/failure.ts';
-import { MB } from '../../core/limits.ts';
-import type { Picture } from '../../core/picture.ts';
-import { textPart } from '../../core/text-parts.ts';
-import type { DocumentReading } from '../../documents/types.ts';
+import type { DocumentPosition, DocumentRequest } from '../../documents/excerpt/request.ts';
 import type { PageContent, Root } from '../../model/model.ts';
 import type { Resource } from '../../page/render.ts';
+import type { DocumentPart, DocumentSource } from '../../workers/documents.ts';
 import type { Workers } from '../../workers/workers.ts';
 import type { PageLoader } from './page-loader.ts';
 import type { Sources } from '../sources/sources.ts';
 
 const MOST_LISTED = 30;
 
-export interface AttachmentPart extends Resource {
-  size: number;
-  content: string | null;
-  next: number | null;
-  pictures: Picture[];
-  note: string | null;
-}
-
-interface Converted {
+interface Attachment {
   resource: Resource;
-  size: number;
-  reading: DocumentReading;
+  source: DocumentSource;
 }
 
 /** A page's pictures and files, in a form that a model can read. */
@@ -31,8 +20,8 @@ export class Attachments {
   readonly #sources: Sources;
   readonly #loader: PageLoader;
   readonly #workers: Workers;
-  /** Documents that have more parts to come. A resource never changes under its id. */
-  readonly #unfinished = new LRUCache<string, Converted>({ max: 4, maxSize: 64 * MB });
+  /** So that a later part need not find the page again. */
+  readonly #found = new LRUCache<string, Attachment>({ max: 32 });
 
   constructor(sources: Sources, loader: PageLoader, workers: Workers) {
     this.#sources = sources;
@@ -43,23 +32,16 @@ export class Attachments {
   async part(
     page: string,
     resourceReference: string,
-    options: { root: Root | undefined; from: number | undefined },
-  ): Promise<AttachmentPart> {
+    options: { root: Root | undefined; request: DocumentRequest; position: DocumentPosition | undefined },
+  ): Promise<Resource & DocumentPart> {
+    const { root, request, position } = options;
     const id = resourceReference.replace(/^resource:/, '');
-    const kept = options.from === undefined ? undefined : this.#unfinished.get(id);
-    const converted = kept ?? (await this.#convert(page, id, options.root));
-    const { resource, size, reading } = converted;
-
-    const described = { ...resource, size, note: reading.note, content: null, next: null, pictures: [] };
-    if (reading.kind === 'picture') return { ...described, pictures: [reading.picture] };
-    if (reading.kind === 'unreadable') return described;
-    const { text, next } = textPart(reading.markdown, options.from ?? 0);
-    if (next !== null)
-      this.#unfinished.set(id, converted, { size: Math.min(reading.markdown.length, 48 * MB) });
-    return { ...described, content: text, next };
+    const { resource, source } = (position && this.#found.get(id)) ?? (await this.#find(page, id, root));
+    this.#found.set(id, { resource, source });
+    return { ...resource, ...(await this.#workers.documents.part(source, request, position)) };
   }
 
-  async #convert(page: string, id: string, root: Root | undefined): Promise<Converted> {
+  async #find(page: string, id: string, root: Root | undefined): Promise<Attachment> {
     const context = await this.#sources.open();
     const resourcesOf = async ({ html }: PageContent): Promise<Resource[]> =>
       (await this.#workers.renderPage(html, 'markdown')).resources;
@@ -77,12 +59,12 @@ export class Attachments {
       throw new Failure('not_found', 'The page has nothing under that resourceId.', next);
     }
 
-    const bytes = await context.pages.resource(located, id);
-    const file = {
+    const download = async () => ({
       name: resource.name,
       mimeType: resource.mimeType ?? (resource.kind === 'image' ? 'image/*' : null),
-      bytes,
-    };
-    return { resource, size: bytes.length, reading: await this.#workers.readDocument(file) };
+      bytes: await (await this.#sources.open()).pages.resource(located, id),
+    });
+    // A resource never changes under its id.
+    return { resource, source: { key: `resource ${id}`, size: null, download } };
   }
 }

@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import { boxAt } from '../../core/box.ts';
 import { limits } from '../../core/limits.ts';
+import { DocumentPosition } from '../../documents/excerpt/request.ts';
 import { defineTool } from '../../mcp/tool.ts';
 import { RootSchema } from '../../model/model.ts';
 import type { MainServices } from '../../onenote/open.ts';
+import { continuation, documentArguments, documentResult } from '../documents.ts';
 import { nextCursor, note, requiredText } from '../shapes.ts';
 import { pageId, rootOf, team } from './arguments.ts';
 import { freshness, PageRow, text, Transcript } from './results.ts';
@@ -106,27 +108,22 @@ export const getAttachment = defineTool({
   name: 'get_attachment',
   title: 'Read a picture or file on a page',
   description:
-    "Shows a page's picture as an image, or reads its Word, Excel, PowerPoint, PDF or text file as Markdown.",
+    "Shows a page's picture as an image, or reads its Word, Excel, PowerPoint, PDF, mail or text file as Markdown.",
   effect: 'read',
   priority: true,
   showsPictures: true,
   input: z.strictObject({
     pageId,
     resourceId: requiredText.describe("From get_page_content's resources."),
+    ...documentArguments,
     ...team,
   }),
-  output: Resource.extend({
-    size: z.int(),
-    content: text.describe('Null for a picture, and for a file that cannot be read.'),
-    contentTruncated: z.boolean(),
-    nextCursor,
-    note,
-  }),
-  position: z.int(),
+  output: Resource.extend({ size: z.int(), ...documentResult }),
+  position: DocumentPosition,
   async run(input, { attachments }: MainServices, paging) {
-    const options = { root: rootOf(input), from: paging.position };
+    const options = { root: rootOf(input), request: input, position: paging.position };
     const { next, ...part } = await attachments.part(input.pageId, input.resourceId, options);
-    return { ...part, contentTruncated: next !== null, nextCursor: paging.cursorAt(next) };
+    return { ...part, ...continuation(next, paging) };
   },
 });
 

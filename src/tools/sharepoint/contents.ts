@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import { limits, MB } from '../../core/limits.ts';
+import { DocumentPosition } from '../../documents/excerpt/request.ts';
 import { defineTool } from '../../mcp/tool.ts';
-import { DocumentPosition, DOWNLOAD_BYTES } from '../../sharepoint/contents.ts';
+import { DOWNLOAD_BYTES } from '../../sharepoint/contents.ts';
 import { Item } from '../../sharepoint/model.ts';
-import { nextCursor, note } from '../shapes.ts';
+import { continuation, documentArguments, documentResult } from '../documents.ts';
+import { note } from '../shapes.ts';
 import { echoItem, ItemEcho, oneItem, type Services } from './shapes.ts';
 
 const File = ItemEcho.extend(Item.pick({ id: true, name: true, mimeType: true, size: true }).shape);
@@ -11,33 +13,29 @@ const File = ItemEcho.extend(Item.pick({ id: true, name: true, mimeType: true, s
 const readDocument = defineTool({
   name: 'sharepoint__read_document',
   title: 'Read a document',
-  description: `Gives a Word, Excel, PowerPoint, PDF or text file of up to ${limits.documentBytes / MB} MB as Markdown, or a picture as an image. A long one comes in parts: follow nextCursor. Choose this whenever you want to know what a file says.`,
+  description: `Gives a Word, Excel, PowerPoint, PDF, mail or text file of up to ${limits.documentBytes / MB} MB as Markdown, or a picture as an image. A long one comes in parts: follow nextCursor, or go straight to a part. Choose this whenever you want to know what a file says.`,
   effect: 'read',
-  input: oneItem,
+  input: oneItem.safeExtend(documentArguments),
   output: File.extend({
     ...Item.pick({ webUrl: true, lastModifiedDateTime: true }).shape,
-    content: z.string().nullable().describe('Null for a picture, and for a file without readable text.'),
-    contentTruncated: z.boolean(),
-    nextCursor,
-    note,
+    ...documentResult,
   }),
   position: DocumentPosition,
   showsPictures: true,
-  async run(reference, { sharePoint }: Services, paging) {
-    const file = await sharePoint.drives.item(reference);
+  async run(input, { sharePoint }: Services, paging) {
+    const file = await sharePoint.drives.item(input);
     const { id, name, mimeType, size, webUrl, lastModifiedDateTime } = file.item;
-    const { next, ...part } = await sharePoint.contents.read(file, paging.position);
+    const { next, ...part } = await sharePoint.contents.read(file, input, paging.position);
     return {
-      ...echoItem(reference, file),
+      ...echoItem(input, file),
       id,
       name,
       mimeType,
-      size,
       webUrl,
       lastModifiedDateTime,
       ...part,
-      contentTruncated: next !== null,
-      nextCursor: paging.cursorAt(next),
+      size,
+      ...continuation(next, paging),
     };
   },
 });
@@ -45,7 +43,7 @@ const readDocument = defineTool({
 const downloadFile = defineTool({
   name: 'sharepoint__download_file',
   title: 'Download a file',
-  description: `Gives the whole of a file of up to ${DOWNLOAD_BYTES / MB} MB, unconverted: text as it is, anything else as base64. Choose it only when the raw content is needed. For Word, Excel, PowerPoint, PDF, pictures and long text, use sharepoint__read_document.`,
+  description: `To learn what a file says, use sharepoint__read_document first. This gives the raw bytes of a file of up to ${DOWNLOAD_BYTES / MB} MB in one reply: text as it is, anything else as base64, which you cannot read. Past about 50 KB that is more than most clients take.`,
   effect: 'read',
   input: oneItem,
   output: File.extend({ encoding: z.enum(['utf8', 'base64']), note, content: z.string() }),

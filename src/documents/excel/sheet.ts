@@ -1,0 +1,136 @@
+import type { ParentNode } from 'domhandler';
+import { escapeUrl } from '../../page/markdown-escape.ts';
+import { tableCell } from '../markdown.ts';
+import { MERGED_LEFT, mergedAbove } from '../office/merged-cells.ts';
+import type { Part } from '../office/part.ts';
+import { descendants, first, isTrue } from '../office/xml.ts';
+import type { TextAllowance } from '../text-allowance.ts';
+import type { Sheet } from '../types.ts';
+import { columnName, columnNumber, parseRange, type CellRange } from './addresses.ts';
+import type { Cells } from './cells.ts';
+import { firstRowFrom, packRows, rowNumber, type RowLine } from './rows.ts';
+import { attributeReader, streamRows } from './sheet-data.ts';
+
+/** A title, a date and a remark can stand above the header row. */
+const ROWS_SEARCHED_FOR_HEADER = 20;
+
+const label = (name: string, hidden: boolean): string => (hidden ? `${name} (hidden)` : name);
+
+/**
+ * Rows and columns are labelled as Excel labels them, so the wholly empty ones can go and every cell keeps its
+ * address. `rest` is the sheet's XML without its rows.
+ */
+export async function readGrid(
+  sheet: Part,
+  cells: Cells,
+  allowance: TextAllowance,
+): Promise<Pick<Sheet, 'rows' | 'columns' | 'headerRows'> & { rest: ParentNode; hasMergedCells: boolean }> {
+  const { lines, used, rest } = await readRows(sheet, cells, allowance);
+  // A lone empty column between two others is part of the table.
+  for (const column of used) if (used.has(column + 2)) used.add(column + 1);
+  const columns = [...used].sort((a, b) => a - b);
+
+  /** Calls `change` for each cell of the range that the table shows, row by row. */
+  const edit = (range: CellRange, change: (text: string, row: number, column: number) => string) => {
+    const within = columns.filter((column) => range.columns.first <= column && column <= range.columns.last);
+    let at = firstRowFrom(range.rows.first, lines.length, (index) => lines[index]!);
+    for (; at < lines.length && rowNumber(lines[at]!) <= range.rows.last; at++) {
+      const fields = lines[at]!.split('\t');
+      for (const column of within) {
+        const before = fields[column] ?? '';
+        fields[column] = change(before, rowNumber(lines[at]!), column);
+        allowance.spend(fields[column].slice(before.length));
+      }
+      lines[at] = fields.join('\t');
+    }
+  };
+  for (const link of descendants(rest, 'hyperlink')) {
+    const [range, url] = [parseRange(link.attribs.ref), sheet.addressNamedBy(link)];
+    if (range && url) edit(range, (text) => text && linked(text, url));
+  }
+  const merges = descendants(rest, 'mergeCell').flatMap(({ attribs }) => parseRange(attribs.ref) ?? []);
+  for (const range of merges) edit(range, mergeMarker(range));
+
+  const hiddenColumns = descendants(rest, 'col').filter(({ attribs }) =>
+    isHidden(attribs.hidden, attribs.width),
+  );
+  const isHiddenColumn = (column: number) =>
+    hiddenColumns.some(({ attribs }) => Number(attribs.min) <= column && column <= Number(attribs.max));
+  const table = first(rest, 'autoFilter') ?? first(sheet.partOfType('table')?.root, 'table');
+  return {
+    rows: packRows(lines),
+    columns: columns.map((column) => ({
+      number: column,
+      label: label(columnName(column), isHiddenColumn(column)),
+    })),
+    headerRows: headerRows(lines, parseRange(table?.attribs.ref)?.rows.first),
+    rest,
+    hasMergedCells: merges.length > 0,
+  };
+}
+
+const [numberIn, hiddenIn, heightIn] = [
+  attributeReader('r'),
+  attributeReader('hidden'),
+  attributeReader('ht'),
+];
+
+async function readRows(sheet: Part, cells: Cells, allowance: TextAllowance) {
+  const lines: RowLine[] = [];
+  const used = new Set<number>();
+  let [number, column] = [0, 0];
+  let fields: string[] = [];
+  const endRow = () => fields.length > 1 && lines.push(allowance.spend(fields.join('\t')));
+  const rest = await streamRows(sheet, {
+    startRow(attributes) {
+      endRow();
+      [number, column] = [Number(numberIn(attributes)) || number + 1, 0];
+      fields = [label(String(number), isHidden(hiddenIn(attributes), heightIn(attributes)))];
+    },
+    addCell(cell) {
+      column = columnNumber(cell.address) || column + 1;
+      const markdown = cells.markdownOf(cell);
+      if (markdown === '') return;
+      fields[column] = tableCell(markdown);
+      used.add(column);
+    },
+    isEnough: () => allowance.isSpent,
+  });
+  endRow();
+  return { lines: lines.sort((a, b) => rowNumber(a) - rowNumber(b)), used, rest };
+}
+
+const isHidden = (hidden: string | undefined, size: string | undefined) =>
+  isTrue(hidden) || Number(size) === 0;
+
+function linked(markdown: string, url: string): string {
+  if (markdown === url && !/[\s<>]/.test(url)) return `<${url}>`;
+  return `[${markdown.replace(/(?<!\\)[[\]]/g, '\\$&')}](${tableCell(escapeUrl(url))})`;
+}
+
+/** Takes the cells of a merged range in order. The first has the value. */
+function mergeMarker({ rows, columns }: CellRange) {
+  let value = '';
+  return (text: string, row: number, column: number): string => {
+    if (row === rows.first && column === columns.first) value = text;
+    else if (value) return column === columns.first ? mergedAbove(value) : MERGED_LEFT;
+    return text;
+  };
+}
+
+/** The first row of a filter or table. Without one, the first row that fills most of the columns in use around it. */
+function headerRows(lines: RowLine[], tableStart: number | undefined): number[] {
+  const declared = lines.findIndex((line) => rowNumber(line) === tableStart);
+  if (declared >= 0) return [declared];
+  const top = lines
+    .slice(0, ROWS_SEARCHED_FOR_HEADER)
+    .map((line) => line.split('\t').slice(1).filter(Boolean));
+  // A title is one value, however many columns it is merged across.
+  const widths = top.map((row) => (row.filter((text) => text !== MERGED_LEFT).length > 1 ? row.length : 1));
+  const at = widths.findIndex((width) => width > Math.max(...widths) / 2);
+  if (at < 0) return [];
+  // There is a second row of headings under those that span columns, and where the numbers start only below it.
+  const hasNumber = (row: string[] = []) => row.some((text) => /^\W*\d/.test(text));
+  const isDouble = top[at]!.includes(MERGED_LEFT) || (!hasNumber(top[at + 1]) && hasNumber(top[at + 2]));
+  return isDouble && top[at + 1] ? [at, at + 1] : [at];
+}
