@@ -60,6 +60,7 @@ async function lay(bytes: Uint8Array, shape: PictureShape, frame: Frame, pixels:
     .autoOrient()
     .resize(whole.right - whole.left, whole.bottom - whole.top, {
       fit: shape.sized ? 'fill' : 'contain',
+      kernel: 'cubic',
       position: 'left top',
       background: 'white',
     })
@@ -99,8 +100,8 @@ const JPEG_SETTINGS = [
 export async function encodeWithin(pixels: Uint8Array, frame: Frame, mostBytes: number): Promise<Picture> {
   const image = () => sharp(pixels, { raw: { ...pixelSize(frame), channels: 3 } });
   let jpeg = await image().jpeg(JPEG_SETTINGS[0]).toBuffer();
-  // A PNG takes far longer to make, and is seldom the smaller of the two.
-  const png = jpeg.length <= mostBytes ? await image().png().toBuffer() : undefined;
+  // A PNG takes far longer to make, and is usually more than twice as large.
+  const png = 2 * jpeg.length <= mostBytes ? await image().png().toBuffer() : undefined;
   if (png && png.length <= mostBytes) return { mimeType: 'image/png', bytes: png };
   for (const settings of JPEG_SETTINGS.slice(1)) {
     if (jpeg.length > mostBytes) jpeg = await image().jpeg(settings).toBuffer();

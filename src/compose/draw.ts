@@ -17,7 +17,7 @@ export interface Painter {
 }
 
 /** What is set aside for a tile with pictures. In this a slide is sharp and a photograph is good. */
-const BYTES_PER_PIXEL = 0.1;
+const BYTES_PER_PIXEL = 0.12;
 /** Each can cost one of OneNote's 400 requests an hour. */
 const PICTURES_PER_REPLY = 24;
 const TOO_MANY = `A reply shows at most ${PICTURES_PER_REPLY} pictures; view_page with a region shows the others.`;

@@ -56,8 +56,6 @@ const FAMILIES: [RegExp, Family][] = [
   [/yahei|jhenghei/, { width: 1.17, ascent: 1.058, lineHeight: 1.32 }],
 ];
 
-/** These put pictures in the places of letters. */
-const SYMBOL_FAMILY = /^(?:symbol$|wingdings|webdings)/;
 /** Scripts that are in the fallback font, but read as other words unless they are reordered and joined. */
 const NOT_DRAWABLE = /[\p{Script=Arabic}\p{Script=Hebrew}\p{Script=Nko}\p{Co}]/u;
 const FULL_WIDTH = /[\p{Script=Han}\p{Script=Hangul}\u3000-\u30FF\uFF01-\uFF60\p{Emoji_Presentation}]/u;
@@ -74,26 +72,34 @@ function font(name: string): Font {
   });
 }
 
-function memoised<T>(known: Map<string, T>, key: string, make: () => T): T {
-  if (!known.has(key)) known.set(key, make());
-  return known.get(key)!;
+function memoised<Key, T>(
+  known: { get(key: Key): T | undefined; set(key: Key, value: T): void },
+  key: Key,
+  make: () => T,
+): T {
+  let value = known.get(key);
+  if (value === undefined) known.set(key, (value = make()));
+  return value;
 }
 
 /** The glyphs and vertical metrics of one family in one weight and slant. */
 export class Face {
   static readonly #known = new Map<string, Face>();
+  static readonly #ofTypeface = new WeakMap<Typeface, Face>();
   readonly family: Family;
   readonly #fontNames: string[];
   readonly #glyphs = new Map<string, Glyph>();
 
-  static of({ family, bold, italic }: Typeface): Face {
+  static of(typeface: Typeface): Face {
+    return memoised(Face.#ofTypeface, typeface, () => Face.#find(typeface));
+  }
+
+  static #find({ family, bold, italic }: Typeface): Face {
     const index = FAMILIES.findIndex(([names]) => names.test(family));
     const metrics = FAMILIES[index]?.[1] ?? CALIBRI;
     const carlito = `Carlito-${(bold ? 'Bold' : '') + (italic ? 'Italic' : '') || 'Regular'}`;
-    const names = SYMBOL_FAMILY.test(family)
-      ? []
-      : [metrics.monospaced ? 'DejaVuSansMono' : carlito, 'DejaVuSans'];
-    return memoised(Face.#known, `${index} ${names[0]}`, () => new Face(metrics, names));
+    const name = metrics.monospaced ? 'DejaVuSansMono' : carlito;
+    return memoised(Face.#known, `${index} ${name}`, () => new Face(metrics, [name, 'DejaVuSans']));
   }
 
   private constructor(family: Family, fontNames: string[]) {
@@ -102,7 +108,9 @@ export class Face {
   }
 
   glyph(character: string): Glyph {
-    return this.#glyphs.get(character) ?? memoised(this.#glyphs, character, () => this.#find(character));
+    let glyph = this.#glyphs.get(character);
+    if (!glyph) this.#glyphs.set(character, (glyph = this.#lookUp(character)));
+    return glyph;
   }
 
   /** In ems. OneNote neither kerns nor forms ligatures, so this is a plain sum. */
@@ -112,7 +120,7 @@ export class Face {
     return width;
   }
 
-  #find(character: string): Glyph {
+  #lookUp(character: string): Glyph {
     const blank = (advance: number): Glyph => ({ key: '', advance, stretch: 1, outline: () => '' });
     if (INVISIBLE.test(character)) return blank(0);
     const code = character.codePointAt(0)!;

@@ -24,13 +24,13 @@ export async function paintTiles(tiles: PageTile[], points: Float64Array): Promi
     const svg = svgDocument(tile.frame, tints + writing);
     const image =
       tiles.length < LONG_PAGE_TILES ? new Resvg(svg, options).render() : await renderAsync(svg, options);
-    return { image, remarks };
+    return { image, remarks, hasShading: tile.shapes.some(({ kind }) => kind === 'fill') };
   };
   const painted: PaintedTile[] = [];
   let room: number = pictureLimits.replyBytes;
   // On a long page, later tiles are rendered while earlier ones are encoded.
-  for await (const { image, remarks } of Readable.from(tiles).map(render, { concurrency: 2 })) {
-    const bytes = toPng(image);
+  for await (const { image, remarks, hasShading } of Readable.from(tiles).map(render, { concurrency: 2 })) {
+    const bytes = toPng(image, hasShading);
     room -= bytes.length;
     if (room < 0 && painted.length > 0) break;
     painted.push({ picture: { mimeType: 'image/png', bytes }, unshown: [], ...remarks });
@@ -40,8 +40,9 @@ export async function paintTiles(tiles: PageTile[], points: Float64Array): Promi
   return painted;
 }
 
-function toPng({ pixels, width, height }: RenderedImage): Uint8Array {
-  const png = palettePng(pixels, width, height, 3);
+function toPng({ pixels, width, height }: RenderedImage, hasShading: boolean): Uint8Array {
+  // In three bits a channel, a cell's pale shading would be white.
+  const png = palettePng(pixels, width, height, hasShading ? 4 : 3);
   // In eight colours even noise fits.
   return png.length <= pictureLimits.replyBytes ? png : palettePng(pixels, width, height, 1);
 }

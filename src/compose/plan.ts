@@ -1,5 +1,6 @@
-import { around, grow, overlap, type Box } from '../core/box.ts';
+import { grow, overlap, type Box } from '../core/box.ts';
 import { isFailure } from '../core/failure.ts';
+import { MB } from '../core/limits.ts';
 import { planDrawing, type Drawing, type PlannedTile } from '../ink/drawing.ts';
 import { framesFor, MARGIN, type Frame } from '../ink/layout.ts';
 import type { InkRegion } from '../ink/regions.ts';
@@ -30,25 +31,33 @@ export interface PagePlan extends Drawing {
   tiles: PageTile[];
 }
 
+/** A ring, an underline or a cross has no more. */
+const MOST_STROKES_OF_A_MARK = 2;
+const BELOW_TITLE = 60;
+/** Some 25,000 paragraphs. Setting many more would fill a thread's memory. */
+const MAX_HTML = 5 * MB;
 const NO_INK = '<ink/>';
-const BLANK: PageLayout = { title: [], blocks: [], boxes: new Map() };
+const BLANK: PageLayout = { title: () => [], blocks: [], boxes: new Map() };
 
 export async function planPage({ html, inkml }: PageSource, view: View): Promise<PagePlan> {
-  const layout = html === null ? BLANK : (await import('./layout/page.ts')).layOutPage(html);
+  const isTooLong = html !== null && html.length > MAX_HTML;
+  const layout = html === null || isTooLong ? BLANK : (await import('./layout/page.ts')).layOutPage(html);
   const blocks = layout.blocks.map(({ shapes }) => shapes);
   let title: Shape[] = [];
 
   const framing = (ink: InkRegion[]): Iterable<Frame> => {
-    // A handwritten title comes as typed text too, and a hidden one leaves its place to the content.
-    const titleBox = around(layout.title);
-    if (view !== 'ink' && ![ink, ...blocks].flat().some((box) => overlap(box, titleBox)))
-      title = layout.title;
+    title = titleToDraw(layout, ink, view);
     if (typeof view === 'object') return [frameFilledBy(view)];
-    const shapes = view === 'page' ? [title, ...blocks].flat() : markedShapes(blocks, ink);
+    const shapes = [...title, ...(view === 'page' ? blocks.flat() : markedShapes(blocks, ink))];
     return shapes.length > 0 ? composedFrames(ink, shapes) : framesFor(ink);
   };
   const drawing =
     view === 'ink' ? planDrawing(inkml ?? NO_INK, framing) : planDespiteDamage(inkml ?? NO_INK, framing);
+
+  if (isTooLong)
+    drawing.warnings.push(
+      `Only the ink is drawn: the rest of the page is larger than the limit of ${MAX_HTML / MB} MB.`,
+    );
 
   const entries = [{ shapes: title, estimated: false }, ...layout.blocks]
     .flatMap(({ shapes, estimated }) => shapes.map((shape) => ({ shape, estimated })))
@@ -72,6 +81,17 @@ export async function planPage({ html, inkml }: PageSource, view: View): Promise
     drawing.warnings.push(view === 'page' ? 'The page is empty.' : 'Nothing lies in that region.');
   }
   return { ...drawing, tiles };
+}
+
+/** A handwritten title comes as typed text too, and a hidden one leaves its place to the content. Neither is drawn. */
+function titleToDraw(layout: PageLayout, ink: InkRegion[], view: View): Shape[] {
+  if (view === 'ink' && ink.every(({ top }) => top > BELOW_TITLE)) return [];
+  const title = layout.title();
+  const isOnTitle = (box: Box) => title.some((words) => overlap(box, words));
+  const strokes = ink.filter(isOnTitle);
+  const isHandwritten = strokes.filter(({ divisible }) => !divisible).length > MOST_STROKES_OF_A_MARK;
+  if (isHandwritten || layout.blocks.some(({ shapes }) => shapes.some(isOnTitle))) return [];
+  return view !== 'ink' || strokes.length > 0 ? title : [];
 }
 
 /** Ink that cannot be drawn does not cost the rest of the page. */

@@ -38,9 +38,13 @@ export interface PictureShape extends Box {
 export const isPicture = (shape: Shape): shape is PictureShape => shape.kind === 'picture';
 
 export function moved<T extends Shape>(shape: T, dx: number, dy: number): T {
-  const { left, top, right, bottom } = shape;
-  const box = { left: left + dx, top: top + dy, right: right + dx, bottom: bottom + dy };
-  return { ...shape, ...box, ...(shape.kind === 'text' && { baseline: shape.baseline + dy }) };
+  const copy = { ...shape };
+  copy.left += dx;
+  copy.right += dx;
+  copy.top += dy;
+  copy.bottom += dy;
+  if (copy.kind === 'text') copy.baseline += dy;
+  return copy;
 }
 
 export function border(box: Box, color: string): Line {

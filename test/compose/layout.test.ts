@@ -47,6 +47,22 @@ test('blank lines, soft breaks and margins take their room, and the layout of th
   near(d!.top - c!.bottom, (5.5 * 96) / 72);
 });
 
+test('a blank line has the font of the running text, but not that of a heading', () => {
+  const large = (id: string) => p('a', `id="${id}"`, 'font-size:22pt');
+  const { a, b, d, e } = boxesOf(
+    `${large('a')}<br />${p('b', 'id="b"')}${large('c')}${large('d')}<br />${large('e')}`,
+  );
+  near(b!.top - a!.bottom, LINE);
+  near(e!.top - d!.bottom, 2 * LINE);
+});
+
+test('handwriting in a line keeps the room that the page gives it', () => {
+  const { after } = boxesOf(
+    p('<!-- InkNode is not supported -->', '', 'min-height:90px') + p('a', 'id="after"'),
+  );
+  near(after!.top, 120 + 90);
+});
+
 test('a line ends after a space or hyphen, between CJK characters, or in a word that is longer than it', () => {
   assert.deepEqual(linesOf('mmm mmm mmm', 80), ['mmm mmm', 'mmm']);
   assert.deepEqual(linesOf('mmm m<b>mmm</b>m', 80), ['mmm', 'mmmmm']);
@@ -91,7 +107,7 @@ test("a table's columns fit their content or given width, and its rows their tal
       `<tr><td id="d">mmmmmmmm</td><td></td><td></td></tr></table>${p('after', 'id="after"')}`,
   );
   assert.ok(widthOf(a!) > 8 * 11.7 && widthOf(a!) < 120);
-  near(widthOf(c!), 100);
+  near(widthOf(c!), 100 + 12);
   near(widthOf(table!), 624);
   assert.ok(heightOf(b!) > 4 * LINE && heightOf(d!) < 2 * LINE);
   assert.deepEqual([a!.bottom, d!.top, after!.top], [b!.bottom, b!.bottom, table!.bottom]);

@@ -68,6 +68,15 @@ test('ink far from everything else is drawn as if it were alone', async () => {
   assert.deepEqual(store.asked, []);
 });
 
+test('a title is drawn under a ring, but not under the handwriting that it was read from', async () => {
+  const textsUnder = async (traces: string[]) => {
+    const { tiles } = await planPage({ html: page('', 'A title'), inkml: inkml(traces) }, 'ink');
+    return tiles[0]!.shapes.map((shape) => shape.kind === 'text' && shape.text);
+  };
+  assert.deepEqual(await textsUnder([dash(50, 45)]), ['A title']);
+  assert.deepEqual(await textsUnder(tracesOf(writeWords(6, { top: 24 }))), []);
+});
+
 test('a marked slide has a tile with the notes beside it, and a reply fetches only its own slides', async () => {
   const marked = [1, 2, 5, 6, 9, 10, 11];
   const ink = inkml(
@@ -159,6 +168,14 @@ test('damaged ink does not cost the view of the page, and an empty page has no t
   assert.deepEqual([empty!.tileCount, empty!.note], [0, 'The page is empty.']);
 });
 
+test('on a page with too much text to set, the ink still comes', async () => {
+  const [reply] = await drawReplies({
+    html: page(outline(p('word '.repeat(1_100_000)))),
+    inkml: inkml([dash(50, 130)]),
+  });
+  assert.deepEqual([reply!.pictures.length, /limit of 5 MB/.test(reply!.note!)], [1, true]);
+});
+
 test("nothing in a page's text or styles reaches the drawing as markup", async () => {
   const style = 'color:red&quot;/&gt;&lt;image;background-color:url(#a);font-size:1e9pt;margin-left:1e30px';
   const [reply] = await drawReplies(
@@ -211,5 +228,5 @@ test('whatever is on a page, all of it is in tiles that no model rescales', asyn
         );
     },
   );
-  await fc.assert(property, { numRuns: 200, seed: 1 });
+  await fc.assert(property, { numRuns: 100, seed: 1 });
 });

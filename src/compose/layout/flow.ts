@@ -55,6 +55,9 @@ export class Flow {
   /** These wait for the next line, to the left of which they hang. */
   #tags: Tag[] = [];
   #marker: Piece | undefined;
+  /** Graph gives a blank line no font. It most likely has the last one that two paragraphs in a row were set in. */
+  #runningText: Style | undefined;
+  #lastText: Style | undefined;
   /** The room that each line and table has taken. */
   readonly #taken: Box[] = [];
 
@@ -76,7 +79,8 @@ export class Flow {
     if (object?.kind === 'handwriting' && standsAlone) return;
     if (!isTag(node)) return void (object && this.#items.push({ piece: objectPiece(object, outer) }));
     if (UNSEEN_ELEMENT.test(node.name)) return;
-    if (node.name === 'br') return void this.#items.push({ lineEnd: outer });
+    if (node.name === 'br')
+      return void this.#items.push({ lineEnd: (standsAlone && this.#runningText) || outer });
 
     const style = styleInside(node, outer);
     const isBlock = object ? standsAlone || object.kind === 'picture' : isBlockElement(node, standsAlone);
@@ -122,10 +126,12 @@ export class Flow {
     } else if (LIST_ELEMENT.test(element.name)) {
       this.#addList(element, column, style);
     } else {
-      const count = this.#taken.length;
+      const [count, top] = [this.#taken.length, this.#nextTop()];
       for (const child of children) this.#add(child, column, style);
       const isParagraph = PARAGRAPH_ELEMENT.test(element.name) || element.name === 'li';
       this.#endParagraph(column, style, isParagraph && this.#taken.length === count);
+      const least = lengthOf(css.get('min-height'));
+      if (least) this.bottom = Math.max(this.bottom, top + least);
     }
     this.#addMargin(lengthOf(css.get('margin-bottom')) ?? usualMargin);
   }
@@ -153,6 +159,11 @@ export class Flow {
       if (!keepsBlank) return;
       items = [{ lineEnd: style }];
     }
+    const text = items.findLast((item) => 'text' in item)?.style;
+    if (text && text.family === this.#lastText?.family && text.size === this.#lastText.size)
+      this.#runningText = text;
+    this.#lastText = text ?? this.#lastText;
+
     const hanging = inRow([tagsPiece(this.#tags.splice(0)), ...(this.#marker ? [this.#marker] : [])]);
     this.#marker = undefined;
     const start = Math.max(left, this.#leftmost + hanging.width);

@@ -5,7 +5,7 @@ import { DEFAULT_PLACE, parsePage } from '../../page/parse.ts';
 import { moved, type Shape } from '../shapes.ts';
 import { emptySheet, Flow } from './flow.ts';
 import { textPiece } from './pieces.ts';
-import { BODY, styleInside, type Style } from './style.ts';
+import { BODY, LONGEST, styleInside, type Style } from './style.ts';
 
 /** A paragraph, a picture or a table's row: what is shown together if ink marks any of it. */
 export interface PageBlock {
@@ -15,13 +15,14 @@ export interface PageBlock {
 }
 
 export interface PageLayout {
-  title: Shape[];
+  /** Set only when it is wanted, so that a page of slides need not load a font. */
+  title(): Shape[];
   /** From back to front. */
   blocks: PageBlock[];
   boxes: Map<string, Box>;
 }
 
-const TITLE = { left: 48, baseline: 56, size: 20 * PIXELS_PER_POINT };
+const TITLE = { left: 48, baseline: 50, size: 20 * PIXELS_PER_POINT };
 /** As for ink: further out is damage, and too far for the renderer's arithmetic. */
 const FURTHEST = 1e8;
 
@@ -37,15 +38,22 @@ export function layOutPage(html: string): PageLayout {
     const { left, top, width } = place ?? DEFAULT_PLACE;
     if (Math.max(Math.abs(left), Math.abs(top)) > FURTHEST) continue;
     const groups: Shape[][] = [];
-    new Flow({ groups, boxes }, top).addAll(source, { left, width }, inheritedBy(source[0]));
+    new Flow({ groups, boxes }, top).addAll(
+      source,
+      { left, width: Math.min(width, LONGEST) },
+      inheritedBy(source[0]),
+    );
     const floats = place !== null && isNamed(source[0], /^(?:img|object|iframe)$/);
     for (const shapes of groups) {
       const unsized = shapes.some((shape) => shape.kind === 'picture' && !shape.sized);
       if (shapes.length > 0) blocks.push({ shapes, estimated: !floats || unsized });
     }
   }
-  const heading = textPiece(title, { ...BODY, size: TITLE.size });
-  return { title: heading.shapes.map((shape) => moved(shape, TITLE.left, TITLE.baseline)), blocks, boxes };
+  const titleShapes = () =>
+    textPiece(title, { ...BODY, size: TITLE.size }).shapes.map((shape) =>
+      moved(shape, TITLE.left, TITLE.baseline),
+    );
+  return { title: titleShapes, blocks, boxes };
 }
 
 /** Where each paragraph, list, item, table, picture and outline that has an id is estimated to lie, in page pixels. */

@@ -24,7 +24,7 @@ export const rule = (left: number, y: number, width: number, color: string): Lin
 });
 
 export function textPiece(text: string, style: Style): Piece {
-  const { family, size, bold, italic, color, highlight, rise } = style;
+  const { size, color, highlight, rise } = style;
   const width = Face.of(style).measure(text) * size;
   const { ascent, descent } = extentOf(style);
   const box = boxAt(0, -rise - ascent, width, ascent + descent);
@@ -33,7 +33,7 @@ export function textPiece(text: string, style: Style): Piece {
     ...box,
     text,
     baseline: -rise,
-    typeface: { family, size, bold, italic },
+    typeface: style,
     color,
   };
   const shapes: Shape[] = text.trim() ? [letters] : [];

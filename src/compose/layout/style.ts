@@ -110,7 +110,7 @@ function declared(property: string, value: string): Partial<Style> | undefined {
 }
 
 /** No page is this large, and the renderer's arithmetic holds up to it. */
-const LONGEST = 20_000;
+export const LONGEST = 20_000;
 
 /** A width, height or margin in page pixels, or null if it is absent or makes no sense. */
 export function lengthOf(value: string | undefined): number | null {

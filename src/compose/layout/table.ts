@@ -8,7 +8,7 @@ import { backgroundIn, lengthOf, styleInside, type Style } from './style.ts';
 
 /** Between a cell's content and the middle of its border. */
 const PADDING = { across: 6, down: 3.5 };
-const NARROWEST_COLUMN = 60;
+const NARROWEST_COLUMN = 61;
 const BORDER_COLOR = '#a3a3a3';
 
 const childrenNamed = (parent: Element, names: RegExp) =>
@@ -66,7 +66,7 @@ function columnWidths(rows: Element[][], room: number, style: Style): number[] {
   for (const cells of rows) {
     for (const [at, cell] of cells.entries()) {
       const width = lengthOf(styleOf(cell).get('width') ?? cell.attribs.width);
-      if (width) given[at] ??= width;
+      if (width) given[at] ??= width + 2 * PADDING.across;
       wanted[at] = given[at] ?? Math.max(wanted[at] ?? NARROWEST_COLUMN, contentWidth(cell, style));
     }
   }

@@ -77,10 +77,13 @@ export class BlockWriter {
         return readParagraph(this.#space, node, flow, this.#handwriting);
       case Type.table:
         return this.#table(node, flow, depth);
-      case Type.inkContainer:
+      case Type.inkContainer: {
+        const { top } = flow;
         flow.addStrokes(this.#handwriting.ink.addContainer(node));
         flow.endLine();
-        return () => element('p', {}, INK_COMMENT);
+        const style = css({ 'margin-top': '0pt', 'margin-bottom': '0pt', 'min-height': flow.top - top });
+        return () => element('p', { style }, INK_COMMENT);
+      }
       default:
         flow.addBlock(node.type === Type.attachment ? ICON_HEIGHT : (shownSize(node).height ?? 0));
         return (margin) => element('div', { style: css({ 'margin-left': margin }) }, this.object(node, ''));

@@ -59,6 +59,7 @@ export function readParagraph(
     return styled(lines.map(escaped).join('<br />'), run.style, style);
   };
 
+  const { top } = flow;
   const stretches = stretchesOf(runsOf(space, node, style), kindOf).map((runs) => {
     const first = runs[0]!;
     if (first.style.isMaths) {
@@ -75,6 +76,7 @@ export function readParagraph(
   flow.endLine();
 
   const content = stretches.join('');
+  const handwritingHeight = content.includes(INK_COMMENT) ? flow.top - top : undefined;
   const tags = tagsOf(space, node);
   const alignment = ALIGNMENTS[properties.integer(Property.alignment) ?? 0];
   const dir = properties.flag(Property.rightToLeft) && 'rtl';
@@ -84,6 +86,7 @@ export function readParagraph(
       'margin-top': '0pt',
       'margin-bottom': '0pt',
       'margin-left': margin,
+      'min-height': handwritingHeight,
       'text-align': alignment,
     });
     return element(name, { 'data-tag': tags, dir, style: joined(cssOf(style, DEFAULT_STYLE), box) }, content);
