@@ -42,7 +42,7 @@ const byDeviceCode: Prompt = {
 
 export async function bootstrap({ deviceCode, ...extras }: BootstrapOptions): Promise<void> {
   const config = readConfig(process.env, 'bootstrap');
-  // Whatever goes wrong is told in words.
+  // No log is kept, because the command explains every failure itself.
   const log = createLog({ write() {} });
   const store = await openStore(config.store, clock);
   try {
@@ -72,9 +72,9 @@ export async function bootstrap({ deviceCode, ...extras }: BootstrapOptions): Pr
 
 async function countNotebooks(
   config: Config,
-  parts: { tokens: SignIn; store: Store; log: Log },
+  dependencies: { tokens: SignIn; store: Store; log: Log },
 ): Promise<number> {
-  const gate = new Gate({ ...config.graph, ...parts, clock });
+  const gate = new Gate({ ...config.graph, ...dependencies, clock });
   try {
     return (await withDeadline(clock, 45 * SECOND, () => new OneNoteReader(gate).notebooks('me'))).length;
   } catch (error) {

@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { setStage, type Stage } from '../demo/tour/stage.ts';
+import { startDemoServer, type DemoServer } from '../demo/tour/demo-server.ts';
 import { tour } from '../demo/tour/tour.ts';
 import { endpointPaths } from '../mcp/endpoint.ts';
 import { exit, INTERRUPTED } from './exit.ts';
@@ -13,28 +13,28 @@ export async function demo({ serve }: { serve?: boolean }): Promise<void> {
     `${styleText('bold', 'onenote-mcp demo')}: the real server, over a simulated Microsoft account.`,
   );
   console.log('Nothing leaves this machine, and your own settings and notes are not touched.');
-  await using stage = await setStage();
+  await using running = await startDemoServer();
 
   if (serve) {
-    stage.server.app.onenote.fillInBackground();
-    console.log(await howToJoin(stage));
+    running.server.app.onenote.fillInBackground();
+    console.log(await howToJoin(running));
     await stopped;
-    return await shutDown(stage.server.drain(), async () => stage[Symbol.asyncDispose]());
+    return await shutDown(running.server.drain(), async () => running[Symbol.asyncDispose]());
   }
 
-  await Promise.race([tour(stage, savePicture), stopped.then(() => exit(INTERRUPTED))]);
+  await Promise.race([tour(running, savePicture), stopped.then(() => exit(INTERRUPTED))]);
   console.log('\nAdd --serve to try this account from your own client (npm run demo -- --serve).');
   console.log('For your own notes, begin with "onenote-mcp bootstrap".');
 }
 
 /** A real server's instructions name settings, which the demo ignores. */
-async function howToJoin(stage: Stage): Promise<string> {
-  const { url, client } = stage.server;
+async function howToJoin(running: DemoServer): Promise<string> {
+  const { url, client } = running.server;
   return `
 ${connectionDetails('onenote-demo', { url, clientId: client.id, secret: client.secret })}
 
 Any other client on this machine can skip OAuth for an hour, by sending ${endpointPaths.main} this header
-  Authorization: Bearer ${await stage.accessToken('main')}
+  Authorization: Bearer ${await running.accessToken('main')}
 
 Try "What did I write by hand on the site visit?" or "What is still to do?"
 Press Ctrl-C to stop. The account, and whatever you change in it, ends with this process.`;

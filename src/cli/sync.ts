@@ -33,7 +33,7 @@ export async function fillMirror(
       "Set MIRROR_BUCKET to the deployment's bucket, which scripts/gcp-bootstrap.sh creates.",
     );
   }
-  // Nothing is dropped that could not be fetched again.
+  // Check the sign-in first: without one, the dropped copy could not be fetched again.
   await app.signIn.accessToken('onenote');
 
   const startedAt = clock.now();

@@ -22,6 +22,9 @@ export const systemClock: Clock = {
 
 export const isoTime = (time: number): string => new Date(time).toISOString();
 
-/** Whether a wait of `length` that ends at `until` is still on. One that a clock set back has stretched is not. */
+/**
+ * Whether a wait of `length` that ends at `until` is still on. An end that is much too far ahead means that the
+ * clock was set back, and counts as over.
+ */
 export const isWaiting = (until: number | null | undefined, length: number, now: number): boolean =>
   !!until && until > now && until - now <= 2 * length;

@@ -1,6 +1,6 @@
 import type { Fact, Verdict } from './report.ts';
 
-/** What this server assumes of Graph and reading can settle. Docs and bug reports cite the ids, so none may change. */
+/** The assumptions about Graph that reads alone can check. Docs and bug reports cite the ids, so none may change. */
 const claims = {
   'tree-expand': {
     claim: 'One request, with nested $expand and $select of links, returns the whole tree.',

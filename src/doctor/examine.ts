@@ -21,11 +21,11 @@ import { listSections, readPages, type Reading } from './samples.ts';
 import { attempt } from './verdicts.ts';
 import { WatchedGate } from './watched-gate.ts';
 
-/** Of the run's requests. One nested group shows as much as all of them would. */
+/** The most requests spent on the tree. One nested group shows as much as all of them would. */
 const FOR_THE_TREE = 3;
 const FOR_LISTINGS = 5;
 
-/** The report tells every failure in words. */
+/** No log is kept, because the report explains every failure. */
 const log = createLog({ write() {} });
 
 /** Only reads OneNote. All that it stores is what any call does: the count of requests, and a renewed token. */

@@ -63,10 +63,12 @@ export async function checkStore(store: Store, { dataDir }: Config): Promise<str
 /** A cached token can outlive a dead sign-in by an hour, so Entra is asked. Its answer is not stored. */
 export async function renewSignIn(
   config: Config,
-  parts: { store: Store; clock: Clock; log: Log },
+  dependencies: { store: Store; clock: Clock; log: Log },
 ): Promise<SavedSignIn> {
-  const saved = await new TokenCache(parts).read();
-  const { outcome, changed } = await refresh({ ...config, ...parts }, saved, 'onenote', { force: true });
+  const saved = await new TokenCache(dependencies).read();
+  const { outcome, changed } = await refresh({ ...config, ...dependencies }, saved, 'onenote', {
+    force: true,
+  });
   if (isFailure(outcome)) throw outcome;
   return changed ?? saved;
 }

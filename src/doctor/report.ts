@@ -1,6 +1,6 @@
 /** Everything in a report is a fixed text, a count or a code, so that it can be pasted into a public bug report. */
 export interface Report {
-  /** No check failed. Facts have no say in it: they describe Microsoft, not the installation. */
+  /** No check failed. Facts do not count here: they describe Microsoft, not the installation. */
   ok: boolean;
   version: string;
   node: string;

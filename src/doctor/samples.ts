@@ -28,7 +28,7 @@ export interface Reading {
 }
 
 /** What could be read, and what stood in the way of the rest. */
-export interface Specimens<T> {
+export interface Samples<T> {
   found: T[];
   failures: Failure[];
 }
@@ -40,22 +40,22 @@ const isWorthGoingOn = (failure: Failure): boolean =>
   !['budget_spent', 'throttled', 'sign_in'].includes(failure.code);
 
 /** The sections changed last, and more of them for as long as none has shown a page. */
-export async function listSections(reader: OneNoteReader, tree: Tree): Promise<Specimens<Listing>> {
-  const specimens: Specimens<Listing> = { found: [], failures: [] };
+export async function listSections(reader: OneNoteReader, tree: Tree): Promise<Samples<Listing>> {
+  const samples: Samples<Listing> = { found: [], failures: [] };
   for (const [index, section] of newestFirst(tree.sections).entries()) {
-    if (index >= SECTIONS && specimens.found.some(({ pages }) => pages.length > 0)) break;
+    if (index >= SECTIONS && samples.found.some(({ pages }) => pages.length > 0)) break;
     const pages = await attempt(reader.pages(section));
-    if (isFailure(pages)) specimens.failures.push(pages);
-    else specimens.found.push({ section, pages });
-    if (!specimens.failures.every(isWorthGoingOn)) break;
+    if (isFailure(pages)) samples.failures.push(pages);
+    else samples.found.push({ section, pages });
+    if (!samples.failures.every(isWorthGoingOn)) break;
   }
-  return specimens;
+  return samples;
 }
 
 /** The pages changed last, until handwriting and an attachment have both turned up. */
-export async function readPages(reader: OneNoteReader, listings: Listing[]): Promise<Specimens<Reading>> {
-  const specimens: Specimens<Reading> = { found: [], failures: [] };
-  const { found, failures } = specimens;
+export async function readPages(reader: OneNoteReader, listings: Listing[]): Promise<Samples<Reading>> {
+  const samples: Samples<Reading> = { found: [], failures: [] };
+  const { found, failures } = samples;
   for (const { id } of newestFirst(listings.flatMap(({ pages }) => pages)).slice(0, PAGES)) {
     const reading = await attempt(readPage(reader, { root: 'me', id }));
     if (isFailure(reading)) failures.push(reading);
@@ -63,7 +63,7 @@ export async function readPages(reader: OneNoteReader, listings: Listing[]): Pro
     const isEnough = found.some(({ hasInk }) => hasInk) && found.some(({ resources }) => resources[0]);
     if (isEnough || !failures.every(isWorthGoingOn)) break;
   }
-  return specimens;
+  return samples;
 }
 
 async function readPage(reader: OneNoteReader, page: Address): Promise<Reading> {

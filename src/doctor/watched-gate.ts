@@ -9,7 +9,7 @@ const FETCHES = 'undici:request:create';
 
 /**
  * The real gate, keeping what came back so that the product's own requests are the ones judged. It has a limit of
- * its own, because an `Allowance` is background work and would get nothing while the mirror fills.
+ * its own, because a `RequestBudget` is background work and would get nothing while the mirror fills.
  */
 export class WatchedGate extends Gate {
   readonly exchanges: { path: string; outcome: Reply | Failure }[] = [];

@@ -1,6 +1,6 @@
 import { GraphFailure } from './failure.ts';
 
-/** Makes every URL that gets the token, and so keeps it on Graph's origin. */
+/** Builds every URL that the access token is sent to, so that the token never leaves Graph's origin. */
 export class BaseUrl {
   readonly #prefix: string;
 

@@ -19,7 +19,7 @@ export class GraphTime {
     return this.#clock.now() + this.#offset;
   }
 
-  /** A date is a whole second at some point of the round trip. The offset moves just far enough to agree with it. */
+  /** The header is rounded down to a second, and was set sometime during the request. The offset changes only as far as that demands. */
   observe(dateHeader: string | null, sentAt: number): void {
     const date = Date.parse(dateHeader ?? '');
     if (Number.isNaN(date)) return;

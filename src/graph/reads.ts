@@ -39,7 +39,7 @@ export class Reads {
     return distinct((await Array.fromAsync(this.batches(path, query, schema))).flat());
   }
 
-  /** A list after its first `skip` rows. With `$top` OneNote sends no `nextLink`, so a full batch means "ask on". */
+  /** A list after its first `skip` rows. With `$top` OneNote sends no `nextLink`, so a full batch means that there may be more. */
   async *batches<Row extends { id: string }>(
     path: string,
     query: string,

@@ -57,9 +57,9 @@ export async function exchange(
   request: Outgoing,
   { service, clock, token }: { service: 'OneNote' | 'SharePoint'; clock: Clock; token?: string },
 ): Promise<Reply> {
-  const patience = Math.min(timeouts[request.kind], timeLeft(clock));
-  if (patience <= 0) throw outOfTime();
-  const timeout = clock.timeout(patience);
+  const timeAllowed = Math.min(timeouts[request.kind], timeLeft(clock));
+  if (timeAllowed <= 0) throw outOfTime();
+  const timeout = clock.timeout(timeAllowed);
   const signal = request.cancelled ? AbortSignal.any([timeout, request.cancelled]) : timeout;
   const outcome = await transfer(request, token, signal).catch((error: unknown) => {
     throw interrupted(error, { service, write: request.kind === 'write', timedOut: timeout.aborted });

@@ -48,7 +48,7 @@ export function jobRoutes({ signIn, onenote: { sync }, clock }: App, settings: H
 
 function reasonFor(failure: Failure): { reason: string; retryable: boolean } {
   if (failure instanceof AuthFailure) return { reason: failure.reason, retryable: failure.retryable };
-  // The sign-in lives in the same store, so an outage has one name whichever read met it first.
+  // The sign-in lives in the same store, so an outage gets the same code whichever read failed first.
   if (failure.code === 'store_unavailable') return { reason: 'cache-unavailable', retryable: true };
   if (failure.code === 'sign_in') return { reason: 'silent-failed', retryable: false };
   const retryable = ['conflict', 'throttled', 'timeout', 'unavailable'].includes(failure.code);

@@ -37,11 +37,11 @@ interface ConnectorOptions {
   store: Store;
   clock: Clock;
   log: Log;
-  /** Without one there is no HTTP server, and a listener on loopback serves the trip. */
+  /** Without one there is no HTTP server, and a listener on loopback serves the sign-in. */
   publicUrl: string | undefined;
 }
 
-/** The trip behind `connect_account`: a link, Microsoft's sign-in, a result page. */
+/** The sign-in behind `connect_account`: a link, Microsoft's sign-in, a result page. */
 export class Connector {
   readonly #options: ConnectorOptions;
   readonly #connected = Promise.withResolvers<void>();
@@ -51,7 +51,7 @@ export class Connector {
     this.#options = options;
   }
 
-  /** Resolves once a trip has stored a sign-in and its result page has left. */
+  /** Resolves once a sign-in is stored and its result page has been sent. */
   get connected(): Promise<void> {
     return this.#connected.promise;
   }

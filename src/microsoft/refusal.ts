@@ -82,7 +82,7 @@ export class EntraRefusal extends Error {
 
   get lacksConsent(): boolean {
     if (this.error === 'consent_required' || CONSENT_CODES.includes(this.aadsts ?? 0)) return true;
-    // Personal accounts use one code for every bad grant, so only the words tell.
+    // Personal accounts use one code for every bad grant, so only the message tells them apart.
     return this.aadsts === 70000 && /scope/i.test(this.message);
   }
 

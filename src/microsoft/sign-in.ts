@@ -11,11 +11,11 @@ import type { EntraSettings } from './settings.ts';
 import { TokenCache, type SavedSignIn } from './token-cache.ts';
 import type { AccountFacts, Service, Tokens } from './tokens.ts';
 
-/** How long a reading of the store is trusted: a burst of requests shares one, and no person signs in faster. */
+/** How long the stored sign-in is cached. A burst of requests shares one read, and nobody signs in anew that fast. */
 const TRUSTED_FOR = SECOND;
 /** The same while the store is down, when each reading costs a timeout. */
 const TRUSTED_IN_OUTAGE = 30 * SECOND;
-/** MSAL's own margin. */
+/** How long before it expires a token is renewed, as in MSAL. */
 const RENEW_EARLY = 5 * MINUTE;
 
 const isOutage = (error: unknown) => error instanceof AuthFailure && error.retryable;
@@ -101,7 +101,7 @@ export class SignIn implements Tokens {
     const known = this.#known;
     const { outcome, changed } = await refresh(this.#settings, saved, service, { force });
     if (changed && !known?.outage) {
-      // An unsaved refresh costs nothing: the stored refresh token stays valid, and the next refresh is saved.
+      // A refresh that cannot be saved does no harm: the stored refresh token stays valid, and the next refresh is saved.
       const isStored = await ignoreFailure(this.#logged(() => this.#cache.saveRefresh(saved, changed)));
       if (isStored && known) known.saved = changed;
     }
@@ -110,7 +110,7 @@ export class SignIn implements Tokens {
       if (force) this.#distrusted.delete(service);
       return outcome.accessToken;
     }
-    // A sign-in that arrived while Entra was refusing the old one deserves its own try.
+    // If a new sign-in was stored while Entra was refusing the old one, try the new one.
     const replaced =
       outcome.code === 'sign_in' && (await this.#read()).cache !== (known?.saved ?? saved).cache;
     if (replaced) return this.#renew(service, force);

@@ -12,7 +12,7 @@ import { sendConnectedPage, sendFailurePage, sendNoticePage } from './result-pag
 import type { Access } from './scopes.ts';
 import type { SavedSignIn } from './token-cache.ts';
 
-const PATIENCE_MINUTES = 10;
+const TIMEOUT_MINUTES = 10;
 const AGAIN = 'This is a personal account, which Microsoft wants signed in once more at its own address.';
 
 /** How to reach the person. */
@@ -63,7 +63,7 @@ async function inBrowser(
       verifier: randomBytes(32).toString('base64url'),
     };
     const url = await interactive.authorizeUrl(browserVisit, state);
-    const timeout = once(clock.timeout(PATIENCE_MINUTES * MINUTE), 'abort').then(() => undefined);
+    const timeout = once(clock.timeout(TIMEOUT_MINUTES * MINUTE), 'abort').then(() => undefined);
     open(url).catch(arrival.reject);
     const arrived = await Promise.race([arrival.promise, timeout]);
     if (!arrived) throw notFinished();
@@ -73,7 +73,7 @@ async function inBrowser(
   }
 }
 
-/** Tells the browser how `finishing` ends, and waits until the page has left. */
+/** Tells the browser how `finishing` ends, and waits until the page has been sent. */
 async function showing(response: ServerResponse, finishing: Promise<VisitOutcome>): Promise<VisitOutcome> {
   try {
     const outcome = await finishing;
@@ -93,6 +93,6 @@ async function showing(response: ServerResponse, finishing: Promise<VisitOutcome
 const notFinished = () =>
   new Failure(
     'timeout',
-    `The sign-in was not finished within ${PATIENCE_MINUTES} minutes.`,
+    `The sign-in was not finished within ${TIMEOUT_MINUTES} minutes.`,
     'Run the command again; add --device-code if the browser is on another computer. If Microsoft showed AADSTS50011, add the redirect http://localhost to the app registration, under "Mobile and desktop applications".',
   );

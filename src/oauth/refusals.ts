@@ -20,7 +20,7 @@ function refusalOf(error: unknown, log: Log): Refusal {
   if (error instanceof OAuthError) {
     return { status: statusByCode[error.errorCode] ?? 400, code: error.errorCode, message: error.message };
   }
-  // Never invalid_grant: on that a client throws away tokens that will work again when the store does.
+  // An outage is never invalid_grant, which would make the client throw away tokens that are still good.
   if (isFailure(error)) {
     log.error({ event: 'oauth-unavailable', code: error.code });
     return { status: 503, code: 'temporarily_unavailable', message: error.message };

@@ -6,7 +6,7 @@ import { errorCode, Failure } from '../core/failure.ts';
 import { MB } from '../core/limits.ts';
 import { googleAccess } from './google.ts';
 import { Lazy } from './lazy.ts';
-import { PATIENCE, withIdleTimeout, type Waiting } from './timeout.ts';
+import { IDLE_TIMEOUT, withIdleTimeout, type Waiting } from './timeout.ts';
 import { checkBlobName } from './rules.ts';
 import type { Blobs } from './store.ts';
 
@@ -40,8 +40,8 @@ export class BucketBlobs implements Blobs {
       },
     };
     const data = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-    const patience = PATIENCE + (bytes.length / MB) * SECOND;
-    await this.#call(() => file.save(data, options), patience).catch(rethrowUnless(412));
+    const idleTimeout = IDLE_TIMEOUT + (bytes.length / MB) * SECOND;
+    await this.#call(() => file.save(data, options), idleTimeout).catch(rethrowUnless(412));
   }
 
   async get(name: string): Promise<Uint8Array | undefined> {
@@ -81,7 +81,7 @@ export class BucketBlobs implements Blobs {
   }
 
   /** Every call here is safe to repeat. */
-  #call<T>(work: (waiting: Waiting) => Promise<T>, patience?: number): Promise<T> {
+  #call<T>(work: (waiting: Waiting) => Promise<T>, idleTimeout?: number): Promise<T> {
     const retrying = async (waiting: Waiting) => {
       for (const pause of RETRY_PAUSES) {
         try {
@@ -93,7 +93,7 @@ export class BucketBlobs implements Blobs {
       }
       return work(waiting);
     };
-    return withIdleTimeout(this.#clock, retrying, patience);
+    return withIdleTimeout(this.#clock, retrying, idleTimeout);
   }
 
   async #file(name: string) {

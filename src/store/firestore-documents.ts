@@ -4,7 +4,7 @@ import { timeLeft } from '../core/deadline.ts';
 import { errorCode, Failure } from '../core/failure.ts';
 import { googleAccess, SIGN_IN_TO_GOOGLE } from './google.ts';
 import { Lazy } from './lazy.ts';
-import { NoAnswer, PATIENCE, withIdleTimeout, type Waiting } from './timeout.ts';
+import { NoAnswer, IDLE_TIMEOUT, withIdleTimeout, type Waiting } from './timeout.ts';
 import { checkDocument, checkPath } from './rules.ts';
 import type { Documents, Fields, StoredDocument, Transaction } from './store.ts';
 
@@ -18,7 +18,7 @@ const grpc = {
   unauthenticated: 16,
 };
 
-/** For how long a transaction is run again, by what stopped it: a rival transaction, or a dropped connection. */
+/** How long a transaction is retried, by its error: a conflict with another transaction, or a dropped connection. */
 const RETRY_FOR = new Map<unknown, number>([
   [grpc.aborted, 20 * SECOND],
   [grpc.unavailable, SECOND],
@@ -34,7 +34,7 @@ const clientConfig = {
       methods: Object.fromEntries(
         ['Commit', 'Rollback'].map((method) => [
           method,
-          { timeout_millis: PATIENCE, retry_codes_name: 'never' },
+          { timeout_millis: IDLE_TIMEOUT, retry_codes_name: 'never' },
         ]),
       ),
     },

@@ -13,7 +13,7 @@ export class LocalBlobs implements Blobs {
     this.#folder = folder;
   }
 
-  /** The bytes get their name only once they are whole, and by a link, which unlike a rename never replaces. */
+  /** Written to a temporary file first, so that no reader sees half a blob. Unlike a rename, a hard link never overwrites. */
   async put(name: string, bytes: Uint8Array): Promise<void> {
     const file = this.#fileOf(name);
     const draft = join(dirname(file), `.${randomUUID()}`);

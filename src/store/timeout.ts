@@ -2,9 +2,9 @@ import { HOUR, SECOND, type Clock } from '../core/clock.ts';
 import { timeLeft } from '../core/deadline.ts';
 
 /** How long Google may stay silent. Left alone, its clients retry for minutes. */
-export const PATIENCE = 5 * SECOND;
+export const IDLE_TIMEOUT = 5 * SECOND;
 /** Granted even past the deadline, so that a call which ran out of time can still record that it did. */
-const LAST_CHANCE = SECOND;
+const GRACE_PERIOD = SECOND;
 
 export class NoAnswer extends Error {}
 
@@ -15,11 +15,11 @@ export interface Waiting {
   progress(this: void): void;
 }
 
-/** Rejects with `NoAnswer` after a silence of `patience`, or at the deadline. Waits in real time, as the clients do. */
+/** Rejects with `NoAnswer` after a silence of `idleTimeout`, or at the deadline. Waits in real time, as the clients do. */
 export async function withIdleTimeout<T>(
   clock: Clock,
   work: (waiting: Waiting) => Promise<T>,
-  patience: number = PATIENCE,
+  idleTimeout: number = IDLE_TIMEOUT,
 ): Promise<T> {
   const controller = new AbortController();
   const givenUp = Promise.withResolvers<never>();
@@ -27,8 +27,8 @@ export async function withIdleTimeout<T>(
     givenUp.reject(new NoAnswer());
     controller.abort();
   };
-  const silence = setTimeout(giveUp, patience);
-  const deadline = setTimeout(giveUp, Math.min(Math.max(timeLeft(clock), LAST_CHANCE), HOUR));
+  const silence = setTimeout(giveUp, idleTimeout);
+  const deadline = setTimeout(giveUp, Math.min(Math.max(timeLeft(clock), GRACE_PERIOD), HOUR));
   try {
     return await Promise.race([
       givenUp.promise,

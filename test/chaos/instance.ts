@@ -2,7 +2,7 @@ import { SECOND } from '../../src/core/clock.ts';
 import { Failure } from '../../src/core/failure.ts';
 import { startApp, type StartOptions } from '../support/app.ts';
 import { blocksOf } from '../support/mcp-client.ts';
-import type { LeapingClock } from './leaping-clock.ts';
+import type { FastForwardClock } from './fast-forward-clock.ts';
 
 export type Instance = Awaited<ReturnType<typeof startInstance>>;
 
@@ -14,11 +14,12 @@ const ANSWER_TIME = 50 * SECOND;
 const outage = () => new Failure('store_unavailable', 'The store is down.', 'Try again.');
 
 /** One server that can lose its store or be killed. A step is a store operation or a OneNote request. */
-export async function startInstance(shared: StartOptions & { clock: LeapingClock }) {
+export async function startInstance(shared: StartOptions & { clock: FastForwardClock }) {
   const { clock } = shared;
-  const fate = { stepsToLive: Infinity, stepsToOutage: Infinity, stepsOfOutage: 0 };
-  const isDead = () => fate.stepsToLive <= 0;
-  const isCutOff = () => isDead() || (fate.stepsToOutage <= 0 && fate.stepsToOutage > -fate.stepsOfOutage);
+  const faultPlan = { stepsToLive: Infinity, stepsToOutage: Infinity, stepsOfOutage: 0 };
+  const isDead = () => faultPlan.stepsToLive <= 0;
+  const isCutOff = () =>
+    isDead() || (faultPlan.stepsToOutage <= 0 && faultPlan.stepsToOutage > -fate.stepsOfOutage);
 
   // Asking before and after lets an operation take effect and still fail, as when its answer is lost.
   async function step<T>(work: () => Promise<T>, fails: () => boolean, failure: () => Failure) {
@@ -29,10 +30,10 @@ export async function startInstance(shared: StartOptions & { clock: LeapingClock
     throw failure();
   }
   function countStep() {
-    fate.stepsToLive--;
-    fate.stepsToOutage--;
+    faultPlan.stepsToLive--;
+    faultPlan.stepsToOutage--;
   }
-  const exposed = <Part extends object>(part: Part) =>
+  const withFaults = <Part extends object>(part: Part) =>
     new Proxy(part, {
       get:
         (_, name) =>
@@ -44,8 +45,8 @@ export async function startInstance(shared: StartOptions & { clock: LeapingClock
     ...shared,
     wrapStore: (store) => ({
       ...store,
-      documents: exposed(store.documents),
-      blobs: store.blobs && exposed(store.blobs),
+      documents: withFaults(store.documents),
+      blobs: store.blobs && withFaults(store.blobs),
       close: () => store.close(),
     }),
   });
@@ -59,7 +60,7 @@ export async function startInstance(shared: StartOptions & { clock: LeapingClock
 
   return {
     ...server,
-    fate,
+    faultPlan,
     isDead,
     async ask(name: string, args: Record<string, unknown>): Promise<Answer> {
       const result = await client.callTool({ name, arguments: args }, undefined, { timeout: 600 * SECOND });

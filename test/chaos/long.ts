@@ -1,14 +1,16 @@
-// `npm run weather`. WEATHER_SEEDS chooses the seeds, as in WEATHER_SEEDS=7,8.
+// `npm run chaos`. CHAOS_SEEDS chooses the seeds, as in CHAOS_SEEDS=7,8.
 import { test } from 'node:test';
 import { eachStore } from '../support/stores.ts';
-import { sail } from './run.ts';
+import { runChaos } from './run.ts';
 
-const seeds = process.env.WEATHER_SEEDS?.split(',').map(Number) ?? [1, 2, 3, 4, 5, 6];
+const seeds = (process.env.CHAOS_SEEDS ?? process.env.WEATHER_SEEDS)?.split(',').map(Number) ?? [
+  1, 2, 3, 4, 5, 6,
+];
 
 for (const seed of seeds) {
   for (const { name, options, open } of eachStore) {
     test(`seed ${seed} on ${name}`, options, async (t) => {
-      t.diagnostic(JSON.stringify(await sail({ seed, rounds: 300, open })));
+      t.diagnostic(JSON.stringify(await runChaos({ seed, rounds: 300, open })));
     });
   }
 }

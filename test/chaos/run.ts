@@ -5,24 +5,24 @@ import { Random } from '../../src/simulator/random.ts';
 import { Trash } from '../../src/user-data/trash.ts';
 import type { eachStore } from '../support/stores.ts';
 import { startInstance, type Instance } from './instance.ts';
-import { LeapingClock } from './leaping-clock.ts';
+import { FastForwardClock } from './fast-forward-clock.ts';
 import { notes, User } from './user.ts';
-import { Weather } from './faults.ts';
+import { FaultInjector } from './faults.ts';
 
-interface Voyage {
-  /** It fixes the errands and the dice. Which request meets which fault also depends on real scheduling. */
+interface ChaosOptions {
+  /** The seed decides the operations and the injected faults. Which request meets which fault also depends on real scheduling. */
   seed: number;
   rounds: number;
   open: (typeof eachStore)[number]['open'];
 }
 
 /**
- * Two instances on one store serve rounds of simultaneous errands in bad weather. Afterwards every write must have
+ * Two instances on one store serve rounds of simultaneous operations while faults are injected. Afterwards every write must have
  * happened as often as its answer said, the sign-in must work, and the mirror must catch up. An unhandled rejection
  * fails the test that calls this.
  */
-export async function sail({ seed, rounds, open }: Voyage) {
-  const clock = new LeapingClock();
+export async function runChaos({ seed, rounds, open }: ChaosOptions) {
+  const clock = new FastForwardClock();
   await using microsoft = await startMicrosoft({ account: notes, clock });
   await using store = await open();
   if (seed % 2 === 0) Object.assign(microsoft.account.lag, { edits: 2 * SECOND, newPages: 2 * SECOND });
@@ -30,9 +30,9 @@ export async function sail({ seed, rounds, open }: Voyage) {
 
   const random = new Random(seed);
   const user = new User(random, microsoft.account);
-  const weather = new Weather(new Random(-seed), microsoft);
-  const start = () => clock.run(clock.during(startInstance({ microsoft, clock, store })));
-  const retire = async (instance: Instance) => {
+  const injector = new FaultInjector(new Random(-seed), microsoft);
+  const start = () => startInstance({ microsoft, clock, store });
+  const stop = async (instance: Instance) => {
     await clock.run(instance[Symbol.asyncDispose]());
     assert.deepEqual(
       instance.logs.filter(({ event }) => event === 'bug'),
@@ -42,22 +42,24 @@ export async function sail({ seed, rounds, open }: Voyage) {
   const instances: Instance[] = [];
   await using cleanUp = new AsyncDisposableStack();
   cleanUp.defer(async () => {
-    await Promise.all(instances.map(retire));
+    await Promise.all(instances.map(stop));
   });
   for (let count = 0; count < 2; count++) instances.push(await start());
 
   let calls = 0;
   for (let round = 0; round < rounds; round++) {
-    weather.brew(instances);
-    const errands = user.errands(random.between(1, 4));
-    const answers = await clock.run(Promise.all(errands.map((errand) => errand(random.pick(instances)))));
+    injector.inject(instances);
+    const operations = user.operations(random.between(1, 4));
+    const answers = await clock.run(
+      Promise.all(operations.map((operation) => operation(random.pick(instances)))),
+    );
     calls += answers.length;
     for (const { text } of answers) assert.doesNotMatch(text, /met a bug|connect_account|"retryable":false/);
-    weather.clear(instances);
+    injector.clear(instances);
 
     for (const [index, instance] of instances.entries()) {
       if (!instance.isDead()) continue;
-      await retire(instance);
+      await stop(instance);
       instances[index] = await start();
     }
     await clock.run(clock.sleep(0));
@@ -82,5 +84,5 @@ export async function sail({ seed, rounds, open }: Voyage) {
     );
     assert.deepEqual([items.map(({ id }) => id).sort(), source], [pageIds.sort(), 'onenote'], word);
   }
-  return { calls, writes: user.beliefs, faults: weather.struck };
+  return { calls, writes: user.reports, faults: injector.hits };
 }

@@ -33,9 +33,9 @@ export const notes: AccountLiteral = {
 };
 
 /** What an answer lets the user believe about a write. */
-type Belief = 'done' | 'not done' | 'unsure';
+type Reported = 'done' | 'not done' | 'unsure';
 
-function beliefFrom({ kind, text }: Answer): Belief {
+function reportedBy({ kind, text }: Answer): Reported {
   if (kind === 'result') return 'done';
   return kind === 'silence' || /may still take effect|may or may not have gone/.test(text)
     ? 'unsure'
@@ -47,19 +47,19 @@ interface Note {
   title: string;
   id: string;
   /** What each write would put in the page's HTML. */
-  writes: { mark: RegExp; belief: Belief; answer: string }[];
+  writes: { mark: RegExp; reported: Reported; answer: string }[];
   untouchedTodos: number;
   move?: 'begun' | 'done' | 'both exist';
-  deletion?: Belief;
+  deletion?: Reported;
 }
 
 /** Reads and writes at random, remembers what each answer said, and in the end holds the account to that. */
 export class User {
-  readonly beliefs: Record<Belief, number> = { done: 0, 'not done': 0, unsure: 0 };
+  readonly reports: Record<Reported, number> = { done: 0, 'not done': 0, unsure: 0 };
   readonly #random: Random;
   readonly #account: Account;
   readonly #notes: Note[];
-  readonly #creations: { title: string; belief: Belief }[] = [];
+  readonly #creations: { title: string; reported: Reported }[] = [];
   #words = 0;
 
   constructor(random: Random, account: Account) {
@@ -70,14 +70,14 @@ export class User {
       .map(({ title, id }) => ({ title, id, writes: [], untouchedTodos: TODOS_A_PAGE }));
   }
 
-  /** Errands of one round that run at once. Most are about one page, so that they meet. */
-  errands(count: number): ((instance: Instance) => Promise<Answer>)[] {
+  /** The operations of one round that run at once. Most are about one page, so that they race. */
+  operations(count: number): ((instance: Instance) => Promise<Answer>)[] {
     const random = this.#random;
     const present = this.#notes.filter(({ deletion }) => deletion !== 'done');
     const favourite = random.pick(present);
     return Array.from({ length: count }, () => {
       const note = random.fraction() < 0.6 ? favourite : random.pick(present);
-      const kinds: [weight: number, errand: (instance: Instance) => Promise<Answer>][] = [
+      const kinds: [weight: number, operation: (instance: Instance) => Promise<Answer>][] = [
         [6, (at) => this.#add(at, note, 'append')],
         [4, (at) => this.#add(at, note, 'insert')],
         [note.untouchedTodos > 0 ? 3 : 0, (at) => this.#tick(at, note)],
@@ -91,7 +91,9 @@ export class User {
         [2, (at) => at.post('/sync')],
         [1, (at) => at.post(random.pick(['/sync/sweep/full', '/keepalive']))],
       ];
-      return random.pick(kinds.flatMap(([weight, errand]) => Array.from({ length: weight }, () => errand)));
+      return random.pick(
+        kinds.flatMap(([weight, operation]) => Array.from({ length: weight }, () => operation)),
+      );
     });
   }
 
@@ -107,8 +109,8 @@ export class User {
   }
 
   async assertNothingLostOrDoubled(trash: Trash) {
-    for (const { title, belief } of this.#creations) {
-      if (belief !== 'done') assertCount(this.#pagesTitled(title).length, belief, `The page ${title}`);
+    for (const { title, reported } of this.#creations) {
+      if (reported !== 'done') assertCount(this.#pagesTitled(title).length, reported, `The page ${title}`);
     }
     const entries = await trash.list();
     for (const { title, writes, move, deletion } of this.#notes) {
@@ -125,9 +127,9 @@ export class User {
         ...(await Promise.all(trashed.map(async ({ id }) => (await trash.open(id)).html))),
       ];
       assert.ok(versions.length > 0, `${title} is neither in OneNote nor in the trash.`);
-      for (const { mark, belief, answer } of writes) {
+      for (const { mark, reported, answer } of writes) {
         const most = Math.max(...versions.map((html) => html.match(mark)?.length ?? 0));
-        assertCount(most, belief, `${mark.source} in ${title} (${answer})`);
+        assertCount(most, reported, `${mark.source} in ${title} (${answer})`);
       }
     }
   }
@@ -145,17 +147,17 @@ export class User {
     return this.#account.pages().filter((page) => page.title === title);
   }
 
-  #believe(answer: Answer) {
-    const belief = beliefFrom(answer);
-    this.beliefs[belief]++;
-    return belief;
+  #record(answer: Answer) {
+    const reported = reportedBy(answer);
+    this.reports[reported]++;
+    return reported;
   }
 
   async #write(at: Instance, note: Note, mark: string, tool: string, args: Record<string, unknown>) {
     const answer = await at.ask(tool, { pageId: note.id, ...args });
     note.writes.push({
       mark: new RegExp(mark, 'g'),
-      belief: this.#believe(answer),
+      reported: this.#record(answer),
       answer: `${tool}: ${answer.text}`,
     });
     return answer;
@@ -178,9 +180,9 @@ export class User {
     const title = wordOf(++this.#words);
     const sectionId = this.#random.pick(SECTIONS);
     const answer = await at.ask('create_page', { sectionId, title, markdown: `${title}anchor` });
-    const belief = this.#believe(answer);
-    this.#creations.push({ title, belief });
-    if (belief === 'done')
+    const reported = this.#record(answer);
+    this.#creations.push({ title, reported });
+    if (reported === 'done')
       this.#notes.push({ title, id: JSON.parse(answer.text).id, writes: [], untouchedTodos: 0 });
     return answer;
   }
@@ -188,7 +190,7 @@ export class User {
   async #move(at: Instance, note: Note) {
     note.move ??= 'begun';
     const answer = await at.ask('move_page', { pageId: note.id, sectionId: ARCHIVE });
-    this.#believe(answer);
+    this.#record(answer);
     if (answer.kind === 'result') Object.assign(note, { move: 'done', id: JSON.parse(answer.text).id });
     else if (/Both pages exist/.test(answer.text)) note.move = 'both exist';
     return answer;
@@ -198,15 +200,15 @@ export class User {
     if (note.deletion) return at.ask('get_status', {});
     note.deletion = 'unsure';
     const answer = await at.ask('delete_page', { pageId: note.id, expectedTitle: note.title });
-    const belief = this.#believe(answer);
-    note.deletion = belief === 'not done' ? undefined : belief;
+    const reported = this.#record(answer);
+    note.deletion = reported === 'not done' ? undefined : reported;
     return answer;
   }
 }
 
 const wordOf = (number: number) => `word${number}x`;
 
-function assertCount(count: number, belief: Belief, subject: string) {
-  const allowed = { done: [1], 'not done': [0], unsure: [0, 1] }[belief];
-  assert.ok(allowed.includes(count), `${subject} was told as "${belief}", and happened ${count} times.`);
+function assertCount(count: number, reported: Reported, subject: string) {
+  const allowed = { done: [1], 'not done': [0], unsure: [0, 1] }[reported];
+  assert.ok(allowed.includes(count), `${subject} was told as "${reported}", and happened ${count} times.`);
 }

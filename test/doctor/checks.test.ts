@@ -9,10 +9,10 @@ import { installation } from '../cli/installation.ts';
 import { runCli } from '../support/cli.ts';
 import { TestClock } from '../support/clock.ts';
 import { needsFirestore } from '../support/stores.ts';
-import { patient } from './patient.ts';
+import { startForDoctor } from './setup.ts';
 
 test('a sound installation passes every check, by reading alone', async () => {
-  await using app = await patient();
+  await using app = await startForDoctor();
   const { documents, accountRoot } = app.temporaryStore.store;
   const signIn = await documents.get(accountRoot);
 
@@ -29,7 +29,7 @@ test('a sound installation passes every check, by reading alone', async () => {
 });
 
 test('the report names no note, id, account or folder', async () => {
-  await using app = await patient({ scopes: { sharepoint: true } });
+  await using app = await startForDoctor({ scopes: { sharepoint: true } });
   const text = JSON.stringify((await app.diagnose()).report);
 
   const { username, tenantId } = await app.app.signIn.account();
@@ -48,7 +48,7 @@ test("every wrong setting is named at once, a server's too, and nothing else is 
 });
 
 test('a mistyped data folder is reported, not created', async () => {
-  await using app = await patient();
+  await using app = await startForDoctor();
   const mistyped = join(app.app.config.dataDir, 'elsewhere');
   const { failed, check } = await app.diagnose({ ONENOTE_DATA_DIR: mistyped });
   assert.deepEqual(failed, ['store']);
@@ -57,7 +57,7 @@ test('a mistyped data folder is reported, not created', async () => {
 });
 
 test("a damaged store is reported without its path, which holds the user's name", async () => {
-  await using app = await patient();
+  await using app = await startForDoctor();
   const folder = join(app.app.config.dataDir, 'robin');
   await mkdir(folder);
   await writeFile(join(folder, 'store.sqlite'), 'not a database, but long enough to be taken for one');
@@ -67,14 +67,14 @@ test("a damaged store is reported without its path, which holds the user's name"
 });
 
 test('without a sign-in it says how to make one', async () => {
-  await using app = await patient({ signedIn: false });
+  await using app = await startForDoctor({ signedIn: false });
   const { failed, check } = await app.diagnose();
   assert.deepEqual(failed, ['sign-in']);
   assert.match(check('sign-in').fix!, /onenote-mcp bootstrap/);
 });
 
 test("a dead sign-in is found while its access token still works, and Entra's words are cut to their code", async () => {
-  await using app = await patient();
+  await using app = await startForDoctor();
   const error_description =
     "AADSTS50020: User account 'robin@contoso.example' does not exist in tenant 'Contoso'.";
   app.microsoft.faults.reply('/token', json({ error: 'invalid_grant', error_description }, 400));
@@ -86,7 +86,7 @@ test("a dead sign-in is found while its access token still works, and Entra's wo
 });
 
 test('a read-only grant fails the scopes check unless the server is read-only too', async () => {
-  await using app = await patient({ scopes: { readOnly: true } });
+  await using app = await startForDoctor({ scopes: { readOnly: true } });
   const { failed, check } = await app.diagnose();
   assert.deepEqual(failed, ['scopes']);
   assert.match(check('scopes').fix!, /MCP_READ_ONLY=true/);
@@ -95,7 +95,7 @@ test('a read-only grant fails the scopes check unless the server is read-only to
 });
 
 test('a tenant that demands the .All scope gets that as the fix, and refutes nothing', async () => {
-  await using app = await patient();
+  await using app = await startForDoctor();
   app.microsoft.account.quirks.needsAllScope = true;
   const { failed, check, refuted } = await app.diagnose();
   assert.deepEqual([failed, refuted], [['notebooks'], []]);
@@ -103,7 +103,7 @@ test('a tenant that demands the .All scope gets that as the fix, and refutes not
 });
 
 test('throttling stops it at the first request', async () => {
-  await using app = await patient();
+  await using app = await startForDoctor();
   app.microsoft.faults.fail('/onenote/', { status: 429 });
   const { failed, check, refuted, report } = await app.diagnose();
   assert.deepEqual([failed, refuted, report.oneNoteRequests], [['notebooks'], [], 1]);
@@ -112,14 +112,17 @@ test('throttling stops it at the first request', async () => {
 
 test("it works while the mirror's fill has used all of its share of the hour", async () => {
   const pages = Array.from({ length: 70 }, (_, index) => `Page ${index}`);
-  await using app = await patient({ account: { 'Work/Log': pages }, env: { GRAPH_REQUESTS_PER_HOUR: '80' } });
+  await using app = await startForDoctor({
+    account: { 'Work/Log': pages },
+    env: { GRAPH_REQUESTS_PER_HOUR: '80' },
+  });
   assert.equal((await app.sync()).outcome, 'budget-exhausted');
   await app.app.gate.close();
   assert.equal((await app.diagnose()).check('page').status, 'passed');
 });
 
 test('a locked section and a page that always fails are passed over; when no page can be read, that fails', async () => {
-  await using app = await patient();
+  await using app = await startForDoctor();
   const { account, faults } = app.microsoft;
   account.encryptSection('Work/Field notes');
   faults.fail('/content', { status: 504 });
@@ -132,14 +135,14 @@ test('a locked section and a page that always fails are passed over; when no pag
 });
 
 test('an account without pages fails nothing, and says what to do', async () => {
-  await using app = await patient({ account: { 'Work/Inbox': [] } });
+  await using app = await startForDoctor({ account: { 'Work/Inbox': [] } });
   const { report, check, refuted } = await app.diagnose();
   assert.deepEqual([report.ok, refuted, check('page').status], [true, [], 'skipped']);
   assert.match(check('page').detail, /Create one/);
 });
 
 test("a laptop checks a deployment's Firestore and bucket without its secrets", needsFirestore, async () => {
-  await using app = await patient({ store: 'firestore' });
+  await using app = await startForDoctor({ store: 'firestore' });
   const laptop = { MCP_PUBLIC_URL: '', MCP_OAUTH_CLIENT_SECRET: '', MCP_TOKEN_SIGNING_KEY: '' };
   assert.deepEqual((await app.diagnose(laptop)).failed, []);
 

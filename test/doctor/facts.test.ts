@@ -6,7 +6,7 @@ import { generateAccount } from '../../src/simulator/generate.ts';
 import type { SimulatedMicrosoft } from '../../src/simulator/microsoft.ts';
 import { siteVisitInk } from '../../src/demo/sample/drawings.ts';
 import { TestClock } from '../support/clock.ts';
-import { patient } from './patient.ts';
+import { startForDoctor } from './setup.ts';
 
 const SITE_VISIT = 'Work/Field notes/Site visit';
 const withSharePoint = { scopes: { sharepoint: true } };
@@ -18,7 +18,7 @@ const plainPage = (body: string) => ({
 });
 
 test('a Graph that behaves as assumed confirms every fact, under ids that stay', async () => {
-  await using app = await patient(withSharePoint);
+  await using app = await startForDoctor(withSharePoint);
   const { report, refuted, untestable } = await app.diagnose();
   assert.deepEqual([refuted, untestable], [[], []]);
   assert.deepEqual(
@@ -123,7 +123,7 @@ const departures: [id: string, how: string, depart: (microsoft: SimulatedMicroso
 
 for (const [id, how, depart] of departures) {
   test(`${id} is refuted, and no other fact, when ${how}`, async () => {
-    await using app = await patient(withSharePoint);
+    await using app = await startForDoctor(withSharePoint);
     depart(app.microsoft);
     // Some of these departures would refute a fact about section files too.
     const { refuted, fact, report } = await app.diagnose({ MIRROR_SECTION_FILES: 'false' });
@@ -134,14 +134,14 @@ for (const [id, how, depart] of departures) {
 }
 
 test('clock-skew is refuted when this machine is minutes off', async () => {
-  await using app = await patient();
+  await using app = await startForDoctor();
   const { refuted, fact } = await app.diagnose({}, new TestClock(app.clock.now() + 3 * MINUTE));
   assert.deepEqual(refuted, ['clock-skew']);
   assert.match(fact('clock-skew').evidence, /1(79|80) s apart/);
 });
 
 test('when $expand fails, that is refuted with its code, and pages are examined by plain lists', async () => {
-  await using app = await patient({ account: { 'Work/Meetings': ['Kickoff', 'Retro'] } });
+  await using app = await startForDoctor({ account: { 'Work/Meetings': ['Kickoff', 'Retro'] } });
   app.microsoft.faults.failExpand();
   const { failed, refuted, fact, check, report } = await app.diagnose();
   assert.deepEqual([failed, refuted, check('page').status], [['notebooks'], ['tree-expand'], 'passed']);
@@ -150,7 +150,7 @@ test('when $expand fails, that is refuted with its code, and pages are examined 
 });
 
 test('an outage, and an edit made during the run, refute nothing', async () => {
-  await using app = await patient();
+  await using app = await startForDoctor();
   const { faults, account } = app.microsoft;
   faults.fail('/resources/', { status: 502 });
   const listing = faults.hold('/pages?');
@@ -165,7 +165,7 @@ test('an outage, and an edit made during the run, refute nothing', async () => {
 });
 
 test('what a small account cannot show is untestable, not confirmed', async () => {
-  await using app = await patient({ account: { 'Work/Meetings': ['Kickoff'] } });
+  await using app = await startForDoctor({ account: { 'Work/Meetings': ['Kickoff'] } });
   app.microsoft.account.quirks.plainHtmlWithoutInk = true;
   const { report, refuted } = await app.diagnose();
   assert.deepEqual(refuted, []);
@@ -176,7 +176,7 @@ test('what a small account cannot show is untestable, not confirmed', async () =
 });
 
 test('a personal account has no search, and its download is told as the 200 that it was', async () => {
-  await using app = await patient({ ...withSharePoint, kind: 'personal' });
+  await using app = await startForDoctor({ ...withSharePoint, kind: 'personal' });
   app.microsoft.sharepoint.behaviour.downloads = 'direct';
   const { untestable, refuted, fact } = await app.diagnose();
   assert.deepEqual([untestable, refuted], [['sharepoint-search'], []]);
@@ -184,7 +184,7 @@ test('a personal account has no search, and its download is told as the 200 that
 });
 
 test('an account of 4,800 pages costs at most 15 requests', async () => {
-  await using app = await patient({ account: generateAccount().account });
+  await using app = await startForDoctor({ account: generateAccount().account });
   const { report, refuted, fact } = await app.diagnose();
   assert.deepEqual(
     [report.ok, fact('page-order').status, fact('group-expand').status],

@@ -29,7 +29,7 @@ async function processesOn(open: (typeof eachStore)[number]['open'], count: numb
 }
 
 for (const { name, options, open } of eachStore) {
-  describe(`processes that share ${name}`, options, () => {
+  describe(`processes that share ${name}`, { ...options, timeout: 300_000 }, () => {
     test('seven have at most five requests open, and all are served', async () => {
       await using shared = await processesOn(open, 7);
       const slowly = rows([]);

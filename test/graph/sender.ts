@@ -1,6 +1,7 @@
 // A process that shares a store: for each number on standard input, it sends that many requests through its gate.
 import { createInterface } from 'node:readline';
 import { systemClock as clock } from '../../src/core/clock.ts';
+import { ignoreFailure } from '../../src/core/failure.ts';
 import { createLog } from '../../src/core/log.ts';
 import { Gate } from '../../src/graph/limits/gate.ts';
 import { openStore } from '../../src/store/open.ts';
@@ -17,7 +18,8 @@ const gate = new Gate({
   clock,
   log: createLog({ write() {} }),
 });
-await gate.quota();
+// As a server has read its sign-in by the time of its first request, which loads the store's client.
+await ignoreFailure(store.documents.get(store.accountRoot));
 console.log('ready');
 
 for await (const line of createInterface({ input: process.stdin })) {

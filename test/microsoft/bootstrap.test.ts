@@ -46,19 +46,19 @@ for (const { name, options, open } of eachStore) {
   describe(name, options, () => {
     for (const args of [[], ['--device-code']]) {
       test(`${['bootstrap', ...args].join(' ')} signs in, forces a refresh and reports`, async () => {
-        await using rig = await setUp({ open });
-        const { code, stdout, stderr } = await rig.bootstrap(args, {
+        await using setup = await setUp({ open });
+        const { code, stdout, stderr } = await setup.bootstrap(args, {
           settings: { MCP_TOKEN_SIGNING_KEY: 'short' },
         });
         assert.deepEqual([code, stderr], [0, '']);
-        for (const fact of ['2 notebooks', rig.entra.owner.tenantId, rig.store.location]) {
+        for (const fact of ['2 notebooks', setup.entra.owner.tenantId, setup.store.location]) {
           assert.ok(stdout.includes(fact), `${fact} is missing from ${stdout}`);
         }
         assert.equal(
-          rig.entra.tokenRequests.filter(({ grantType }) => grantType === 'refresh_token').length,
+          setup.entra.tokenRequests.filter(({ grantType }) => grantType === 'refresh_token').length,
           1,
         );
-        assert.deepEqual((await rig.stored())?.scopes, ['Notes.ReadWrite']);
+        assert.deepEqual((await setup.stored())?.scopes, ['Notes.ReadWrite']);
       });
     }
   });
@@ -76,50 +76,50 @@ test('bootstrap says what Files.Read buys and opens, and asks for it only with -
 });
 
 test('the options add scopes, in their read form under MCP_READ_ONLY', async () => {
-  await using rig = await setUp();
-  const { stdout } = await rig.bootstrap(['--team-notebooks', '--sharepoint'], {
+  await using setup = await setUp();
+  const { stdout } = await setup.bootstrap(['--team-notebooks', '--sharepoint'], {
     settings: { MCP_READ_ONLY: 'true' },
   });
   assert.match(stdout, /Permissions: +Notes.Read, Notes.Read.All, Sites.Read.All, Files.Read.All\n/);
 });
 
 test('a personal account whose first token will not refresh signs in again at /consumers', async () => {
-  await using rig = await setUp({ kind: 'personal' });
-  rig.entra.issuer.commonTokensNeverRefresh = true;
-  const { code, stdout, pages } = await rig.bootstrap([], { visits: 2 });
+  await using setup = await setUp({ kind: 'personal' });
+  setup.entra.issuer.commonTokensNeverRefresh = true;
+  const { code, stdout, pages } = await setup.bootstrap([], { visits: 2 });
   assert.equal(code, 0);
   assert.match(stdout, /\/common\/oauth2[^]*\/consumers\/oauth2[^]*personal account/);
   assert.match(pages.join(), /One more step[^]*is connected/);
 });
 
 test('a blocked device code keeps its AADSTS text and points to the browser', async () => {
-  await using rig = await setUp();
+  await using setup = await setUp();
   for (const at of ['start', 'poll'] as const) {
-    rig.entra.deviceCodeBlock = { code: 530035, at };
-    const { code, stdout, stderr } = await rig.bootstrap(['--device-code'], {
+    setup.entra.deviceCodeBlock = { code: 530035, at };
+    const { code, stdout, stderr } = await setup.bootstrap(['--device-code'], {
       visits: at === 'poll' ? 1 : 0,
     });
     assert.equal(code, 1);
     assert.match(stderr, /^Security defaults block.*AADSTS530035.*\n.*with the browser.*\n$/);
     assert.doesNotMatch(stdout, /undefined/);
   }
-  assert.equal(await rig.stored(), undefined);
+  assert.equal(await setup.stored(), undefined);
 });
 
 test('missing admin consent is told in the terminal and in the browser', async () => {
-  await using rig = await setUp();
-  rig.entra.adminConsent = false;
-  const { code, stderr, pages } = await rig.bootstrap(['--sharepoint']);
+  await using setup = await setUp();
+  setup.entra.adminConsent = false;
+  const { code, stderr, pages } = await setup.bootstrap(['--sharepoint']);
   assert.equal(code, 1);
   for (const text of [stderr, pages.join()])
     assert.match(text, /administrator.*Sites.Read.All and Files.Read.All/);
 });
 
 test('the sign-in is kept when OneNote cannot be listed, and says so', async () => {
-  await using rig = await setUp();
-  rig.microsoft.faults.fail('/notebooks', { status: 403, code: '40003' });
-  const { code, stderr } = await rig.bootstrap([]);
+  await using setup = await setUp();
+  setup.microsoft.faults.fail('/notebooks', { status: 403, code: '40003' });
+  const { code, stderr } = await setup.bootstrap([]);
   assert.equal(code, 1);
   assert.match(stderr, /^The sign-in is stored, but/);
-  assert.ok(await rig.stored());
+  assert.ok(await setup.stored());
 });

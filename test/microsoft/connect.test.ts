@@ -85,7 +85,7 @@ test('a preview, a prefetch and an outage of Entra do not use the link up', asyn
 });
 
 for (const { name, options, open } of eachStore) {
-  test(`a trip may start on one instance and end on another, once: ${name}`, options, async () => {
+  test(`a sign-in may start on one instance and end on another, once: ${name}`, options, async () => {
     await using store = await open();
     await using first = await startApp({
       store,
@@ -107,7 +107,7 @@ for (const { name, options, open } of eachStore) {
   });
 }
 
-test('the callback takes only its own state, in time, with the code of the same trip', async () => {
+test('the callback takes only its own state, in time, with the code of the same sign-in', async () => {
   await using app = await startApp({ signedIn: false });
   const link = await linkFrom(app);
   const [one, another] = [await chooseAccount(link), await chooseAccount(await linkFrom(app))];
@@ -204,7 +204,7 @@ describe('in Chromium', needsChromium, () => {
     assert.match(await follow(await linkFrom(app), username, username), /is connected/);
   });
 
-  test('without an HTTP server the trip runs through loopback, with the redirect of bootstrap', async () => {
+  test('without an HTTP server the sign-in runs through loopback, with the redirect of bootstrap', async () => {
     await using world = await startApp({ signedIn: false });
     const { entra } = world.microsoft;
     entra.redirectUris = ['http://localhost'];

@@ -3,30 +3,30 @@ import { test } from 'node:test';
 import { signInAsSimulatedUser } from '../../src/demo/sign-in.ts';
 import { tenantAuthority } from '../../src/microsoft/authority.ts';
 import { knownScopes } from '../../src/microsoft/scopes.ts';
-import { startRig } from './rig.ts';
+import { startSignIn } from './setup.ts';
 
 for (const kind of ['work', 'personal'] as const) {
   test(`${kind}: OneNote works without SharePoint's scopes, whose error says who grants what`, async () => {
-    await using rig = await startRig({ kind });
+    await using setup = await startSignIn({ kind });
     const who = kind === 'work' ? 'administrator' : 'yourself';
-    await assert.rejects(rig.signIn.accessToken('sharepoint'), {
+    await assert.rejects(setup.signIn.accessToken('sharepoint'), {
       code: 'forbidden',
       message: new RegExp(`Sites.Read.All and Files.Read.All.*${who}`),
       next: /connect_account.*--sharepoint/,
     });
-    await rig.signIn.keepAlive();
-    assert.ok(rig.entra.grantOf(await rig.signIn.accessToken('onenote')));
-    assert.deepEqual(rig.logs, []);
+    await setup.signIn.keepAlive();
+    assert.ok(setup.entra.grantOf(await setup.signIn.accessToken('onenote')));
+    assert.deepEqual(setup.logs, []);
   });
 
   test(`${kind}: each service gets a token with its own scopes`, async () => {
-    await using rig = await startRig({ kind, grant: { sharepoint: true } });
-    await rig.signIn.keepAlive();
+    await using setup = await startSignIn({ kind, grant: { sharepoint: true } });
+    await setup.signIn.keepAlive();
     const scopesFor = async (service: 'onenote' | 'sharepoint') =>
-      rig.entra.grantOf(await rig.signIn.accessToken(service))?.scopes;
+      setup.entra.grantOf(await setup.signIn.accessToken(service))?.scopes;
     assert.ok((await scopesFor('sharepoint'))?.includes('Files.Read.All'));
     assert.ok((await scopesFor('onenote'))?.includes('Notes.ReadWrite'));
-    assert.deepEqual((await rig.signIn.account()).scopes, [
+    assert.deepEqual((await setup.signIn.account()).scopes, [
       'Notes.ReadWrite',
       'Sites.Read.All',
       'Files.Read.All',
@@ -35,12 +35,12 @@ for (const kind of ['work', 'personal'] as const) {
 
   test(`${kind}: a server uses the grant that there is, whichever mode it was made in`, async () => {
     for (const readOnly of [true, false]) {
-      await using rig = await startRig({ kind, grant: { readOnly, teamNotebooks: true } });
-      const asked = rig.entra.tokenRequests.length;
-      await rig.instance({ readOnly: !readOnly }).keepAlive();
+      await using setup = await startSignIn({ kind, grant: { readOnly, teamNotebooks: true } });
+      const asked = setup.entra.tokenRequests.length;
+      await setup.instance({ readOnly: !readOnly }).keepAlive();
       const own = readOnly ? 'Notes.Read' : 'Notes.ReadWrite';
       assert.deepEqual(
-        rig.entra.tokenRequests.slice(asked).map(({ scopes }) => scopes),
+        setup.entra.tokenRequests.slice(asked).map(({ scopes }) => scopes),
         [[own, `${own}.All`]],
       );
     }
@@ -48,59 +48,61 @@ for (const kind of ['work', 'personal'] as const) {
 }
 
 test('a read-only server asks for read scopes only', async () => {
-  await using rig = await startRig({ grant: { teamNotebooks: true } });
-  const reader = rig.instance({ readOnly: true });
-  const asked = rig.entra.tokenRequests.length;
+  await using setup = await startSignIn({ grant: { teamNotebooks: true } });
+  const reader = setup.instance({ readOnly: true });
+  const asked = setup.entra.tokenRequests.length;
   await signInAsSimulatedUser(reader, { teamNotebooks: true });
   await reader.keepAlive();
-  const scopes = new Set(rig.entra.tokenRequests.slice(asked).flatMap((request) => request.scopes));
+  const scopes = new Set(setup.entra.tokenRequests.slice(asked).flatMap((request) => request.scopes));
   assert.deepEqual(scopes, new Set(['Notes.Read', 'Notes.Read.All']));
 });
 
 test('consent that an administrator gives later works without a new sign-in', async () => {
-  await using rig = await startRig();
-  await assert.rejects(rig.signIn.accessToken('sharepoint'));
-  rig.entra.issuer.consentOf(rig.entra.owner).add('Sites.Read.All').add('Files.Read.All');
-  assert.ok(rig.entra.grantOf(await rig.signIn.accessToken('sharepoint')));
+  await using setup = await startSignIn();
+  await assert.rejects(setup.signIn.accessToken('sharepoint'));
+  setup.entra.issuer.consentOf(setup.entra.owner).add('Sites.Read.All').add('Files.Read.All');
+  assert.ok(setup.entra.grantOf(await setup.signIn.accessToken('sharepoint')));
 });
 
 test('consent that is withdrawn costs only its own scopes', async () => {
-  await using rig = await startRig({ grant: { teamNotebooks: true, sharepoint: true } });
-  const consent = rig.entra.issuer.consentOf(rig.entra.owner);
+  await using setup = await startSignIn({ grant: { teamNotebooks: true, sharepoint: true } });
+  const consent = setup.entra.issuer.consentOf(setup.entra.owner);
   for (const scope of ['Notes.ReadWrite.All', 'Sites.Read.All', 'Files.Read.All']) consent.delete(scope);
-  await rig.signIn.keepAlive();
-  await assert.rejects(rig.signIn.accessToken('sharepoint'), /administrator/);
-  assert.deepEqual((await rig.signIn.account()).scopes, ['Notes.ReadWrite']);
+  await setup.signIn.keepAlive();
+  await assert.rejects(setup.signIn.accessToken('sharepoint'), /administrator/);
+  assert.deepEqual((await setup.signIn.account()).scopes, ['Notes.ReadWrite']);
 
   consent.clear();
-  await assert.rejects(rig.signIn.keepAlive(), { reason: 'silent-failed', message: /Notes.ReadWrite/ });
+  await assert.rejects(setup.signIn.keepAlive(), { reason: 'silent-failed', message: /Notes.ReadWrite/ });
 });
 
 test('a grant that lacks a scope is refused by name, and nothing is stored', async () => {
-  await using rig = await startRig({ grant: false });
-  rig.entra.issuer.withheldScopes = ['Notes.ReadWrite.All'];
+  await using setup = await startSignIn({ grant: false });
+  setup.entra.issuer.withheldScopes = ['Notes.ReadWrite.All'];
   await assert.rejects(
-    signInAsSimulatedUser(rig.signIn, { teamNotebooks: true }),
+    signInAsSimulatedUser(setup.signIn, { teamNotebooks: true }),
     /did not grant Notes.ReadWrite.All,/,
   );
-  assert.equal(await rig.stored(), undefined);
+  assert.equal(await setup.stored(), undefined);
 });
 
 test('a personal account does not need Sites.Read.All', async () => {
-  await using rig = await startRig({ kind: 'personal', grant: false });
-  rig.entra.issuer.withheldScopes = ['Sites.Read.All'];
-  await signInAsSimulatedUser(rig.signIn, { sharepoint: true });
-  await rig.signIn.keepAlive();
-  assert.deepEqual(rig.entra.grantOf(await rig.signIn.accessToken('sharepoint'))?.scopes, ['Files.Read.All']);
+  await using setup = await startSignIn({ kind: 'personal', grant: false });
+  setup.entra.issuer.withheldScopes = ['Sites.Read.All'];
+  await signInAsSimulatedUser(setup.signIn, { sharepoint: true });
+  await setup.signIn.keepAlive();
+  assert.deepEqual(setup.entra.grantOf(await setup.signIn.accessToken('sharepoint'))?.scopes, [
+    'Files.Read.All',
+  ]);
 });
 
 test('every refresh goes to the tenant of the account, on the configured host', async () => {
   for (const kind of ['work', 'personal'] as const) {
-    await using rig = await startRig({ kind });
-    await rig.signIn.keepAlive();
-    const tenant = kind === 'work' ? rig.entra.owner.tenantId : 'consumers';
+    await using setup = await startSignIn({ kind });
+    await setup.signIn.keepAlive();
+    const tenant = kind === 'work' ? setup.entra.owner.tenantId : 'consumers';
     assert.deepEqual(
-      rig.entra.tokenRequests.map((request) => request.tenant),
+      setup.entra.tokenRequests.map((request) => request.tenant),
       ['common', tenant, tenant],
     );
   }

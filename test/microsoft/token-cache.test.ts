@@ -2,19 +2,19 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { signInAsSimulatedUser } from '../../src/demo/sign-in.ts';
 import { eachStore } from '../support/stores.ts';
-import { startRig } from './rig.ts';
+import { startSignIn } from './setup.ts';
 
 for (const { name, options, open } of eachStore) {
   describe(name, options, () => {
     test('a refresh is stored with the blob before it, and a cached token is not', async () => {
-      await using rig = await startRig({ open });
-      const before = await rig.stored();
-      await rig.signIn.accessToken('onenote');
-      assert.equal(rig.calls.transact, 0);
+      await using setup = await startSignIn({ open });
+      const before = await setup.stored();
+      await setup.signIn.accessToken('onenote');
+      assert.equal(setup.calls.transact, 0);
 
-      rig.clock.advance({ days: 7 });
-      await rig.signIn.keepAlive();
-      const after = await rig.stored();
+      setup.clock.advance({ days: 7 });
+      await setup.signIn.keepAlive();
+      const after = await setup.stored();
       assert.notEqual(after.cache, before.cache);
       assert.deepEqual(after, {
         ...before,
@@ -25,113 +25,113 @@ for (const { name, options, open } of eachStore) {
     });
 
     test("a document that holds only MSAL's blob works, and pins its account", async () => {
-      await using rig = await startRig({ open, grant: { teamNotebooks: true } });
-      await rig.overwrite({ cache: (await rig.stored()).cache });
-      const username = rig.entra.other.username;
-      await assert.rejects(signInAsSimulatedUser(rig.instance(), { username }), /different account/);
+      await using setup = await startSignIn({ open, grant: { teamNotebooks: true } });
+      await setup.overwrite({ cache: (await setup.stored()).cache });
+      const username = setup.entra.other.username;
+      await assert.rejects(signInAsSimulatedUser(setup.instance(), { username }), /different account/);
 
-      await rig.signIn.keepAlive();
-      assert.deepEqual(rig.entra.tokenRequests.at(-1)?.scopes, ['Notes.ReadWrite', 'Notes.ReadWrite.All']);
-      assert.ok(rig.entra.grantOf(await rig.signIn.accessToken('onenote')));
+      await setup.signIn.keepAlive();
+      assert.deepEqual(setup.entra.tokenRequests.at(-1)?.scopes, ['Notes.ReadWrite', 'Notes.ReadWrite.All']);
+      assert.ok(setup.entra.grantOf(await setup.signIn.accessToken('onenote')));
     });
 
     test('two instances that refresh at once both succeed and leave a working sign-in', async () => {
-      await using rig = await startRig({ open });
-      const before = await rig.stored();
-      const held = rig.holdTokenRequests(2);
-      const both = Promise.all([rig.signIn.keepAlive(), rig.instance().keepAlive()]);
+      await using setup = await startSignIn({ open });
+      const before = await setup.stored();
+      const held = setup.holdTokenRequests(2);
+      const both = Promise.all([setup.signIn.keepAlive(), setup.instance().keepAlive()]);
       await held.arrived;
       held.release();
       await both;
 
-      assert.equal((await rig.stored()).previousCache, before.cache);
-      await rig.instance().keepAlive();
+      assert.equal((await setup.stored()).previousCache, before.cache);
+      await setup.instance().keepAlive();
     });
   });
 }
 
 test('a slow refresh does not overwrite a sign-in that was made meanwhile', async () => {
-  await using rig = await startRig();
-  const held = rig.holdTokenRequests();
-  const slow = rig.signIn.keepAlive();
+  await using setup = await startSignIn();
+  const held = setup.holdTokenRequests();
+  const slow = setup.signIn.keepAlive();
   await held.arrived;
-  await signInAsSimulatedUser(rig.instance(), { sharepoint: true });
-  const newer = await rig.stored();
+  await signInAsSimulatedUser(setup.instance(), { sharepoint: true });
+  const newer = await setup.stored();
   held.release();
   await slow;
-  assert.deepEqual(await rig.stored(), newer);
+  assert.deepEqual(await setup.stored(), newer);
 });
 
 test('a refusal of the old sign-in is not reported once a new one is stored', async () => {
-  await using rig = await startRig();
-  const token = await rig.signIn.accessToken('onenote');
-  rig.entra.revokeRefreshTokens();
-  const held = rig.holdTokenRequests();
-  const renewing = rig.signIn.accessToken('onenote', token);
+  await using setup = await startSignIn();
+  const token = await setup.signIn.accessToken('onenote');
+  setup.entra.revokeRefreshTokens();
+  const held = setup.holdTokenRequests();
+  const renewing = setup.signIn.accessToken('onenote', token);
   await held.arrived;
-  await signInAsSimulatedUser(rig.instance());
+  await signInAsSimulatedUser(setup.instance());
   held.release();
   assert.notEqual(await renewing, token);
-  assert.deepEqual(rig.logs, []);
+  assert.deepEqual(setup.logs, []);
 });
 
 test('a cache from which MSAL dropped the refresh token is not stored', async () => {
-  await using rig = await startRig();
-  const before = await rig.stored();
-  rig.entra.revokeRefreshTokens(50173, 'bad_token');
-  await assert.rejects(rig.signIn.keepAlive(), { reason: 'silent-failed' });
-  assert.deepEqual(await rig.stored(), before);
+  await using setup = await startSignIn();
+  const before = await setup.stored();
+  setup.entra.revokeRefreshTokens(50173, 'bad_token');
+  await assert.rejects(setup.signIn.keepAlive(), { reason: 'silent-failed' });
+  assert.deepEqual(await setup.stored(), before);
   assert.deepEqual(
-    rig.logs.map(({ event }) => event),
+    setup.logs.map(({ event }) => event),
     ['token-cache-write-refused', 'graph-auth-failure'],
   );
 });
 
 test('a write is retried, and keepAlive fails if it never lands', async () => {
-  await using rig = await startRig();
-  const before = await rig.stored();
-  rig.failures.transact = 2;
-  await rig.signIn.keepAlive();
-  assert.equal((await rig.stored()).previousCache, before.cache);
+  await using setup = await startSignIn();
+  const before = await setup.stored();
+  setup.failures.transact = 2;
+  await setup.signIn.keepAlive();
+  assert.equal((await setup.stored()).previousCache, before.cache);
 
-  rig.failures.transact = Infinity;
-  await assert.rejects(rig.signIn.keepAlive(), { reason: 'cache-unavailable', retryable: true });
+  setup.failures.transact = Infinity;
+  await assert.rejects(setup.signIn.keepAlive(), { reason: 'cache-unavailable', retryable: true });
 });
 
 test('a blob without access tokens finds out what was granted', async () => {
-  await using rig = await startRig({ grant: { readOnly: true } });
-  const blob = { ...JSON.parse(String((await rig.stored()).cache)), AccessToken: {} };
-  await rig.overwrite({ cache: JSON.stringify(blob, null, 2) });
-  assert.deepEqual(rig.entra.grantOf(await rig.signIn.accessToken('onenote'))?.scopes, ['Notes.Read']);
-  assert.deepEqual((await rig.signIn.account()).scopes, ['Notes.Read']);
+  await using setup = await startSignIn({ grant: { readOnly: true } });
+  const blob = { ...JSON.parse(String((await setup.stored()).cache)), AccessToken: {} };
+  await setup.overwrite({ cache: JSON.stringify(blob, null, 2) });
+  assert.deepEqual(setup.entra.grantOf(await setup.signIn.accessToken('onenote'))?.scopes, ['Notes.Read']);
+  assert.deepEqual((await setup.signIn.account()).scopes, ['Notes.Read']);
 });
 
 test('a damaged blob stays pinned to its account, and does not displace previousCache', async () => {
-  await using rig = await startRig();
-  await rig.signIn.keepAlive();
-  const good = await rig.stored();
-  await rig.overwrite({ ...good, cache: '{"Account":' });
+  await using setup = await startSignIn();
+  await setup.signIn.keepAlive();
+  const good = await setup.stored();
+  await setup.overwrite({ ...good, cache: '{"Account":' });
 
-  const username = rig.entra.other.username;
-  await assert.rejects(signInAsSimulatedUser(rig.instance(), { username }), /different account/);
-  await signInAsSimulatedUser(rig.instance());
-  assert.equal((await rig.stored()).previousCache, good.previousCache);
+  const username = setup.entra.other.username;
+  await assert.rejects(signInAsSimulatedUser(setup.instance(), { username }), /different account/);
+  await signInAsSimulatedUser(setup.instance());
+  assert.equal((await setup.stored()).previousCache, good.previousCache);
 });
 
 test('restoring previousCache brings a sign-in back', async () => {
-  await using rig = await startRig();
-  await rig.signIn.keepAlive();
-  const good = await rig.stored();
-  await rig.overwrite({ ...good, cache: '' });
-  await assert.rejects(rig.signIn.keepAlive(), { reason: 'no-account' });
-  await rig.overwrite({ ...good, cache: good.previousCache });
-  await rig.signIn.keepAlive();
+  await using setup = await startSignIn();
+  await setup.signIn.keepAlive();
+  const good = await setup.stored();
+  await setup.overwrite({ ...good, cache: '' });
+  await assert.rejects(setup.signIn.keepAlive(), { reason: 'no-account' });
+  await setup.overwrite({ ...good, cache: good.previousCache });
+  await setup.signIn.keepAlive();
 });
 
 test('a document in a newer format is neither read nor replaced', async () => {
-  await using rig = await startRig({ grant: false });
-  await rig.overwrite({ format: 2 });
-  await assert.rejects(rig.signIn.accessToken('onenote'), /newer onenote-mcp/);
-  await assert.rejects(signInAsSimulatedUser(rig.signIn), /newer onenote-mcp/);
-  assert.deepEqual(await rig.stored(), { format: 2 });
+  await using setup = await startSignIn({ grant: false });
+  await setup.overwrite({ format: 2 });
+  await assert.rejects(setup.signIn.accessToken('onenote'), /newer onenote-mcp/);
+  await assert.rejects(signInAsSimulatedUser(setup.signIn), /newer onenote-mcp/);
+  assert.deepEqual(await setup.stored(), { format: 2 });
 });

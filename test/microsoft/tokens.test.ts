@@ -5,7 +5,7 @@ import { withDeadline } from '../../src/core/deadline.ts';
 import { json } from '../../src/simulator/exchange.ts';
 import { signInAsSimulatedUser } from '../../src/demo/sign-in.ts';
 import type { AuthFailure } from '../../src/microsoft/failures.ts';
-import { startRig } from './rig.ts';
+import { startSignIn } from './setup.ts';
 
 const asksForSignIn = /connect_account.*bootstrap/;
 const outage = (reason: string) => (failure: AuthFailure) => {
@@ -15,72 +15,72 @@ const outage = (reason: string) => (failure: AuthFailure) => {
 };
 
 test('a burst of requests shares one reading of the store and asks Entra nothing', async () => {
-  await using rig = await startRig();
-  const asked = rig.entra.tokenRequests.length;
-  const tokens = await Promise.all(Array.from({ length: 10 }, () => rig.signIn.accessToken('onenote')));
-  for (let n = 0; n < 10; n++) tokens.push(await rig.signIn.accessToken('onenote'));
+  await using setup = await startSignIn();
+  const asked = setup.entra.tokenRequests.length;
+  const tokens = await Promise.all(Array.from({ length: 10 }, () => setup.signIn.accessToken('onenote')));
+  for (let n = 0; n < 10; n++) tokens.push(await setup.signIn.accessToken('onenote'));
   assert.equal(new Set(tokens).size, 1);
-  assert.deepEqual(rig.calls, { get: 1, transact: 0 });
-  assert.equal(rig.entra.tokenRequests.length, asked);
+  assert.deepEqual(setup.calls, { get: 1, transact: 0 });
+  assert.equal(setup.entra.tokenRequests.length, asked);
 });
 
 test('a token that Graph rejects is refreshed once for everyone who held it', async () => {
-  await using rig = await startRig();
-  const rejected = await rig.signIn.accessToken('onenote');
-  const asked = rig.entra.tokenRequests.length;
-  const renew = () => rig.signIn.accessToken('onenote', rejected);
+  await using setup = await startSignIn();
+  const rejected = await setup.signIn.accessToken('onenote');
+  const asked = setup.entra.tokenRequests.length;
+  const renew = () => setup.signIn.accessToken('onenote', rejected);
   const tokens = [...(await Promise.all([renew(), renew()])), await renew()];
-  tokens.push(await rig.instance().accessToken('onenote'));
+  tokens.push(await setup.instance().accessToken('onenote'));
   assert.equal(new Set(tokens).size, 1);
   assert.notEqual(tokens[0], rejected);
-  assert.equal(rig.entra.tokenRequests.length, asked + 1);
+  assert.equal(setup.entra.tokenRequests.length, asked + 1);
 });
 
 test('after a rejection, a newer cached token does not hide that the sign-in is dead', async () => {
-  await using rig = await startRig();
-  const rejected = await rig.signIn.accessToken('onenote');
-  await rig.signIn.keepAlive();
-  rig.entra.revokeRefreshTokens();
-  await assert.rejects(rig.signIn.accessToken('onenote', rejected), { reason: 'silent-failed' });
-  await assert.rejects(rig.signIn.accessToken('onenote'), { reason: 'silent-failed' });
+  await using setup = await startSignIn();
+  const rejected = await setup.signIn.accessToken('onenote');
+  await setup.signIn.keepAlive();
+  setup.entra.revokeRefreshTokens();
+  await assert.rejects(setup.signIn.accessToken('onenote', rejected), { reason: 'silent-failed' });
+  await assert.rejects(setup.signIn.accessToken('onenote'), { reason: 'silent-failed' });
 });
 
 test('a token in its last minutes is renewed, or used up if Entra is down', async () => {
-  await using rig = await startRig();
-  rig.entra.issuer.accessTokenSeconds = 200;
-  await rig.signIn.keepAlive();
-  const first = await rig.signIn.accessToken('onenote');
-  const second = await rig.signIn.accessToken('onenote');
+  await using setup = await startSignIn();
+  setup.entra.issuer.accessTokenSeconds = 200;
+  await setup.signIn.keepAlive();
+  const first = await setup.signIn.accessToken('onenote');
+  const second = await setup.signIn.accessToken('onenote');
   assert.notEqual(second, first);
-  rig.entra.intercept = () => ({ status: 503 });
-  assert.equal(await rig.signIn.accessToken('onenote'), second);
+  setup.entra.intercept = () => ({ status: 503 });
+  assert.equal(await setup.signIn.accessToken('onenote'), second);
 });
 
 test("a running server picks up another process's sign-in", async () => {
-  await using rig = await startRig({ grant: false });
-  await assert.rejects(rig.signIn.accessToken('onenote'), { reason: 'no-account', message: asksForSignIn });
-  await signInAsSimulatedUser(rig.instance());
-  const scopes = async () => rig.entra.grantOf(await rig.signIn.accessToken('onenote'))?.scopes;
+  await using setup = await startSignIn({ grant: false });
+  await assert.rejects(setup.signIn.accessToken('onenote'), { reason: 'no-account', message: asksForSignIn });
+  await signInAsSimulatedUser(setup.instance());
+  const scopes = async () => setup.entra.grantOf(await setup.signIn.accessToken('onenote'))?.scopes;
   assert.deepEqual(await scopes(), ['Notes.ReadWrite']);
 
-  await signInAsSimulatedUser(rig.instance(), { teamNotebooks: true });
-  rig.clock.advance({ seconds: 1 });
+  await signInAsSimulatedUser(setup.instance(), { teamNotebooks: true });
+  setup.clock.advance({ seconds: 1 });
   assert.deepEqual(await scopes(), ['Notes.ReadWrite', 'Notes.ReadWrite.All']);
 });
 
 test('emptying the store signs a running server out', async () => {
-  await using rig = await startRig();
-  await rig.signIn.accessToken('onenote');
-  await rig.overwrite({ cache: '{}' });
-  rig.clock.advance({ seconds: 1 });
-  await assert.rejects(rig.signIn.accessToken('onenote'), { reason: 'no-account' });
+  await using setup = await startSignIn();
+  await setup.signIn.accessToken('onenote');
+  await setup.overwrite({ cache: '{}' });
+  setup.clock.advance({ seconds: 1 });
+  await assert.rejects(setup.signIn.accessToken('onenote'), { reason: 'no-account' });
 });
 
 test('a damaged cache asks for a sign-in and names previousCache', async () => {
-  await using rig = await startRig({ grant: false });
+  await using setup = await startSignIn({ grant: false });
   for (const cache of ['{"Account":', 'null', '{"Account":[1]}', 42]) {
-    await rig.overwrite({ cache });
-    await assert.rejects(rig.signIn.accessToken('onenote'), {
+    await setup.overwrite({ cache });
+    await assert.rejects(setup.signIn.accessToken('onenote'), {
       reason: 'cache-unreadable',
       message: /connect_account.*bootstrap.*previousCache/,
     });
@@ -88,7 +88,7 @@ test('a damaged cache asks for a sign-in and names previousCache', async () => {
 });
 
 test('a dead sign-in is explained in plain words, and logged without them', async () => {
-  await using rig = await startRig();
+  await using setup = await startSignIn();
   const words = [
     [700082, /unused for too long/],
     [50173, /password has changed/],
@@ -97,8 +97,8 @@ test('a dead sign-in is explained in plain words, and logged without them', asyn
     [7000218, /Allow public client flows/],
   ] as const;
   for (const [code, plain] of words) {
-    rig.entra.revokeRefreshTokens(code);
-    await assert.rejects(rig.signIn.keepAlive(), (failure: AuthFailure) => {
+    setup.entra.revokeRefreshTokens(code);
+    await assert.rejects(setup.signIn.keepAlive(), (failure: AuthFailure) => {
       for (const part of [plain, asksForSignIn, new RegExp(`AADSTS${code}:`)])
         assert.match(failure.message, part);
       return failure.code === 'sign_in' && !failure.message.includes('Trace ID');
@@ -106,22 +106,22 @@ test('a dead sign-in is explained in plain words, and logged without them', asyn
   }
   const line = { severity: 'ERROR', event: 'graph-auth-failure', reason: 'silent-failed', retryable: false };
   assert.deepEqual(
-    rig.logs,
+    setup.logs,
     words.map(() => ({ ...line, time: undefined })),
   );
 });
 
 test('a cache made for another app says so', async () => {
-  await using rig = await startRig();
-  await assert.rejects(rig.instance({ clientId: crypto.randomUUID() }).accessToken('onenote'), {
+  await using setup = await startSignIn();
+  await assert.rejects(setup.instance({ clientId: crypto.randomUUID() }).accessToken('onenote'), {
     reason: 'silent-failed',
     message: /ONENOTE_CLIENT_ID/,
   });
 });
 
 test('an outage of Entra never asks for a sign-in, and leaves no trace once it is over', async () => {
-  await using rig = await startRig();
-  const before = await rig.stored();
+  await using setup = await startSignIn();
+  const before = await setup.stored();
   const replies = [
     { status: 502, body: '<html>Bad gateway</html>' },
     { status: 200, body: '<html>Log in to the Wi-Fi</html>' },
@@ -133,48 +133,48 @@ test('an outage of Entra never asks for a sign-in, and leaves no trace once it i
   ];
   for (const endpoint of ['/token', '/openid-configuration']) {
     for (const reply of replies) {
-      rig.entra.intercept = ({ url }) => (url.pathname.endsWith(endpoint) ? reply : undefined);
-      await assert.rejects(rig.signIn.keepAlive(), outage('entra-unavailable'));
+      setup.entra.intercept = ({ url }) => (url.pathname.endsWith(endpoint) ? reply : undefined);
+      await assert.rejects(setup.signIn.keepAlive(), outage('entra-unavailable'));
     }
   }
-  assert.deepEqual(await rig.stored(), before);
-  rig.entra.intercept = undefined;
-  await rig.signIn.keepAlive();
+  assert.deepEqual(await setup.stored(), before);
+  setup.entra.intercept = undefined;
+  await setup.signIn.keepAlive();
 });
 
 test('a silent Entra is given ten seconds, or less before a deadline', async () => {
-  await using rig = await startRig();
+  await using setup = await startSignIn();
   for (const [deadline, seconds] of [
     [60, 10],
     [3, 3],
   ] as const) {
-    const held = rig.holdTokenRequests();
-    const hanging = withDeadline(rig.clock, deadline * SECOND, () => rig.signIn.keepAlive());
+    const held = setup.holdTokenRequests();
+    const hanging = withDeadline(setup.clock, deadline * SECOND, () => setup.signIn.keepAlive());
     await held.arrived;
-    rig.clock.advance({ seconds });
+    setup.clock.advance({ seconds });
     await assert.rejects(hanging, outage('entra-unavailable'));
   }
 });
 
 test('an outage of the store never asks for a sign-in, and a running server rides it out', async () => {
-  await using rig = await startRig();
-  const token = await rig.signIn.accessToken('onenote');
-  Object.assign(rig.failures, { get: Infinity, transact: Infinity });
-  await assert.rejects(rig.instance().accessToken('onenote'), outage('cache-unavailable'));
-  await assert.rejects(rig.signIn.keepAlive(), outage('cache-unavailable'));
+  await using setup = await startSignIn();
+  const token = await setup.signIn.accessToken('onenote');
+  Object.assign(setup.failures, { get: Infinity, transact: Infinity });
+  await assert.rejects(setup.instance().accessToken('onenote'), outage('cache-unavailable'));
+  await assert.rejects(setup.signIn.keepAlive(), outage('cache-unavailable'));
 
-  rig.clock.advance({ minutes: 1 });
-  const reads = rig.calls.get;
-  assert.equal(await rig.signIn.accessToken('onenote'), token);
-  rig.entra.expireAccessTokens();
-  assert.ok(rig.entra.grantOf(await rig.signIn.accessToken('onenote', token)));
-  assert.deepEqual(rig.calls, { get: reads + 1, transact: 0 });
+  setup.clock.advance({ minutes: 1 });
+  const reads = setup.calls.get;
+  assert.equal(await setup.signIn.accessToken('onenote'), token);
+  setup.entra.expireAccessTokens();
+  assert.ok(setup.entra.grantOf(await setup.signIn.accessToken('onenote', token)));
+  assert.deepEqual(setup.calls, { get: reads + 1, transact: 0 });
 });
 
 test('a refresh that cannot be stored still gives a token', async () => {
-  await using rig = await startRig();
-  const token = await rig.signIn.accessToken('onenote');
-  rig.failures.transact = Infinity;
-  assert.notEqual(await rig.signIn.accessToken('onenote', token), token);
-  assert.equal(rig.logs[0]?.reason, 'cache-unavailable');
+  await using setup = await startSignIn();
+  const token = await setup.signIn.accessToken('onenote');
+  setup.failures.transact = Infinity;
+  assert.notEqual(await setup.signIn.accessToken('onenote', token), token);
+  assert.equal(setup.logs[0]?.reason, 'cache-unavailable');
 });

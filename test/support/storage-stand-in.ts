@@ -75,7 +75,7 @@ export async function startStorageStandIn(bucket: string) {
         if (fault === 'hang') return;
         if (fault === 'reset') return void response.destroy();
         const [status, body] =
-          typeof fault === 'number' ? refusal(fault, 'Staged.') : answer(request, received);
+          typeof fault === 'number' ? refusal(fault, 'Injected.') : answer(request, received);
         const media = Buffer.isBuffer(body);
         const bytes = media ? body : Buffer.from(JSON.stringify(body) ?? '');
         const type = media ? 'application/octet-stream' : 'application/json';

@@ -2,7 +2,7 @@ import { MultiBar } from 'cli-progress';
 import { HOUR, MINUTE, SECOND, type Clock } from '../../core/clock.ts';
 import { counted } from '../../core/notes.ts';
 
-/** A log of a night's fill stays readable. */
+/** Progress is printed seldom, so that the log of an all-night fill stays readable. */
 const BETWEEN_LINES = 5 * SECOND;
 
 export interface Progress {

@@ -97,7 +97,7 @@ export class Fill {
 
   async #afterRun({ report, misses }: Iteration): Promise<void> {
     const { gate, clock, display } = this.#dependencies;
-    // As happens when the tree alone takes many times the requests that a run may spend.
+    // Runs make no progress when reading the tree alone takes many times the requests that a run may spend.
     if (misses >= MOST_FRUITLESS_RUNS && !report?.backfillComplete) {
       throw new Failure(
         'budget_spent',

@@ -5,7 +5,7 @@ import { fingerprintOf } from '../../model/fingerprint.ts';
 import { digestPage } from '../../page/digest.ts';
 import type { Verdicts } from '../claims.ts';
 import type { Verdict } from '../report.ts';
-import type { Reading, Specimens } from '../samples.ts';
+import type { Reading, Samples } from '../samples.ts';
 import { afterFailure, judged, probe, untestable } from '../verdicts.ts';
 
 const INK_MARKER = /<!--\s*InkNode/;
@@ -17,9 +17,9 @@ const lacking = (what: string): Verdict =>
 /** It sends at most two requests. */
 export async function contentFacts(
   reader: OneNoteReader,
-  { found, failures }: Specimens<Reading>,
+  { found, failures }: Samples<Reading>,
 ): Promise<Verdicts> {
-  // The oldest is the least likely to be under someone's pen right now.
+  // The oldest page is the least likely to be edited while it is checked.
   const oldest = found.at(-1);
   if (!oldest) {
     const unread = untestable('No page was read.');

@@ -7,13 +7,13 @@ import { SAME_STAMP } from '../../mirror/index.ts';
 import { stampOf } from '../../model/model.ts';
 import type { Verdicts } from '../claims.ts';
 import type { Verdict } from '../report.ts';
-import type { Listing, Specimens } from '../samples.ts';
+import type { Listing, Samples } from '../samples.ts';
 import { afterFailure, attempt, judged, probe, untestable } from '../verdicts.ts';
 import type { WatchedGate } from '../watched-gate.ts';
 
 const Pages = batchOf(PageRow);
 
-/** Stamps were seen to stick from a certain date on, so older pages whose stamps moved prove nothing. */
+/** In some accounts, pages' modified times stopped changing at a certain date. So only recent pages are evidence. */
 const NEWEST_PAGES = 10;
 /** Fewer than this may all have been made in one go, by a web clipper or an app. */
 const ENOUGH_UNMOVED = 5;
@@ -23,7 +23,7 @@ const noPage = untestable('No page was found in the sections changed last.');
 /** `treeReadAt` is on Graph's clock. It sends at most two requests. */
 export async function listingFacts(
   gate: WatchedGate,
-  { found, failures }: Specimens<Listing>,
+  { found, failures }: Samples<Listing>,
   treeReadAt: number,
 ): Promise<Verdicts> {
   const listings = found.filter(({ pages }) => pages.length > 0);

@@ -16,15 +16,15 @@ import { afterFailure, attempt, judged, probe, untestable } from '../verdicts.ts
 const WINDOW = { size: 25 };
 const LARGEST_DOWNLOAD = 2 * MB;
 
-interface Parts {
+interface Dependencies {
   gate: Gate;
   tokens: Tokens;
   clock: Clock;
 }
 
 /** These requests count against SharePoint's limits, not OneNote's. */
-export async function sharePointFacts(parts: Parts): Promise<Verdicts> {
-  const { gate, tokens } = parts;
+export async function sharePointFacts(dependencies: Dependencies): Promise<Verdicts> {
+  const { gate, tokens } = dependencies;
   const { scopes, personal } = await tokens.account();
   if (!scopes.some((scope) => serviceOf(scope) === 'sharepoint')) {
     const notGranted = untestable('SharePoint is not granted; "onenote-mcp bootstrap --sharepoint" adds it.');
@@ -39,7 +39,7 @@ export async function sharePointFacts(parts: Parts): Promise<Verdicts> {
       : untestable('A personal account has no Microsoft Search.'),
     'sharepoint-download': await probe(async () => {
       const file = hits.find(isSmallFile) ?? (await topOfOneDrive(gate)).find(isSmallFile);
-      return file ? downloads(file, parts) : untestable('No small file was found.');
+      return file ? downloads(file, dependencies) : untestable('No small file was found.');
     }),
   };
 }
@@ -64,7 +64,7 @@ async function topOfOneDrive({ files }: Gate): Promise<Item[]> {
 }
 
 /** The client hides which of the two ways it took, so the first reply is also looked at without following it. */
-async function downloads({ driveId, id }: Item, { gate, tokens, clock }: Parts): Promise<Verdict> {
+async function downloads({ driveId, id }: Item, { gate, tokens, clock }: Dependencies): Promise<Verdict> {
   const path = `${itemAddress(driveId ?? undefined, id)}/content`;
   const { status } = await exchange(
     { url: gate.base.resolve(path), kind: 'download' },

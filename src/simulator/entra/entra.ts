@@ -35,7 +35,7 @@ export class Entra {
   deviceCodeBlock: { code: AadstsCode; at: 'start' | 'poll' } | undefined;
   /** How many of the next polls are told to slow down. */
   slowDowns = 0;
-  /** Runs before each answer. It can hold the request, or answer in Entra's place to stage an outage. */
+  /** Runs before each answer. It can hold the request, or answer in Entra's place to simulate an outage. */
   intercept:
     | ((request: SimulatedRequest) => SimulatedReply | void | Promise<SimulatedReply | void>)
     | undefined;
@@ -64,8 +64,8 @@ export class Entra {
   }
 
   async handle(request: SimulatedRequest): Promise<SimulatedReply> {
-    const staged = await this.intercept?.(request);
-    if (staged) return staged;
+    const intercepted = await this.intercept?.(request);
+    if (intercepted) return intercepted;
     try {
       return this.#route(request);
     } catch (error) {

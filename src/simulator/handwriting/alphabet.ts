@@ -1,5 +1,5 @@
 /**
- * A single-stroke hand. Each glyph is its width and the path of the pen, as `x,y` points on a smooth curve:
+ * A single-stroke handwriting font. Each glyph is its width and the path of the pen, as `x,y` points on a smooth curve:
  * `!` marks a corner and `/` lifts the pen. The baseline is 0, small letters reach 10, tall ones 19.
  */
 export const ALPHABET: Record<string, [width: number, path: string]> = {

@@ -13,7 +13,7 @@ export const fullAccount = (clock: TestClock) => ({
 });
 
 /** A signed-in installation for the doctor to examine. */
-export async function patient({
+export async function startForDoctor({
   account,
   kind,
   ...options

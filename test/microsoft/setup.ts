@@ -7,7 +7,7 @@ import type { Documents, Store } from '../../src/store/store.ts';
 import { TestClock } from '../support/clock.ts';
 import { temporaryLocalStore } from '../support/stores.ts';
 
-interface RigOptions {
+interface SetupOptions {
   kind?: 'work' | 'personal';
   open?: () => Promise<{ store: Store } & AsyncDisposable>;
   /** What to sign in with first; `false` for no sign-in. */
@@ -15,7 +15,7 @@ interface RigOptions {
 }
 
 /** The real sign-in between the simulated Entra and a store whose calls are counted and can be made to fail. */
-export async function startRig({ kind, open = temporaryLocalStore, grant }: RigOptions = {}) {
+export async function startSignIn({ kind, open = temporaryLocalStore, grant }: SetupOptions = {}) {
   await using starting = new AsyncDisposableStack();
   const clock = new TestClock();
   const { entra } = starting.use(await startMicrosoft({ kind, clock }));

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { eachStore } from '../support/stores.ts';
-import { sail } from './run.ts';
+import { runChaos } from './run.ts';
 
 for (const [index, { name, options, open }] of eachStore.entries()) {
-  test(`in rough weather on ${name}, nothing is lost, doubled or left unanswered`, options, async (t) => {
-    const log = await sail({ seed: index + 1, rounds: 50, open });
+  test(`under faults on ${name}, nothing is lost, doubled or left unanswered`, options, async (t) => {
+    const log = await runChaos({ seed: index + 1, rounds: 50, open });
     t.diagnostic(JSON.stringify(log));
     assert.ok(log.writes.done > 0 && Object.keys(log.faults).length > 3, 'The run proved too little.');
   });

@@ -10,7 +10,7 @@ import { authorize } from '../oauth-client.ts';
 import { sampleAccount } from '../sample.ts';
 import { signInAsSimulatedUser } from '../sign-in.ts';
 
-export interface Stage extends AsyncDisposable {
+export interface DemoServer extends AsyncDisposable {
   server: RunningServer;
   microsoft: SimulatedMicrosoft;
   /** Goes through OAuth as a client would. */
@@ -18,12 +18,12 @@ export interface Stage extends AsyncDisposable {
 }
 
 /** The real server, signed in to the sample account. It reads no setting from the environment and leaves nothing behind. */
-export async function setStage(): Promise<Stage> {
+export async function startDemoServer(): Promise<DemoServer> {
   const dataDir = mkdtempSync(join(tmpdir(), 'onenote-mcp-demo-'));
   process.once('exit', () => rmSync(dataDir, { recursive: true, force: true }));
 
-  await using setting = new AsyncDisposableStack();
-  const microsoft = setting.use(await startMicrosoft({ account: sampleAccount() }));
+  await using starting = new AsyncDisposableStack();
+  const microsoft = starting.use(await startMicrosoft({ account: sampleAccount() }));
   const settings = {
     ...microsoft.env,
     ONENOTE_DATA_DIR: dataDir,
@@ -31,10 +31,10 @@ export async function setStage(): Promise<Stage> {
     MIRROR_BACKGROUND_SYNC: 'false',
   };
   const log = Object.assign(createLog(process.stderr), { level: 'error' });
-  const server = setting.use(await startServer(readConfig(settings, 'serve'), { log }));
+  const server = starting.use(await startServer(readConfig(settings, 'serve'), { log }));
   await signInAsSimulatedUser(server.app.signIn, { teamNotebooks: true, sharepoint: true });
 
-  const parts = setting.move();
+  const started = starting.move();
   return {
     server,
     microsoft,
@@ -43,6 +43,6 @@ export async function setStage(): Promise<Stage> {
       const endpointUrl = server.url + endpointPaths[endpoint];
       return (await authorize({ endpointUrl, clientId, clientSecret })).accessToken;
     },
-    [Symbol.asyncDispose]: () => parts.disposeAsync(),
+    [Symbol.asyncDispose]: () => started.disposeAsync(),
   };
 }

@@ -6,7 +6,7 @@ import type { z } from 'zod';
 import { Failure } from '../../core/failure.ts';
 import { version } from '../../core/version.ts';
 import { endpointPaths, type EndpointName } from '../../mcp/endpoint.ts';
-import type { Stage } from './stage.ts';
+import type { DemoServer } from './demo-server.ts';
 
 const LONGEST_ARGUMENT = 44;
 const FULL_LINE = /(?=.{91})(.{1,90}) /g;
@@ -19,15 +19,15 @@ export function show(...texts: string[]): void {
 }
 
 /** An MCP client of one endpoint that prints each call as it makes it. */
-export class Guide implements AsyncDisposable {
+export class PrintingClient implements AsyncDisposable {
   readonly #client = new Client({ name: 'onenote-mcp-demo', version });
 
-  static async connect(stage: Stage, endpoint: EndpointName): Promise<Guide> {
-    const guide = new Guide();
-    const url = new URL(stage.server.url + endpointPaths[endpoint]);
-    const headers = { authorization: `Bearer ${await stage.accessToken(endpoint)}` };
-    await guide.#client.connect(new StreamableHTTPClientTransport(url, { requestInit: { headers } }));
-    return guide;
+  static async connect(running: DemoServer, endpoint: EndpointName): Promise<PrintingClient> {
+    const client = new PrintingClient();
+    const url = new URL(running.server.url + endpointPaths[endpoint]);
+    const headers = { authorization: `Bearer ${await running.accessToken(endpoint)}` };
+    await client.#client.connect(new StreamableHTTPClientTransport(url, { requestInit: { headers } }));
+    return client;
   }
 
   /** The part of the result that `schema` asks for, and its images. */

@@ -3,10 +3,10 @@ import { SECOND } from '../../src/core/clock.ts';
 import { TestClock } from '../support/clock.ts';
 
 const TICK_MS = 2;
-const LEAP = SECOND;
+const JUMP = SECOND;
 
-/** Time that passes at its real speed while anything is at work, and leaps while everything waits. */
-export class LeapingClock extends TestClock {
+/** Time that passes at its real speed while anything is at work, and jumps ahead while everything waits. */
+export class FastForwardClock extends TestClock {
   #working = 0;
   #barriers = new Set<{ at: number }>();
 
@@ -40,7 +40,7 @@ export class LeapingClock extends TestClock {
       const before = performance.eventLoopUtilization();
       await setTimeout(TICK_MS);
       const { idle, active } = performance.eventLoopUtilization(before);
-      const wanted = this.#working === 0 && idle > active ? LEAP : Math.ceil(idle + active);
+      const wanted = this.#working === 0 && idle > active ? JUMP : Math.ceil(idle + active);
       const step = Math.min(wanted, ...Array.from(this.#barriers, ({ at }) => at - this.now()));
       this.advance({ seconds: Math.max(0, step) / SECOND });
       state.heldMs = step > 0 ? 0 : state.heldMs + idle + active;
