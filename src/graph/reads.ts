@@ -12,12 +12,12 @@ export const TOP = `$top=${BATCH}`;
 
 /** Reads through the gate, all under one budget or none. */
 export class Reads {
-  readonly forms: QueryFallbacks;
+  readonly fallbacks: QueryFallbacks;
   readonly #gate: Gate;
   readonly #budget: RequestBudget | undefined;
 
   constructor(gate: Gate, budget: RequestBudget | undefined) {
-    this.forms = gate.forms;
+    this.fallbacks = gate.fallbacks;
     this.#gate = gate;
     this.#budget = budget;
   }

@@ -65,7 +65,7 @@ export async function readWindow<Row>(
   const sized = `${collection.path}${collection.path.includes('?') ? '&' : '?'}$top=${window.size}`;
   const { items, next, stopped } = await (window.position?.link
     ? read(collection.path)
-    : client.forms.read(kindOf(collection.path), [sized, collection.path], read));
+    : client.fallbacks.read(kindOf(collection.path), [sized, collection.path], read));
   return {
     items,
     next,

@@ -19,7 +19,7 @@ export async function startInstance(shared: StartOptions & { clock: FastForwardC
   const faultPlan = { stepsToLive: Infinity, stepsToOutage: Infinity, stepsOfOutage: 0 };
   const isDead = () => faultPlan.stepsToLive <= 0;
   const isCutOff = () =>
-    isDead() || (faultPlan.stepsToOutage <= 0 && faultPlan.stepsToOutage > -fate.stepsOfOutage);
+    isDead() || (faultPlan.stepsToOutage <= 0 && faultPlan.stepsToOutage > -faultPlan.stepsOfOutage);
 
   // Asking before and after lets an operation take effect and still fail, as when its answer is lost.
   async function step<T>(work: () => Promise<T>, fails: () => boolean, failure: () => Failure) {

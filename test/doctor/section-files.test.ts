@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { patient } from './patient.ts';
+import { startForDoctor } from './setup.ts';
 
 const SECTION = 'Work/Meetings';
 const FACTS = ['download', 'parse', 'ids', 'text'].map((name) => `section-file-${name}`);
@@ -25,7 +25,10 @@ for (const [name, arrange, expected, env] of [
   ['a setting that is off', () => {}, [OPEN, OPEN, OPEN, OPEN], { MIRROR_SECTION_FILES: 'false' }],
 ] as const) {
   test(`doctor tries one section file: ${name}`, async () => {
-    await using app = await patient({ account: { [SECTION]: ['Kickoff'] }, scopes: { sectionFiles: true } });
+    await using app = await startForDoctor({
+      account: { [SECTION]: ['Kickoff'] },
+      scopes: { sectionFiles: true },
+    });
     arrange(app.microsoft);
     const { fact, report } = await app.diagnose(env);
     assert.deepEqual(

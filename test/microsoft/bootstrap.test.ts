@@ -65,12 +65,12 @@ for (const { name, options, open } of eachStore) {
 }
 
 test('bootstrap says what Files.Read buys and opens, and asks for it only with --section-files', async () => {
-  await using rig = await setUp();
+  await using setup = await setUp();
   assert.match(
-    (await rig.bootstrap([])).stdout,
+    (await setup.bootstrap([])).stdout,
     /again with --section-files.*minutes.*opens all your files/s,
   );
-  const { stdout } = await rig.bootstrap(['--section-files']);
+  const { stdout } = await setup.bootstrap(['--section-files']);
   assert.match(stdout, /opens all your files.*Permissions: +Notes.ReadWrite, Files.Read\n/s);
   assert.doesNotMatch(stdout, /again with/);
 });

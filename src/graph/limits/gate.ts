@@ -33,7 +33,7 @@ export class Gate {
   readonly files: SharePointClient;
   /** The sections' own files. */
   readonly drive: SectionDrive;
-  readonly forms: QueryFallbacks;
+  readonly fallbacks: QueryFallbacks;
   readonly #options: GateOptions;
   readonly #quota: Quota;
   readonly #queue: RequestQueue;
@@ -43,7 +43,7 @@ export class Gate {
     this.base = new BaseUrl(options.baseUrl);
     this.files = new SharePointClient(options);
     this.drive = new SectionDrive(options, this.files.limits);
-    this.forms = new QueryFallbacks(options);
+    this.fallbacks = new QueryFallbacks(options);
     this.#options = options;
     this.#queue = new RequestQueue(options.clock, () => this.#quota.capacity);
     this.#quota = new Quota(options, this.#queue);

@@ -108,7 +108,7 @@ export class OneNoteReader {
 
   async page(page: Address): Promise<PageWithParents> {
     // The section comes unasked, but perhaps not beside an `$expand` that leaves it out.
-    const row = await this.#reads.forms.read(
+    const row = await this.#reads.fallbacks.read(
       'page',
       ['parentSection,parentNotebook', 'parentNotebook'],
       (parents) => this.#reads.get(`${pathOf('page', page)}?pagelevel=true&$expand=${parents}`, PageRow),

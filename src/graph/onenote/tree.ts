@@ -63,7 +63,7 @@ export async function readTree(
   { branch, orNotebooksOnly }: TreeOptions,
 ): Promise<Tree> {
   const list = (query: string) => reads.all(`${rootPath(root)}/notebooks`, query, Notebooks);
-  const rows = await reads.forms
+  const rows = await reads.fallbacks
     .read('tree', TREE_QUERIES, list, { persistent: reads.isBackground })
     .catch((error: unknown) => {
       if (orNotebooksOnly && (reads.isBackground ? isUnexplained(error) : isFailure(error, 'unavailable')))
@@ -93,8 +93,8 @@ function follow<Row extends ContainerRow>(rows: Row[], branch: Branch): [Row, Br
 }
 
 /** The requests that reading `tree` again would take, as far as it is known. */
-export function costOfTree(forms: QueryFallbacks, { groups, unreadIds }: Tree): number {
-  const asksEveryGroup = forms.inUse('tree') === TREE_QUERIES.length - 1;
+export function costOfTree(fallbacks: QueryFallbacks, { groups, unreadIds }: Tree): number {
+  const asksEveryGroup = fallbacks.inUse('tree') === TREE_QUERIES.length - 1;
   const holdersOfGroups = groups.flatMap(({ parentGroupId }) => parentGroupId ?? []);
   const asked = asksEveryGroup ? groups.map(({ id }) => id) : holdersOfGroups;
   return 1 + new Set([...asked, ...unreadIds]).size;
@@ -137,7 +137,7 @@ class Walk {
 
   #groups(place: Place): Promise<GroupRow[]> {
     const list = (query: string) => this.#reads.all(`${pathTo(place)}/sectionGroups`, query, Groups);
-    return this.#manner === 'plain' ? list(TOP) : this.#reads.forms.read('groups', GROUP_QUERIES, list);
+    return this.#manner === 'plain' ? list(TOP) : this.#reads.fallbacks.read('groups', GROUP_QUERIES, list);
   }
 
   /** Everything under `place`. A listing that fails marks its container unread, and stops nothing else. */

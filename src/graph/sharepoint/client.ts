@@ -20,13 +20,13 @@ interface Options {
 
 /** Reads SharePoint and OneDrive, whose limits are apart from OneNote's. Paths come encoded, query included. */
 export class SharePointClient {
-  readonly forms: QueryFallbacks;
+  readonly fallbacks: QueryFallbacks;
   readonly limits: SharePointLimits;
   readonly #options: Options;
   readonly #base: BaseUrl;
 
   constructor(options: Options) {
-    this.forms = new QueryFallbacks(options);
+    this.fallbacks = new QueryFallbacks(options);
     this.#options = options;
     this.#base = new BaseUrl(options.baseUrl);
     this.limits = new SharePointLimits(options);

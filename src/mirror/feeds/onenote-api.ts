@@ -18,7 +18,7 @@ const TIMER_SLACK = 20;
 export const costOfTrees = ({ replica, gate }: Dependencies, roots: Root[]): number =>
   roots.reduce((sum, root) => {
     const tree = replica.state.get('tree', root);
-    return sum + (tree ? costOfTree(gate.forms, tree) : 1);
+    return sum + (tree ? costOfTree(gate.fallbacks, tree) : 1);
   }, 0);
 
 /** The time between two reads of a tree by plain lists: a minute a request, and longer than `$expand`'s known outages. */
