@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { SECOND } from '../../src/core/clock.ts';
+import { SECOND, systemClock } from '../../src/core/clock.ts';
 import { startMicrosoft } from '../../src/simulator/microsoft.ts';
 import { Random } from '../../src/simulator/random.ts';
 import { Trash } from '../../src/user-data/trash.ts';
@@ -23,6 +23,8 @@ interface ChaosOptions {
  */
 export async function runChaos({ seed, rounds, open }: ChaosOptions) {
   const clock = new FastForwardClock();
+  // The gate times its slots by the system's clock, so a killed instance would keep them for hours of this one.
+  using _system = replaceSystemClock(clock);
   await using microsoft = await startMicrosoft({ account: notes, clock });
   await using store = await open();
   if (seed % 2 === 0) Object.assign(microsoft.account.lag, { edits: 2 * SECOND, newPages: 2 * SECOND });
@@ -85,4 +87,10 @@ export async function runChaos({ seed, rounds, open }: ChaosOptions) {
     assert.deepEqual([items.map(({ id }) => id).sort(), source], [pageIds.sort(), 'onenote'], word);
   }
   return { calls, writes: user.reports, faults: injector.hits };
+}
+
+function replaceSystemClock(clock: FastForwardClock) {
+  const real = { ...systemClock };
+  Object.assign(systemClock, { now: clock.now.bind(clock), sleep: clock.sleep.bind(clock) });
+  return { [Symbol.dispose]: () => void Object.assign(systemClock, real) };
 }

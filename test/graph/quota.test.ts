@@ -9,6 +9,7 @@ import { withPriority } from '../../src/core/priority.ts';
 import { RequestBudget } from '../../src/graph/limits/request-budget.ts';
 import { Gate } from '../../src/graph/limits/gate.ts';
 import { claimSlots, slotsAllowed } from '../../src/graph/limits/slots.ts';
+import { FORMAT } from '../../src/store/format.ts';
 import { failureOf, held, refuse, rows, scriptedGraph } from './scripted-graph.ts';
 
 /** As for one page, or with a budget as for a sync. */
@@ -301,6 +302,20 @@ test('a store that hangs holds up one request for five seconds', async () => {
   assert.equal(graph.server.requests.length, 2);
 });
 
+test('a store that is busy with writes is asked again, and nothing is sent without a slot', async () => {
+  await using graph = await scriptedGraph();
+  const { gate, clock, storeState } = graph;
+  storeState.trouble = 'busy';
+  const reading = read(gate);
+  await setImmediate();
+  clock.advance({ seconds: 1 });
+  await setImmediate();
+  storeState.trouble = undefined;
+  clock.advance({ seconds: 4 });
+  await reading;
+  assert.deepEqual([storeState.writes, graph.logs], [1, []]);
+});
+
 test('a damaged count starts afresh, and one of a newer format is left alone', async () => {
   await using graph = await scriptedGraph();
   const { documents, accountRoot } = graph.options.store;
@@ -309,7 +324,7 @@ test('a damaged count starts afresh, and one of a newer format is left alone', a
   await read(graph.gate);
   await graph.gate.close();
   assert.deepEqual(await documents.get(path), {
-    format: 1,
+    format: FORMAT,
     spent: [{ at: graph.clock.now(), count: 1 }],
     blocks: [],
     coolDown: { until: 0, repeats: 0 },

@@ -74,11 +74,12 @@ export async function scriptedGraph(limits = {}) {
   const server = await scriptedServer(clock);
   const temporary = await temporaryLocalStore();
   const logs: Record<string, unknown>[] = [];
-  const storeState = { writes: 0, trouble: undefined as 'down' | 'hanging' | undefined };
+  const storeState = { writes: 0, trouble: undefined as 'down' | 'hanging' | 'busy' | undefined };
   const documents = new Proxy(temporary.store.documents, {
     get: (real, name: 'get' | 'transact') => (argument: never) => {
-      if (storeState.trouble === 'hanging') return new Promise(() => {});
-      if (storeState.trouble) return Promise.reject(new Failure('store_unavailable', 'It is down.', 'Wait.'));
+      const { trouble } = storeState;
+      if (trouble === 'hanging' || (trouble === 'busy' && name === 'transact')) return new Promise(() => {});
+      if (trouble === 'down') return Promise.reject(new Failure('store_unavailable', 'It is down.', 'Wait.'));
       if (name === 'transact') storeState.writes++;
       return real[name](argument);
     },

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
-import { HOUR, MINUTE, SECOND, type Clock } from '../../core/clock.ts';
+import { HOUR, MINUTE, SECOND, systemClock, type Clock } from '../../core/clock.ts';
 import { withoutDeadline } from '../../core/deadline.ts';
-import { logBug, type Log } from '../../core/log.ts';
+import { bestEffort, type Log } from '../../core/log.ts';
 import type { Store } from '../../store/store.ts';
 import { timeouts } from '../transport.ts';
 import { shareOf, type Lane } from './lanes.ts';
@@ -57,7 +57,7 @@ export class Quota {
   #reservation: Reservation | undefined;
   #hasSent = false;
   /** Set while this instance has requests, or had them a moment ago. */
-  #upkeep: NodeJS.Timeout | undefined;
+  #upkeep: AbortController | undefined;
   /** The most slots that were wanted since the last upkeep. */
   #peakDemand = 0;
 
@@ -77,7 +77,7 @@ export class Quota {
   take(lane: Lane): Promise<Refusal | { end: () => void }> {
     return this.#oneAtATime(async () => {
       this.#peakDemand = this.#slotsWanted();
-      this.#upkeep ??= withoutDeadline(() => setTimeout(() => this.#runUpkeep(), UPKEEP_INTERVAL));
+      this.#upkeep ??= this.#startUpkeep();
       // A refusal may be out of date, and a tool call is worth one read to learn of another instance's 429.
       const isWorthARead = this.#refusal(lane) || (lane !== 'background' && this.#isReserved());
       if (isWorthARead && !this.#shared.offline) await this.#shared.load();
@@ -131,31 +131,34 @@ export class Quota {
 
   close(): Promise<void> {
     return this.#oneAtATime(async () => {
-      this.#stopUpkeep();
-      if (this.#reservation || this.#shared.hasUnsaved) await this.#release();
+      // Without a reservation, requests were sent during an outage and are not stored yet.
+      if (!this.#reservation && this.#shared.hasUnsaved) await this.#release();
+      await this.#goIdle();
     });
   }
 
-  #runUpkeep(): void {
-    void this.#oneAtATime(async () => {
-      if (!this.#upkeep) return;
-      const isIdle = this.#slotsWanted() === 0;
-      if (isIdle) this.#stopUpkeep();
-      try {
-        if (!isIdle) await this.#keepSlots();
-        else if (this.#reservation) await this.#release();
-      } catch (error) {
-        logBug(this.#options.log, error);
-      }
+  #startUpkeep(): AbortController {
+    const upkeep = new AbortController();
+    const { signal } = upkeep;
+    const check = async (): Promise<void> => {
+      if (signal.aborted) return;
+      await bestEffort(this.#slotsWanted() > 0 ? this.#keepSlots() : this.#goIdle(), this.#options.log);
       this.#peakDemand = this.#queue.demand;
-      this.#upkeep?.refresh();
       this.#queue.startWaiting();
+    };
+    void withoutDeadline(async () => {
+      while (!signal.aborted) {
+        await systemClock.sleep(UPKEEP_INTERVAL, signal).catch(() => undefined);
+        await this.#oneAtATime(check);
+      }
     });
+    return upkeep;
   }
 
-  #stopUpkeep(): void {
-    clearTimeout(this.#upkeep);
+  async #goIdle(): Promise<void> {
+    this.#upkeep?.abort();
     this.#upkeep = undefined;
+    if (this.#reservation) await this.#release();
   }
 
   /** Renews the slots of requests that take long, and asks for more while requests wait. */

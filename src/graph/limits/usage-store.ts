@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { z } from 'zod';
 import { HOUR, SECOND, type Clock } from '../../core/clock.ts';
 import { ignoreFailure } from '../../core/failure.ts';
-import type { Log } from '../../core/log.ts';
+import { bestEffort, type Log } from '../../core/log.ts';
 import { readStored, versioned } from '../../store/format.ts';
 import type { Fields, Store } from '../../store/store.ts';
 import { compact, type Spending } from './sliding-window.ts';
@@ -11,6 +11,9 @@ import { isLive, type SlotClaim } from './slots.ts';
 
 /** Long enough to lose a transaction to another instance twice. */
 const STORE_TIMEOUT = 5 * SECOND;
+const SLOW_WRITE = SECOND;
+/** In a row. After that many, a store that only reads counts as down. */
+const MOST_FAILED_WRITES = 4;
 const OUTAGE_PAUSE = 30 * SECOND;
 
 const StoredSpending = z.object({ at: z.number(), count: z.number() });
@@ -60,6 +63,7 @@ export class UsageStore {
   #coolDown = this.#lastSeen.coolDown;
   #unsaved: Spending[] = [];
   #underWay = 0;
+  #failedWrites = 0;
   #outageUntil = 0;
 
   constructor({ store, clock, log }: { store: Store; clock: Clock; log: Log }) {
@@ -101,20 +105,30 @@ export class UsageStore {
   }
 
   async load(): Promise<void> {
-    const stored = await this.#withTimeout(this.#store.documents.get(this.#path).then(parse));
+    const stored = await this.#withTimeout(this.#read());
+    this.#setReachable(stored !== undefined);
     this.#lastSeen = stored ?? this.#lastSeen;
   }
 
   /**
    * Stores what this instance really spent, and replaces its reservation by the one that `reserve` picks from the
-   * current usage. Resolves to that reservation, or to undefined if the store is down.
+   * current usage. Resolves to that reservation, or to undefined if the store is down or too busy.
    */
   async flush(reserve: (usage: Usage) => Reservation): Promise<Reservation | undefined> {
     const saving = this.#unsaved.splice(0);
     const underWay = this.#underWay;
+    // Slow while reads still work means that other instances are writing too. Taking that for an outage would
+    // send requests without a slot just when slots are scarce.
+    let hasEnded = false;
+    let readMeanwhile: StoredUsage | undefined;
+    this.#clock.timeout(SLOW_WRITE).addEventListener('abort', () => {
+      if (!hasEnded) void bestEffort(this.#read(), this.#log).then((stored) => (readMeanwhile = stored));
+    });
+
     const flushed = await this.#withTimeout(
       this.#store.documents.transact(async (transaction) => {
         const stored = parse(await transaction.get(this.#path));
+        if (hasEnded) return undefined;
         const usage = this.#usageOf(stored, saving, underWay);
         const reservation = reserve(usage);
         const own = { ...reservation, count: reservation.count + underWay, owner: this.owner };
@@ -130,8 +144,13 @@ export class UsageStore {
         return { updated, reservation };
       }),
     );
-    if (flushed) this.#lastSeen = flushed.updated;
-    else this.#unsaved.push(...saving);
+    hasEnded = true;
+
+    this.#failedWrites = flushed ? 0 : this.#failedWrites + 1;
+    const seen = flushed?.updated ?? readMeanwhile;
+    this.#setReachable(seen !== undefined && this.#failedWrites < MOST_FAILED_WRITES);
+    this.#lastSeen = seen ?? this.#lastSeen;
+    if (!flushed) this.#unsaved.push(...saving);
     return flushed?.reservation;
   }
 
@@ -144,11 +163,17 @@ export class UsageStore {
     };
   }
 
-  async #withTimeout<T>(operation: Promise<T>): Promise<T | undefined> {
+  #read(): Promise<StoredUsage | undefined> {
+    return ignoreFailure(this.#store.documents.get(this.#path).then(parse));
+  }
+
+  #withTimeout<T>(operation: Promise<T>): Promise<T | undefined> {
     const tooSlow = once(this.#clock.timeout(STORE_TIMEOUT), 'abort').then(() => undefined);
-    const result = await Promise.race([ignoreFailure(operation), tooSlow]);
-    if (!result && !this.offline) this.#log.warn({ event: 'graph-count-unshared' });
-    this.#outageUntil = result ? 0 : this.#clock.now() + OUTAGE_PAUSE;
-    return result;
+    return Promise.race([ignoreFailure(operation), tooSlow]);
+  }
+
+  #setReachable(isReachable: boolean): void {
+    if (!isReachable && !this.offline) this.#log.warn({ event: 'graph-count-unshared' });
+    this.#outageUntil = isReachable ? 0 : this.#clock.now() + OUTAGE_PAUSE;
   }
 }
