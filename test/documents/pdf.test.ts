@@ -129,6 +129,10 @@ const cases: Record<string, [file: Buffer, text: string, ...cautions: string[]]>
     Array(7).fill('Twelve Pots From The Kiln\tSeven Jugs From The Shed').join('\n'),
     'order',
   ],
+  'a loosely justified line is no table': [
+    page(['20 Tw', at(50, 700, 'As an example of this')]),
+    'As an example of this',
+  ],
   'a table on its side, and a watermark after it': [
     page([
       'q 0 1 -1 0 800 0 cm',

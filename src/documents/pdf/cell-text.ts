@@ -1,8 +1,9 @@
 /** Writes out a cell or a line, with marks for what only its looks say. Distances are in font sizes. */
 import type { Caution } from './cautions.ts';
 import type { Glyph } from './glyphs.ts';
-import { lettersOf, splitBefore, type Cell, type Stretch } from './lines.ts';
+import { lettersOf, type Cell, type Stretch } from './lines.ts';
 import { inLogicalOrder, isRightToLeft } from './right-to-left.ts';
+import { splitBefore } from './split.ts';
 
 const SPACE = 0.15;
 const FIGURE = /^\p{Sc}?\d[\d.,']*(?:%|\p{Sc}|[kKmM])?$/u;

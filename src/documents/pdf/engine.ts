@@ -68,9 +68,9 @@ export class Engine {
     this.memory.HEAPU8.fill(0, this.#output, this.#output + OUTPUT_BYTES);
     write(this.#output);
     const values = this.memory[view];
-    const start = this.#output / values.BYTES_PER_ELEMENT;
+    const first = this.#output / values.BYTES_PER_ELEMENT;
     const numbers: number[] = [];
-    for (let at = 0; at < count; at++) numbers.push(values[start + at]!);
+    for (let at = 0; at < count; at++) numbers.push(values[first + at]!);
     return numbers;
   }
 }

@@ -17,11 +17,12 @@ export const cornersOf = ({ left, top, right, bottom }: Box): Point[] => [
 ];
 
 /** From PDFium's rectangle: left, top, right, bottom. */
-export const fromRectangle = ([left = 0, top = 0, right = 0, bottom = 0]: number[]): Box =>
-  boxAround([
-    [left, -top],
-    [right, -bottom],
-  ]);
+export const fromRectangle = (sides: number[]): Box => ({
+  left: Math.min(sides[0]!, sides[2]!),
+  top: -Math.max(sides[1]!, sides[3]!),
+  right: Math.max(sides[0]!, sides[2]!),
+  bottom: -Math.min(sides[1]!, sides[3]!),
+});
 
 /** Where a point lies once the page is turned so that text which runs at `degrees` runs to the right. */
 export function turned([x, y]: Point, degrees: number): Point {

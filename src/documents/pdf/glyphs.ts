@@ -3,6 +3,7 @@ import { fromSymbolFont } from '../../core/symbol-fonts.ts';
 import type { Engine, PdfPage } from './engine.ts';
 import { fromRectangle, turned, turnedBox, type Point } from './geometry.ts';
 import { colorOf, type Color } from './graphics.ts';
+import { splitBefore } from './split.ts';
 
 /** How one text object is set. */
 export interface Setting {
@@ -39,6 +40,8 @@ export interface Glyph {
 const RENDER_MODE = { stroke: 1, invisible: 3, clip: 7 };
 /** PDFium's code for a hyphen at the end of a line. */
 const LINE_END_HYPHEN = 2;
+/** In font sizes: the furthest that a letter is moved when it is drawn again. */
+const OVERPRINT = 0.15;
 const IDEOGRAPHIC = /[\u3000-\u9FFF\uAC00-\uD7AF\uFE10-\uFE4F\uFF00-\uFF60]/;
 
 /** In the order of drawing, without white space. */
@@ -150,19 +153,21 @@ function turnVerticalWriting(glyphs: Glyph[]): void {
 
 /** Bold and shadows are often made by drawing a letter again, slightly to one side. */
 export function withoutOverprints(glyphs: Glyph[]): Glyph[] {
-  const CELL = 8;
-  const seen = new Map<number, Glyph[]>();
-  return glyphs.filter((glyph) => {
-    const { text, left, right, baseline, size } = glyph;
-    const isTwin = (other: Glyph) =>
-      other.text === text &&
-      Math.abs(other.left - left) < Math.min(0.5 * (right - left), 0.15 * size) &&
-      Math.abs(other.baseline - baseline) < 0.15 * size;
-    const cell = Math.round(baseline / CELL) * 10_000 + Math.round(left / CELL);
-    for (const row of [cell - 10_000, cell, cell + 10_000]) {
-      for (let near = row - 1; near <= row + 1; near++) if (seen.get(near)?.some(isTwin)) return false;
+  const repeats = new Set<Glyph>();
+  for (const same of Map.groupBy(glyphs, ({ text }) => text).values()) {
+    same.sort((a, b) => a.baseline - b.baseline);
+    for (const line of splitBefore(
+      same,
+      (glyph, above) => glyph.baseline - above.baseline > OVERPRINT * glyph.size,
+    )) {
+      line.sort((a, b) => a.left - b.left);
+      const isApart = (glyph: Glyph, { left, right, size }: Glyph) =>
+        glyph.left - left >= Math.min((right - left) / 2, OVERPRINT * size);
+      for (const twins of splitBefore(line, isApart)) {
+        if (twins.length > 1)
+          for (const glyph of twins.sort((a, b) => a.order - b.order).slice(1)) repeats.add(glyph);
+      }
     }
-    if (!seen.get(cell)?.push(glyph)) seen.set(cell, [glyph]);
-    return true;
-  });
+  }
+  return glyphs.filter((glyph) => !repeats.has(glyph));
 }

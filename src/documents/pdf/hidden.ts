@@ -1,4 +1,4 @@
-import type { Box } from '../../core/box.ts';
+import { overlap, type Box } from '../../core/box.ts';
 import { renderPixels } from './pixels.ts';
 import type { PdfPage } from './engine.ts';
 import { areaOf, sharedArea } from './geometry.ts';
@@ -22,7 +22,7 @@ export function hiddenGlyphs(page: PdfPage, bounds: Box, glyphs: Glyph[], graphi
     const isSuspect = setting.isPainted && mayBeHidden(setting, graphics, bounds);
     for (const glyph of own) {
       const isTiny = Math.max(glyph.size, glyph.right - glyph.left) < SMALLEST_SIZE;
-      if (!setting.isPainted || isTiny || isOutside(glyph.box, bounds)) hidden.add(glyph);
+      if (!setting.isPainted || isTiny || !overlap(glyph.box, bounds)) hidden.add(glyph);
       else if (isSuspect && canBeDrawn(glyph)) suspects.push(glyph);
     }
   }
@@ -47,15 +47,14 @@ export const canBeDrawn = ({ text, setting }: Glyph): boolean =>
   /^(?:Symbol|ZapfDingbats)$/.test(setting.font) ||
   /^[ -\u017F\u2010-\u203A€™−]+$/.test(text);
 
-const isOutside = (box: Box, page: Box) =>
-  box.right < page.left || box.left > page.right || box.bottom < page.top || box.top > page.bottom;
-
 function mayBeHidden({ object, color }: Setting, { texts, fills }: Graphics, page: Box): boolean {
   const text = texts.get(object);
   if (!text) return false;
   if (text.mayBeOff) return true;
   let background: Color | null = WHITE;
-  for (const [at, fill] of fills.entries()) {
+  for (let at = 0; at < fills.length; at++) {
+    const fill = fills[at]!;
+    if (!overlap(fill.box, text.box)) continue;
     const shared = sharedArea(fill.box, text.box);
     if (shared === 0) continue;
     if (at < text.fillsBefore) {

@@ -2,6 +2,7 @@
 import type { Glyph } from './glyphs.ts';
 import { isRightToLeft } from './right-to-left.ts';
 import type { Rules } from './rules.ts';
+import { splitBefore } from './split.ts';
 
 /** Glyphs that stand together on one line. Its baseline and size are those of most of them. */
 export interface Stretch {
@@ -17,24 +18,17 @@ const PHRASE_GAP = 0.7;
 const WORD_GAP = 0.3;
 
 export function stretchOf(glyphs: Glyph[]): Stretch {
-  let [left, right] = [Infinity, -Infinity];
-  for (const glyph of glyphs) [left, right] = [Math.min(left, glyph.left), Math.max(right, glyph.right)];
-  const { baseline, size } = glyphs.toSorted((a, b) => a.size - b.size)[glyphs.length >> 1]!;
-  return { glyphs, left, right, baseline, size };
-}
-
-/** Cuts `items` before each one that `startsGroup`. */
-export function splitBefore<T>(
-  items: T[],
-  startsGroup: (item: T, previous: T, group: T[]) => boolean,
-): T[][] {
-  const groups: T[][] = [];
-  for (const item of items) {
-    const group = groups.at(-1);
-    if (group && !startsGroup(item, group.at(-1)!, group)) group.push(item);
-    else groups.push([item]);
+  let left = Infinity;
+  let right = -Infinity;
+  for (const glyph of glyphs) {
+    left = Math.min(left, glyph.left);
+    right = Math.max(right, glyph.right);
   }
-  return groups;
+  const isOneSize = glyphs.every(({ size }) => size === glyphs[0]!.size);
+  const { baseline, size } = (isOneSize ? glyphs : glyphs.toSorted((a, b) => a.size - b.size))[
+    glyphs.length >> 1
+  ]!;
+  return { glyphs, left, right, baseline, size };
 }
 
 const isApart = (a: Glyph, b: Glyph, gap: number) => {

@@ -91,7 +91,8 @@ function textOf(glyphs: Glyph[], pageRules: Box[], cautions: Set<Caution>): stri
     return regionsOf(phrasesOf(own), borders)
       .map(rowsOf)
       .flatMap((rows) => {
-        if (mayMixColumns(rows)) cautions.add('order');
+        const unruled = rows.filter(([first]) => !borders.hasUpright(-Infinity, Infinity, first!));
+        if (mayMixColumns(unruled)) cautions.add('order');
         const cells = rows.map((row) => cellsOf(row, borders));
         return gridsOf(cells, borders, cautions);
       })

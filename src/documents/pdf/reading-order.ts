@@ -3,9 +3,10 @@
  * other. The exception is text that runs in columns, which this file finds.
  */
 import { shareOf } from './geometry.ts';
-import { lettersOf, rowsOf, splitBefore, type Stretch } from './lines.ts';
+import { lettersOf, rowsOf, type Stretch } from './lines.ts';
 import { isMostlyRightToLeft } from './right-to-left.ts';
 import type { Rules } from './rules.ts';
+import { splitBefore } from './split.ts';
 
 const MOST_GUTTERS = 12;
 const MOST_DIVISIONS = 12;

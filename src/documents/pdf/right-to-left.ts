@@ -6,7 +6,8 @@ const RIGHT_TO_LEFT = /(?=[\p{L}\p{M}])[\u0590-\u08FF\uFB1D-\uFDFF\uFE70-\uFEFC]
 /** In font sizes: a gap that is a space whatever the file says, and the least that can be one. */
 const SPACE = { sure: 0.2, least: 0.08 };
 
-export const isRightToLeft = ({ text }: Glyph): boolean => text >= '\u0590' && RIGHT_TO_LEFT.test(text);
+export const isRightToLeft = ({ text }: Glyph): boolean =>
+  text.charCodeAt(0) >= 0x590 && RIGHT_TO_LEFT.test(text);
 
 export function isMostlyRightToLeft(glyphs: Glyph[]): boolean {
   const count = glyphs.filter(isRightToLeft).length;

@@ -1,6 +1,7 @@
 import type { Caution } from './cautions.ts';
-import { cellOf, lettersOf, splitBefore, type Cell } from './lines.ts';
+import { cellOf, lettersOf, type Cell } from './lines.ts';
 import type { Rules } from './rules.ts';
+import { splitBefore } from './split.ts';
 
 export interface Column {
   left: number;

@@ -1,7 +1,9 @@
 /** A PDF has no tables, only text that lines up. Distances are in font sizes. */
 import type { Caution } from './cautions.ts';
-import { lettersOf, splitBefore, type Cell } from './lines.ts';
+import { shareOf } from './geometry.ts';
+import { lettersOf, type Cell } from './lines.ts';
 import type { Rules } from './rules.ts';
+import { splitBefore } from './split.ts';
 import { columnsOf, overlaps, type Column } from './table-columns.ts';
 
 /** Wider than the spaces of justified text. */
@@ -17,9 +19,21 @@ const gapAbove = ([cell]: Row, [above]: Row) => (cell!.baseline - above!.baselin
 const spans = (row: Row, other: Row) =>
   row.some((cell) => other.filter((own) => overlaps(own, cell)).length > 1);
 
+/** A justified line with few words has wide spaces, but all alike. */
+function isJustified(row: Row): boolean {
+  const gaps = row.slice(1).map((cell, at) => (cell.left - row[at]!.right) / cell.size);
+  const middle = gaps.toSorted((a, b) => a - b)[gaps.length >> 1]!;
+  return (
+    gaps.length >= 3 &&
+    shareOf(gaps, (gap) => Math.abs(gap - middle) < 0.1) > 0.6 &&
+    shareOf(row, (cell) => cell.words.length === 1 && /^\p{Ll}{2}/u.test(lettersOf(cell))) >= 0.4
+  );
+}
+
 /** Groups rows into tables and single lines, and gives each value its column. */
 export function gridsOf(rows: Row[], rules: Rules, cautions: Set<Caution>): GridRow[][] {
   const isDivided = (row: Row) =>
+    !isJustified(row) &&
     row.slice(1).some((cell, at) => {
       const from = row[at]!.right;
       return cell.left - from > COLUMN_GAP * cell.size || rules.hasUpright(from, cell.left, cell);
