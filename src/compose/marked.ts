@@ -22,18 +22,18 @@ const distance = (a: Box, b: Box) =>
 export function markedShapes(blocks: Shape[][], ink: Box[]): Shape[] {
   const pictures = new ByHeight(blocks.flat().filter(isPicture));
   const marked = new Set<Shape>();
-  for (const mark of ink) {
+  for (const stroke of ink) {
     // A picture costs a request and often a tile, so its neighbours do not come with it.
-    const near = pictures.overlapping(widened(mark, REACH.across, REACH.down));
-    const least = near.reduce((most, picture) => Math.min(most, distance(picture, mark)), Infinity);
-    for (const picture of near) if (distance(picture, mark) === least) marked.add(picture);
+    const near = pictures.overlapping(widened(stroke, REACH.across, REACH.down));
+    const least = near.reduce((most, picture) => Math.min(most, distance(picture, stroke)), Infinity);
+    for (const picture of near) if (distance(picture, stroke) === least) marked.add(picture);
   }
 
-  const marks = new ByHeight(ink);
+  const strokes = new ByHeight(ink);
   for (const block of blocks) {
     const shapes = block.filter((shape) => !isPicture(shape));
     if (shapes.length === 0) continue;
-    const near = new ByHeight(marks.overlapping(widened(around(shapes), REACH.across, REACH.down)));
+    const near = new ByHeight(strokes.overlapping(widened(around(shapes), REACH.across, REACH.down)));
     for (const shape of shapes) {
       if (near.overlapping(widened(shape, Infinity, CONTEXT)).length > 0) marked.add(shape);
     }

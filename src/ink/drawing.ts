@@ -1,7 +1,7 @@
 import { overlap } from '../core/box.ts';
 import { Failure } from '../core/failure.ts';
 import { framesFor, type Frame } from './layout.ts';
-import { marksOf, type InkRegion } from './regions.ts';
+import { inkRegionsOf, type InkRegion } from './regions.ts';
 import { readInk, type Ink, type Stroke } from './strokes.ts';
 
 export interface PlannedTile {
@@ -24,7 +24,7 @@ const MAX_TILES = 500;
 /** `framing` chooses the frames, given the patches of ink. */
 export function planDrawing(
   inkml: string,
-  framing: (marks: InkRegion[]) => Iterable<Frame> = framesFor,
+  framing: (regions: InkRegion[]) => Iterable<Frame> = framesFor,
 ): Drawing {
   const ink = readInk(inkml);
   const warnings = damageTo(ink);
@@ -36,8 +36,8 @@ export function planDrawing(
     );
   }
 
-  const { marks, complete } = marksOf(ink);
-  const frames = Iterator.from(framing(marks))
+  const { regions, complete } = inkRegionsOf(ink);
+  const frames = Iterator.from(framing(regions))
     .take(MAX_TILES + 1)
     .toArray();
   if (!complete) warnings.push('Some strokes are implausibly long and are shown only in part.');

@@ -35,13 +35,13 @@ const LEAST_FILL = 0.7;
 interface Direction {
   from: 'top' | 'left';
   to: 'bottom' | 'right';
-  /** How far a run of marks that spans `box` may reach in this direction. */
+  /** How far a run of regions that spans `box` may reach in this direction. */
   room(box: Box, scale: number): number;
   /** How much is shown twice at a cut that finds no gap. */
   overlap: number;
 }
 
-/** The widest that the marks of one frame may be. */
+/** The widest that the regions of one frame may be. */
 export const maxWidth = (scale: number) => Math.floor(pictureLimits.edgePixels / scale) - PADDING;
 
 const down: Direction = {
@@ -56,24 +56,24 @@ const down: Direction = {
 /** A stroke is about as tall as its line but far narrower than its word, so only here must a cut repeat more. */
 const across: Direction = { from: 'left', to: 'right', room: (_, scale) => maxWidth(scale), overlap: 120 };
 
-/** Covers the marks with frames, in reading order. */
-export function* framesFor(marks: InkRegion[]): Generator<Frame> {
-  for (const part of separateParts(marks)) yield* cutIntoFrames(part, scaleFor(part));
+/** Covers the regions with frames, in reading order. */
+export function* framesFor(regions: InkRegion[]): Generator<Frame> {
+  for (const part of separateParts(regions)) yield* cutIntoFrames(part, scaleFor(part));
 }
 
-/** Marks that are too wide for one frame at `scale` are parted into their separate notes and columns. */
-export const separateParts = (marks: InkRegion[], scale = SCALE): InkRegion[][] =>
+/** Regions that are too wide for one frame at `scale` are parted into their separate notes and columns. */
+export const separateParts = (regions: InkRegion[], scale = SCALE): InkRegion[][] =>
   [maxWidth(scale), GUTTER].reduce(
     (parts, gap) =>
       parts
         .flatMap((part) => partAtGaps(part, down, gap, scale))
         .flatMap((part) => partAtGaps(part, across, gap, scale)),
-    [marks],
+    [regions],
   );
 
 /** Cuts into rows between lines, and a row that is still too wide between words. */
-export function* cutIntoFrames(marks: InkRegion[], scale: number): Generator<Frame> {
-  for (const row of cut(marks, down, scale)) {
+export function* cutIntoFrames(regions: InkRegion[], scale: number): Generator<Frame> {
+  for (const row of cut(regions, down, scale)) {
     const { left, top, right, bottom } = around(row);
     const pieces = right - left > maxWidth(scale) ? [...cut(row, across, scale)] : [row];
     // Pieces of a row share their height and scale, so that a line leaves one where it enters the next.
@@ -88,47 +88,56 @@ export function* cutIntoFrames(marks: InkRegion[], scale: number): Generator<Fra
   }
 }
 
-/** The scale at which these marks can be read. */
-export function scaleFor(marks: InkRegion[]): number {
+/** The scale at which these regions can be read. */
+export function scaleFor(regions: InkRegion[]): number {
   const { size, fewestStrokes, share, scales } = SMALL_WRITING;
-  const small = marks.filter((mark) => !mark.divisible && Math.max(widthOf(mark), heightOf(mark)) < size);
-  if (small.length < Math.max(fewestStrokes, share * marks.length)) return SCALE;
+  const small = regions.filter(
+    (region) => !region.divisible && Math.max(widthOf(region), heightOf(region)) < size,
+  );
+  if (small.length < Math.max(fewestStrokes, share * regions.length)) return SCALE;
   // No line is cut in two for the sake of a larger scale.
-  return scales.find((scale) => widthOf(around(marks)) <= maxWidth(scale)) ?? SCALE;
+  return scales.find((scale) => widthOf(around(regions)) <= maxWidth(scale)) ?? SCALE;
 }
 
-function partAtGaps(marks: InkRegion[], { from, to }: Direction, gap: number, scale: number): InkRegion[][] {
-  if (widthOf(around(marks)) <= maxWidth(scale)) return [marks];
+function partAtGaps(
+  regions: InkRegion[],
+  { from, to }: Direction,
+  gap: number,
+  scale: number,
+): InkRegion[][] {
+  if (widthOf(around(regions)) <= maxWidth(scale)) return [regions];
   const parts: InkRegion[][] = [];
   let reached = -Infinity;
-  for (const mark of marks.toSorted((a, b) => a[from] - b[from])) {
-    if (mark[from] - reached >= gap) parts.push([]);
-    parts.at(-1)?.push(mark);
-    reached = Math.max(reached, mark[to]);
+  for (const region of regions.toSorted((a, b) => a[from] - b[from])) {
+    if (region[from] - reached >= gap) parts.push([]);
+    parts.at(-1)?.push(region);
+    reached = Math.max(reached, region[to]);
   }
   return parts;
 }
 
-/** Cuts marks into runs that fit. Writing that a cut goes through is in the runs on both sides, whole. */
-function* cut(marks: InkRegion[], direction: Direction, scale: number): Generator<InkRegion[]> {
+/** Cuts regions into runs that fit. Writing that a cut goes through is in the runs on both sides, whole. */
+function* cut(regions: InkRegion[], direction: Direction, scale: number): Generator<InkRegion[]> {
   const { from, to } = direction;
-  const sorted = marks.toSorted((a, b) => a[from] - b[from]);
+  const sorted = regions.toSorted((a, b) => a[from] - b[from]);
   let carried: InkRegion[] = [];
   for (let start = 0; start < sorted.length;) {
     const { end, line, clearance } = bestCut(sorted, start, carried, direction, scale);
     const run = carried.concat(sorted.slice(start, end));
     const resume = clearance < CLEAR_GAP ? line - direction.overlap : line;
-    yield run.map((mark) =>
-      mark.divisible ? { ...mark, [from]: Math.min(mark[from], line), [to]: Math.min(mark[to], line) } : mark,
+    yield run.map((region) =>
+      region.divisible
+        ? { ...region, [from]: Math.min(region[from], line), [to]: Math.min(region[to], line) }
+        : region,
     );
     carried = run
-      .filter((mark) => mark[to] > (mark.divisible ? line : resume))
-      .map((mark) => (mark.divisible ? { ...mark, [from]: line } : mark));
+      .filter((region) => region[to] > (region.divisible ? line : resume))
+      .map((region) => (region.divisible ? { ...region, [from]: line } : region));
     start = end;
   }
 }
 
-/** Takes as many marks as fit, then backs up to the clearest gap in the later part of the run. */
+/** Takes as many regions as fit, then backs up to the clearest gap in the later part of the run. */
 function bestCut(
   sorted: InkRegion[],
   start: number,
@@ -139,15 +148,18 @@ function bestCut(
   const { from, to } = direction;
   const box = around(carried);
   const cuts: { end: number; line: number; clearance: number }[] = [];
-  let writingEnd = carried.reduce((end, mark) => (mark.divisible ? end : Math.max(end, mark[to])), -Infinity);
+  let writingEnd = carried.reduce(
+    (end, region) => (region.divisible ? end : Math.max(end, region[to])),
+    -Infinity,
+  );
 
   for (let end = start; end < sorted.length; end++) {
-    const mark = sorted[end]!;
-    const clearance = Math.min(mark[from] - writingEnd, CLEAR_GAP);
-    const line = mark[from] - Math.max(0, clearance / 2);
+    const region = sorted[end]!;
+    const clearance = Math.min(region[from] - writingEnd, CLEAR_GAP);
+    const line = region[from] - Math.max(0, clearance / 2);
     if (end > start) cuts.push({ end, line, clearance });
-    include(box, mark.left, mark.top);
-    include(box, mark.right, mark.bottom);
+    include(box, region.left, region.top);
+    include(box, region.right, region.bottom);
     const room = direction.room(box, scale);
     if (end > start && box[to] - box[from] > room) {
       const earliest = Math.min(line, box[from] + LEAST_FILL * room);
@@ -155,7 +167,7 @@ function bestCut(
         .filter((candidate) => candidate.line >= earliest)
         .reduce((best, candidate) => (candidate.clearance >= best.clearance ? candidate : best));
     }
-    if (!mark.divisible) writingEnd = Math.max(writingEnd, mark[to]);
+    if (!region.divisible) writingEnd = Math.max(writingEnd, region[to]);
   }
   return { end: sorted.length, line: Infinity, clearance: CLEAR_GAP };
 }

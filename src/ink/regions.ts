@@ -3,7 +3,7 @@ import type { Ink, PlacedStroke } from './strokes.ts';
 
 /** A patch of ink that some tile must show. */
 export interface InkRegion extends Box {
-  /** Part of a rule, frame or arrow, which may be cut anywhere. Other marks are whole strokes of writing. */
+  /** Part of a rule, frame or arrow, which may be cut anywhere. Other regions are whole strokes of writing. */
   divisible: boolean;
 }
 
@@ -24,15 +24,16 @@ const MAX_CELLS = 100_000;
 export const staysWhole = (box: Box): boolean => widthOf(box) <= WHOLE_WIDTH && heightOf(box) <= WHOLE_HEIGHT;
 
 /** Long strokes become the small cells that they pass through, so the blank inside of a frame costs no tile. */
-export function marksOf({ strokes, points }: Ink): { marks: InkRegion[]; complete: boolean } {
-  const marks: InkRegion[] = [];
+export function inkRegionsOf({ strokes, points }: Ink): { regions: InkRegion[]; complete: boolean } {
+  const regions: InkRegion[] = [];
   const cells = new Cells();
   for (const stroke of strokes) {
     const { box } = stroke;
     if (!staysWhole(box)) cells.follow(stroke, points);
-    else marks.push({ left: box.left, top: box.top, right: box.right, bottom: box.bottom, divisible: false });
+    else
+      regions.push({ left: box.left, top: box.top, right: box.right, bottom: box.bottom, divisible: false });
   }
-  return { marks: marks.concat(cells.marks()), complete: cells.complete };
+  return { regions: regions.concat(cells.regions()), complete: cells.complete };
 }
 
 class Cells {
@@ -60,7 +61,7 @@ class Cells {
     }
   }
 
-  marks(): InkRegion[] {
+  regions(): InkRegion[] {
     return Array.from(this.#cells.values(), ({ box, reach }) => ({ ...grow(box, reach), divisible: true }));
   }
 
