@@ -42,7 +42,7 @@ interface Direction {
 }
 
 /** The widest that the regions of one frame may be. */
-export const maxWidth = (scale: number) => Math.floor(pictureLimits.edgePixels / scale) - PADDING;
+export const maxWidth = (scale: number): number => Math.floor(pictureLimits.edgePixels / scale) - PADDING;
 
 const down: Direction = {
   from: 'top',

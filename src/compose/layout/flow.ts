@@ -1,5 +1,5 @@
 import { isTag, isText, type ChildNode, type Element } from 'domhandler';
-import { boxAt, around, type Box } from '../../core/box.ts';
+import { around, boxAt, type Box } from '../../core/box.ts';
 import { LIST_ELEMENT, UNSEEN_ELEMENT } from '../../page/blocks.ts';
 import { isNamed, PIXELS_PER_POINT, styleOf } from '../../page/html.ts';
 import { BULLET, listStyleOf, markersIn } from '../../page/list-markers.ts';
@@ -10,24 +10,9 @@ import { moved, type Shape } from '../shapes.ts';
 import { wrap, type Item } from './lines.ts';
 import { objectPiece, tagsPiece } from './objects.ts';
 import { inRow, textPiece, type Piece } from './pieces.ts';
+import type { Column, Sheet } from './sheet.ts';
 import { lengthOf, styleInside, type Style } from './style.ts';
-import { layOutTable } from './table.ts';
-
-/** Where a layout puts what it makes. */
-export interface Sheet {
-  /** The shapes of each paragraph, picture or table grid. */
-  groups: Shape[][];
-  /** The room that each element with an id takes. */
-  boxes: Map<string, Box>;
-}
-
-export const emptySheet = (): Sheet => ({ groups: [], boxes: new Map() });
-
-/** The room across the page in which lines are set. */
-export interface Column {
-  left: number;
-  width: number;
-}
+import { layOutTable, type FillCell } from './table.ts';
 
 const BLOCK_ELEMENT = /^(?:div|p|h[1-6]|pre|li|[uo]l|table|blockquote|section|article|figure|d[ltd]|hr)$/;
 const LIST_INDENT = 36;
@@ -77,8 +62,8 @@ export class Flow {
     const object = objectIn(node);
     const standsAlone = !node.parent || !isTag(node.parent) || /^(?:div|body)$/.test(node.parent.name);
     if (object?.kind === 'handwriting' && standsAlone) return;
-    if (!isTag(node)) return void (object && this.#items.push({ piece: objectPiece(object, outer) }));
-    if (UNSEEN_ELEMENT.test(node.name)) return;
+    if (object && !isTag(node)) this.#items.push({ piece: objectPiece(object, outer) });
+    if (!isTag(node) || UNSEEN_ELEMENT.test(node.name)) return;
     if (node.name === 'br')
       return void this.#items.push({ lineEnd: (standsAlone && this.#runningText) || outer });
 
@@ -122,7 +107,7 @@ export class Flow {
     this.#addMargin(lengthOf(css.get('margin-top')) ?? usualMargin);
 
     if (element.name === 'table') {
-      this.#place(layOutTable(element, this.#sheet, column, this.#nextTop(), style));
+      this.#place(layOutTable(element, this.#sheet, { ...column, top: this.#nextTop() }, style, fillCell));
     } else if (LIST_ELEMENT.test(element.name)) {
       this.#addList(element, column, style);
     } else {
@@ -199,6 +184,12 @@ export class Flow {
     this.#margin = 0;
   }
 }
+
+const fillCell: FillCell = (cell, sheet, { top, ...column }, style) => {
+  const flow = new Flow(sheet, top, column.left);
+  flow.addAll(cell.children, column, styleInside(cell, style));
+  return flow;
+};
 
 /** `cite` is OneNote's Citation paragraph, unless it stands within a sentence. */
 const isBlockElement = ({ name }: Element, standsAlone: boolean) =>

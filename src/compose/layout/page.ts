@@ -3,7 +3,7 @@ import type { Box } from '../../core/box.ts';
 import { isNamed, PIXELS_PER_POINT } from '../../page/html.ts';
 import { DEFAULT_PLACE, parsePage } from '../../page/parse.ts';
 import { moved, type Shape } from '../shapes.ts';
-import { emptySheet, Flow } from './flow.ts';
+import { Flow } from './flow.ts';
 import { textPiece } from './pieces.ts';
 import { BODY, LONGEST, styleInside, type Style } from './style.ts';
 
@@ -29,7 +29,7 @@ const FURTHEST = 1e8;
 /** Sets a page as OneNote would. Graph gives only the corner and width of each outline, so the rest is an estimate. */
 export function layOutPage(html: string): PageLayout {
   const { title, outlines } = parsePage(html);
-  const { boxes } = emptySheet();
+  const boxes = new Map<string, Box>();
   const blocks: PageBlock[] = [];
   const inSource = new Map(outlines[0]?.source[0]?.parent?.children.map((node, at) => [node, at]));
   const depthOf = ({ source }: { source: ChildNode[] }) => inSource.get(source[0]!) ?? 0;

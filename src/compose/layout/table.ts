@@ -2,9 +2,19 @@ import type { Element } from 'domhandler';
 import { boxAt, type Box } from '../../core/box.ts';
 import { isNamed, styleOf } from '../../page/html.ts';
 import { border, type Shape } from '../shapes.ts';
-import { emptySheet, Flow, type Column, type Sheet } from './flow.ts';
 import { extentOf } from './pieces.ts';
-import { backgroundIn, lengthOf, styleInside, type Style } from './style.ts';
+import { emptySheet, type Column, type Sheet } from './sheet.ts';
+import { backgroundIn, lengthOf, type Style } from './style.ts';
+
+type Place = Column & { top: number };
+
+/** Adds a cell's content to `sheet`, and tells how far it reaches. */
+export type FillCell = (
+  cell: Element,
+  sheet: Sheet,
+  place: Place,
+  style: Style,
+) => Pick<Box, 'right' | 'bottom'>;
 
 /** Between a cell's content and the middle of its border. */
 const PADDING = { across: 6, down: 3.5 };
@@ -23,12 +33,12 @@ const rowsOf = (parent: Element): Element[][] =>
 export function layOutTable(
   table: Element,
   sheet: Sheet,
-  { left, width }: Column,
-  top: number,
+  { left, top, width }: Place,
   style: Style,
+  fillCell: FillCell,
 ): Box {
   const rows = rowsOf(table);
-  const widths = columnWidths(rows, width, style);
+  const widths = columnWidths(rows, width, (cell) => contentWidth(cell, style, fillCell));
   const { ascent, descent } = extentOf(style);
   const whole = boxAt(left, top, 0, 0);
   for (const cells of rows) {
@@ -40,9 +50,10 @@ export function layOutTable(
     let bottom = rowTop + PADDING.down + ascent + descent;
     const columns = cells.map((cell, at) => {
       const inside = { left: x + PADDING.across, width: widths[at]! - 2 * PADDING.across };
-      const flow = new Flow(sheet, rowTop + PADDING.down, inside.left);
-      flow.addAll(cell.children, inside, styleInside(cell, style));
-      bottom = Math.max(bottom, flow.bottom);
+      bottom = Math.max(
+        bottom,
+        fillCell(cell, sheet, { ...inside, top: rowTop + PADDING.down }, style).bottom,
+      );
       return { cell, left: x, right: (x += widths[at]!) };
     });
     whole.bottom = bottom + PADDING.down;
@@ -60,14 +71,14 @@ export function layOutTable(
 }
 
 /** A column is as wide as the page says, or else as its content. Those that do not fit share what is left evenly. */
-function columnWidths(rows: Element[][], room: number, style: Style): number[] {
+function columnWidths(rows: Element[][], room: number, measure: (cell: Element) => number): number[] {
   const given: number[] = [];
   const wanted: number[] = [];
   for (const cells of rows) {
     for (const [at, cell] of cells.entries()) {
       const width = lengthOf(styleOf(cell).get('width') ?? cell.attribs.width);
       if (width) given[at] ??= width + 2 * PADDING.across;
-      wanted[at] = given[at] ?? Math.max(wanted[at] ?? NARROWEST_COLUMN, contentWidth(cell, style));
+      wanted[at] = given[at] ?? Math.max(wanted[at] ?? NARROWEST_COLUMN, measure(cell));
     }
   }
   const free = wanted.filter((_, at) => !given[at]).sort((a, b) => a - b);
@@ -84,12 +95,11 @@ function columnWidths(rows: Element[][], room: number, style: Style): number[] {
 /** Remembered, or each level of tables within tables would double the work. */
 const contentWidths = new WeakMap<Element, number>();
 
-function contentWidth(cell: Element, style: Style): number {
+function contentWidth(cell: Element, style: Style, fillCell: FillCell): number {
   if (!contentWidths.has(cell)) {
-    const flow = new Flow(emptySheet(), 0, 0);
-    flow.addAll(cell.children, { left: 0, width: Infinity }, styleInside(cell, style));
+    const { right } = fillCell(cell, emptySheet(), { left: 0, top: 0, width: Infinity }, style);
     // One pixel more, so that rounding cannot wrap the longest line.
-    contentWidths.set(cell, Math.max(0, flow.right) + 2 * PADDING.across + 1);
+    contentWidths.set(cell, Math.max(0, right) + 2 * PADDING.across + 1);
   }
   return contentWidths.get(cell)!;
 }
