@@ -67,17 +67,17 @@ test('only the demo command knows of the simulator', () => {
   assert.deepEqual(importersOf('demo'), new Set(['cli']));
 });
 
-test('the pure folders import nothing that does input or output', () => {
+test('the pure folders import nothing that does input or output, but to read their fonts', () => {
   const pureFiles = imports
     .map(({ file }) => file)
-    .filter((file) => ['page', 'ink', 'documents', 'section-file'].includes(folderOf(file)));
+    .filter((file) => ['page', 'ink', 'documents', 'section-file', 'compose'].includes(folderOf(file)));
   const computing = /^node:(buffer|crypto|module|path|querystring|stream|timers\/promises|util|zlib)$/;
   const talking = /^(node:|@azure\/|@google-cloud\/|@modelcontextprotocol\/|express|open$|pino$|tinypool$)/;
 
   const impure = reachedFrom(pureFiles, ({ typeOnly }) => !typeOnly).filter(
     ({ target }) => talking.test(target) && !computing.test(target),
   );
-  assert.deepEqual(impure.map(show), []);
+  assert.deepEqual(impure.map(show), ['src/compose/fonts.ts -> node:fs']);
 });
 
 test("the read-only endpoints' code cannot reach the Graph writer", () => {

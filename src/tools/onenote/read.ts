@@ -26,7 +26,7 @@ export const getPageContent = defineTool({
   name: 'get_page_content',
   title: 'Read a page',
   description:
-    'Reads one page: its text, and as images for you to read, its handwriting over the slides or words that it marks. A long page comes in parts; follow nextCursor until it is null. Pictures and files are listed in resources, for get_attachment.',
+    'Reads one page: its text, and its handwriting over what it marks, as images for you to read. A long page comes in parts; follow nextCursor until it is null. Pictures and files are listed in resources, for get_attachment.',
   effect: 'read',
   priority: true,
   showsPictures: true,
@@ -73,14 +73,16 @@ export const getPageContent = defineTool({
   },
 });
 
-const coordinate = z.number().min(-1e7).max(1e7);
-const side = z.number().min(1).max(1e5);
+/** As a refinement, so that bounds which no real region meets take no room in the schema. */
+const between = (least: number, most: number) =>
+  z.number().refine((value) => value >= least && value <= most, `Expected ${least} to ${most} page pixels`);
+const coordinate = between(-1e7, 1e7);
+const side = between(1, 1e5);
 
 export const viewPage = defineTool({
   name: 'view_page',
   title: 'See a page',
-  description:
-    'Shows all of a page as images, with or without ink, or enlarges a region (in page pixels, as in tiles).',
+  description: 'Shows a whole page as images, or enlarges a region (in the pixels of tiles).',
   effect: 'read',
   showsPictures: true,
   input: z.strictObject({
