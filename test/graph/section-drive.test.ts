@@ -49,75 +49,78 @@ async function start({ kind = 'work', scopes = { sectionFiles: true }, account =
 describe('finding section files', () => {
   for (const kind of ['work', 'personal']) {
     test(`a ${kind} account's sections are found by id despite stale names, and nothing else is`, async () => {
-      await using rig = await start({ kind });
-      const { drive, account } = rig.microsoft;
+      await using setup = await start({ kind });
+      const { drive, account } = setup.microsoft;
       drive.set(MEETINGS, { name: 'Ideas', size: 170 });
       drive.set(IDEAS, { name: 'Meetings' });
       drive.addStrayFile('Café #1 100%', 'Uploaded.one');
-      rig.microsoft.sharepoint.behaviour.longestPage = 4;
+      setup.microsoft.sharepoint.behaviour.longestPage = 4;
 
-      const files = await rig.locate();
+      const files = await setup.locate();
 
       assert.equal(files.size, 3);
       for (const [id, file] of files) {
         assert.equal(file.matchedBy, 'id');
-        assert.deepEqual(Buffer.from(await rig.download(file)), drive.bytesOf(account.section(id)));
+        assert.deepEqual(Buffer.from(await setup.download(file)), drive.bytesOf(account.section(id)));
       }
       assert.deepEqual(drive.downloads, [MEETINGS, IDEAS, NESTED]);
-      assert.equal(rig.budget.spent, rig.microsoft.requestsTo('drive').length);
-      assert.ok(rig.microsoft.requestsTo('download').every(({ headers }) => !headers.authorization));
+      assert.equal(setup.budget.spent, setup.microsoft.requestsTo('drive').length);
+      assert.ok(setup.microsoft.requestsTo('download').every(({ headers }) => !headers.authorization));
     });
   }
 
   test('without matching ids the folder and name decide, and a section without a file is left out', async () => {
-    await using rig = await start();
-    rig.microsoft.drive.uniqueIdsMatch = false;
-    rig.microsoft.drive.set(IDEAS, { missing: true });
-    rig.microsoft.drive.addStrayFile('Café #1 100%', 'Ideas.docx');
+    await using setup = await start();
+    setup.microsoft.drive.uniqueIdsMatch = false;
+    setup.microsoft.drive.set(IDEAS, { missing: true });
+    setup.microsoft.drive.addStrayFile('Café #1 100%', 'Ideas.docx');
 
-    const files = [...(await rig.locate()).values()];
-    for (const file of files) await rig.download(file);
+    const files = [...(await setup.locate()).values()];
+    for (const file of files) await setup.download(file);
 
     assert.deepEqual(
       files.map(({ matchedBy }) => matchedBy),
       ['name', 'name'],
     );
-    assert.deepEqual(rig.microsoft.drive.downloads, [MEETINGS, NESTED]);
+    assert.deepEqual(setup.microsoft.drive.downloads, [MEETINGS, NESTED]);
   });
 
   test("where /shares refuses Files.Read, the user's own notebook is found by path, and another's is not", async () => {
-    await using rig = await start();
-    rig.microsoft.drive.sharesNeedAllScope = true;
-    assert.equal((await rig.locate()).size, 3);
-    assert.equal(rig.budget.spent, 4);
+    await using setup = await start();
+    setup.microsoft.drive.sharesNeedAllScope = true;
+    assert.equal((await setup.locate()).size, 3);
+    assert.equal(setup.budget.spent, 4);
 
-    rig.microsoft.account.notebook('Café #1 100%').userRole = 'Reader';
-    await assert.rejects(rig.locate(), { reason: 'forbidden' });
+    setup.microsoft.account.notebook('Café #1 100%').userRole = 'Reader';
+    await assert.rejects(setup.locate(), { reason: 'forbidden' });
   });
 
   test('a file takes a new version with an edit, unless it lags', async () => {
-    await using rig = await start();
-    const before = await rig.fileOf(MEETINGS);
-    const bytes = await rig.download(before);
-    const release = rig.microsoft.drive.freeze(MEETINGS);
-    rig.microsoft.account.editPage(`${MEETINGS}/Kickoff`, { append: '<p>More</p>' });
-    assert.deepEqual(await rig.fileOf(MEETINGS), before);
-    assert.deepEqual(await rig.download(before), bytes);
+    await using setup = await start();
+    const before = await setup.fileOf(MEETINGS);
+    const bytes = await setup.download(before);
+    const release = setup.microsoft.drive.freeze(MEETINGS);
+    setup.microsoft.account.editPage(`${MEETINGS}/Kickoff`, { append: '<p>More</p>' });
+    assert.deepEqual(await setup.fileOf(MEETINGS), before);
+    assert.deepEqual(await setup.download(before), bytes);
 
     release();
-    assert.notEqual((await rig.fileOf(MEETINGS)).version, before.version);
-    assert.notDeepEqual(await rig.download(before), bytes);
+    assert.notEqual((await setup.fileOf(MEETINGS)).version, before.version);
+    assert.notDeepEqual(await setup.download(before), bytes);
   });
 
   test('a whole account costs at most 1.2 requests for each section, group and notebook', async () => {
-    await using rig = await start({ account: generateAccount({ pages: 100 }).account });
-    const { account } = rig.microsoft;
+    await using setup = await start({ account: generateAccount({ pages: 100 }).account });
+    const { account } = setup.microsoft;
 
-    await Promise.all([...(await rig.locate()).values()].map((file) => rig.download(file)));
+    await Promise.all([...(await setup.locate()).values()].map((file) => setup.download(file)));
 
-    assert.equal(rig.microsoft.drive.downloads.length, account.sections().length);
+    assert.equal(setup.microsoft.drive.downloads.length, account.sections().length);
     const containers = [account.sections(), account.sectionGroups(), account.notebooks()].flat();
-    assert.ok(rig.budget.spent <= 1.2 * containers.length, `${rig.budget.spent} for ${containers.length}`);
+    assert.ok(
+      setup.budget.spent <= 1.2 * containers.length,
+      `${setup.budget.spent} for ${containers.length}`,
+    );
   });
 });
 
@@ -128,96 +131,96 @@ describe('permission', () => {
     ["SharePoint's scopes reach every root", { sharepoint: true }, [true, true]],
   ] as const) {
     test(`${name}, which is known without a request`, async () => {
-      await using rig = await start({ scopes: { ...scopes, teamNotebooks: true } });
-      rig.microsoft.clearRequests();
-      assert.deepEqual([await rig.drive.reaches('me'), await rig.drive.reaches('site:any')], expected);
-      assert.deepEqual(rig.microsoft.requestsTo('entra'), []);
+      await using setup = await start({ scopes: { ...scopes, teamNotebooks: true } });
+      setup.microsoft.clearRequests();
+      assert.deepEqual([await setup.drive.reaches('me'), await setup.drive.reaches('site:any')], expected);
+      assert.deepEqual(setup.microsoft.requestsTo('entra'), []);
 
       for (const path of ['site:Design/Handbook/Basics', 'group:Sales/Leads/North']) {
-        const { type, id } = rig.microsoft.account.root(path.split('/')[0]);
-        const finding = rig.fileOf(path, `${type}:${id}`);
-        if (expected[1]) assert.ok((await rig.download(await finding)).length > 0);
+        const { type, id } = setup.microsoft.account.root(path.split('/')[0]);
+        const finding = setup.fileOf(path, `${type}:${id}`);
+        if (expected[1]) assert.ok((await setup.download(await finding)).length > 0);
         else await assert.rejects(finding, { reason: 'forbidden' });
       }
     });
   }
 
   test('a withdrawn consent is noticed once, and OneNote goes on', async () => {
-    await using rig = await start();
-    const file = await rig.fileOf(MEETINGS);
-    const { issuer, owner } = rig.microsoft.entra;
+    await using setup = await start();
+    const file = await setup.fileOf(MEETINGS);
+    const { issuer, owner } = setup.microsoft.entra;
     issuer.consentOf(owner).delete('Files.Read');
     issuer.expireAccessTokens();
 
-    await assert.rejects(rig.download(file), { reason: 'forbidden' });
+    await assert.rejects(setup.download(file), { reason: 'forbidden' });
 
-    assert.equal(await rig.drive.reaches('me'), false);
-    assert.equal((await rig.call('list_notebooks')).items.length, 1);
+    assert.equal(await setup.drive.reaches('me'), false);
+    assert.equal((await setup.call('list_notebooks')).items.length, 1);
   });
 });
 
 describe('downloading', () => {
   test('a file past the cap is refused whatever size was reported, and one within it owns its buffer', async () => {
-    await using rig = await start();
-    rig.microsoft.drive.set(MEETINGS, { padding: 3 * MB, size: 170 });
-    const file = await rig.fileOf(MEETINGS);
-    await assert.rejects(rig.download(file, MB), { reason: 'too-large' });
+    await using setup = await start();
+    setup.microsoft.drive.set(MEETINGS, { padding: 3 * MB, size: 170 });
+    const file = await setup.fileOf(MEETINGS);
+    await assert.rejects(setup.download(file, MB), { reason: 'too-large' });
 
-    rig.microsoft.sharepoint.behaviour.downloads = 'direct';
-    const bytes = await rig.download(file);
-    assert.equal(bytes.buffer.byteLength, rig.microsoft.drive.bytesOf(MEETINGS).length);
+    setup.microsoft.sharepoint.behaviour.downloads = 'direct';
+    const bytes = await setup.download(file);
+    assert.equal(bytes.buffer.byteLength, setup.microsoft.drive.bytesOf(MEETINGS).length);
   });
 
   for (const fault of ['dropped', 'unavailable']) {
     test(`a file that stays ${fault} fails alone after three tries, and its address stays secret`, async () => {
-      await using rig = await start();
-      rig.microsoft.drive.set(MEETINGS, { fault });
-      const [bad, good] = [await rig.fileOf(MEETINGS), await rig.fileOf(IDEAS)];
-      const before = rig.budget.spent;
+      await using setup = await start();
+      setup.microsoft.drive.set(MEETINGS, { fault });
+      const [bad, good] = [await setup.fileOf(MEETINGS), await setup.fileOf(IDEAS)];
+      const before = setup.budget.spent;
 
-      const failure = await rig.download(bad).catch((error) => error);
+      const failure = await setup.download(bad).catch((error) => error);
 
       assert.equal(failure.reason, 'failed');
-      assert.equal(rig.budget.spent - before, 3);
-      assert.doesNotMatch(inspect([failure, rig.logs], { depth: 9 }), /tempauth|download\.aspx/);
-      assert.ok(await rig.download(good));
+      assert.equal(setup.budget.spent - before, 3);
+      assert.doesNotMatch(inspect([failure, setup.logs], { depth: 9 }), /tempauth|download\.aspx/);
+      assert.ok(await setup.download(good));
     });
   }
 
   test('a short Retry-After is sat out, and a long one stops every download until then', async () => {
-    await using rig = await start();
-    const file = await rig.fileOf(MEETINGS);
-    rig.microsoft.drive.throttle(10);
-    await rig.download(file);
-    assert.equal(rig.microsoft.drive.refused, 1);
+    await using setup = await start();
+    const file = await setup.fileOf(MEETINGS);
+    setup.microsoft.drive.throttle(10);
+    await setup.download(file);
+    assert.equal(setup.microsoft.drive.refused, 1);
 
-    rig.microsoft.drive.throttle(120);
-    const throttled = { reason: 'throttled', retryAt: rig.clock.now() + 120_000 };
-    await assert.rejects(rig.download(file), throttled);
-    await assert.rejects(rig.download(file), throttled);
-    assert.equal(rig.microsoft.drive.refused, 2);
-    rig.clock.advance({ minutes: 2 });
-    assert.ok(await rig.download(file));
+    setup.microsoft.drive.throttle(120);
+    const throttled = { reason: 'throttled', retryAt: setup.clock.now() + 120_000 };
+    await assert.rejects(setup.download(file), throttled);
+    await assert.rejects(setup.download(file), throttled);
+    assert.equal(setup.microsoft.drive.refused, 2);
+    setup.clock.advance({ minutes: 2 });
+    assert.ok(await setup.download(file));
   });
 
   test("a 503's Retry-After holds for all files, but the failure is that file's", async () => {
-    await using rig = await start();
-    const file = await rig.fileOf(MEETINGS);
-    rig.microsoft.faults.reply(toHost, { status: 503, headers: { 'retry-after': '300' }, body: '<html>' });
-    await assert.rejects(rig.download(file), { reason: 'failed' });
-    await assert.rejects(rig.download(file), { reason: 'throttled' });
+    await using setup = await start();
+    const file = await setup.fileOf(MEETINGS);
+    setup.microsoft.faults.reply(toHost, { status: 503, headers: { 'retry-after': '300' }, body: '<html>' });
+    await assert.rejects(setup.download(file), { reason: 'failed' });
+    await assert.rejects(setup.download(file), { reason: 'throttled' });
   });
 
   test('silence fails the file; a deadline or a cancelled budget only interrupts', async () => {
-    await using rig = await start();
-    const file = await rig.fileOf(MEETINGS);
+    await using setup = await start();
+    const file = await setup.fileOf(MEETINGS);
     for (const [reason, deadline, end] of [
-      ['failed', Infinity, () => rig.clock.advance({ seconds: 60 })],
-      ['interrupted', 20_000, () => rig.clock.advance({ seconds: 20 })],
-      ['interrupted', Infinity, () => rig.budget.cancel()],
+      ['failed', Infinity, () => setup.clock.advance({ seconds: 60 })],
+      ['interrupted', 20_000, () => setup.clock.advance({ seconds: 20 })],
+      ['interrupted', Infinity, () => setup.budget.cancel()],
     ]) {
-      const hanging = rig.microsoft.faults.hang(toHost);
-      const downloading = withDeadline(rig.clock, deadline, () => rig.download(file));
+      const hanging = setup.microsoft.faults.hang(toHost);
+      const downloading = withDeadline(setup.clock, deadline, () => setup.download(file));
       await hanging;
       end();
       await assert.rejects(downloading, { reason });
@@ -225,15 +228,15 @@ describe('downloading', () => {
   });
 
   test('downloads leave room for a tool call', async () => {
-    await using rig = await start({ scopes: { sharepoint: true } });
-    const file = await rig.fileOf(MEETINGS);
-    const holds = Array.from({ length: 5 }, () => rig.microsoft.faults.hold(toHost));
-    const downloads = Array.from({ length: 12 }, () => rig.download(file));
+    await using setup = await start({ scopes: { sharepoint: true } });
+    const file = await setup.fileOf(MEETINGS);
+    const holds = Array.from({ length: 5 }, () => setup.microsoft.faults.hold(toHost));
+    const downloads = Array.from({ length: 12 }, () => setup.download(file));
     await Promise.all(holds.map(({ reached }) => reached));
 
-    assert.ok((await rig.call('sharepoint__get_my_drive')).id);
+    assert.ok((await setup.call('sharepoint__get_my_drive')).id);
 
-    assert.equal(rig.microsoft.requestsTo('download').length, 5);
+    assert.equal(setup.microsoft.requestsTo('download').length, 5);
     for (const hold of holds) hold.release();
     await Promise.all(downloads);
   });
