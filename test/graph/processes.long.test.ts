@@ -18,7 +18,10 @@ async function processesOn(open: (typeof eachStore)[number]['open'], count: numb
       stdio: ['pipe', 'pipe', 'inherit'],
     });
     const exited = once(child, 'exit');
-    const kill = async () => void (child.kill('SIGKILL'), await exited);
+    const kill = async () => {
+      child.kill('SIGKILL');
+      await exited;
+    };
     made.defer(kill);
     const nextLine = () => Promise.race([once(child.stdout, 'data'), exited]);
     await nextLine();

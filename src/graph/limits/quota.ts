@@ -7,7 +7,7 @@ import { timeouts } from '../transport.ts';
 import { shareOf, type Lane } from './lanes.ts';
 import type { RequestQueue } from './request-queue.ts';
 import { countIn, fallsTo } from './sliding-window.ts';
-import { claimSlots, isLive, isSafeToUse, needsRenewal, slotsAllowed } from './slots.ts';
+import { claimSlots, isSafeToUse, mayBeLive, needsRenewal, slotsAllowed } from './slots.ts';
 import { UsageStore, type Reservation, type Usage } from './usage-store.ts';
 
 /** A second more than Graph's minute, for the clocks of different instances. */
@@ -86,6 +86,8 @@ export class Quota {
         if (refusal) return refusal;
         if (this.#shared.offline || this.#isReserved()) break;
         await this.#reserve();
+        // The store was too busy. Going back to the queue lets the call's deadline end the retries.
+        if (!this.#reservation && !this.#shared.offline) return { limit: 'slots', until: this.#clock.now() };
       }
       const held = this.#reservation;
       this.#reservation = held && { ...held, count: held.count - 1, waitingSince: null };
@@ -248,6 +250,6 @@ export class Quota {
   }
 
   #othersAreSending(): boolean {
-    return this.#shared.usage.others.some(isLive);
+    return this.#shared.usage.others.some(mayBeLive);
   }
 }

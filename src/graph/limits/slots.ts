@@ -26,6 +26,9 @@ const isYoungerThan = (age: number, { slotsUntil }: SlotClaim): boolean =>
 
 export const isLive = (claim: SlotClaim): boolean => isYoungerThan(CLAIM_LIFE, claim);
 
+/** While the store does not answer, a claim that ran out a moment ago may have been renewed unseen. */
+export const mayBeLive = (claim: SlotClaim): boolean => isYoungerThan(4 * CLAIM_LIFE, claim);
+
 export const needsRenewal = (claim: SlotClaim): boolean => !isYoungerThan(RENEW_AFTER, claim);
 
 /** Whether a request that starts now leaves time to renew the claim. */

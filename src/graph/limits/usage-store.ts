@@ -12,8 +12,6 @@ import { isLive, type SlotClaim } from './slots.ts';
 /** Long enough to lose a transaction to another instance twice. */
 const STORE_TIMEOUT = 5 * SECOND;
 const SLOW_WRITE = SECOND;
-/** In a row. After that many, a store that only reads counts as down. */
-const MOST_FAILED_WRITES = 4;
 const OUTAGE_PAUSE = 30 * SECOND;
 
 const StoredSpending = z.object({ at: z.number(), count: z.number() });
@@ -63,7 +61,6 @@ export class UsageStore {
   #coolDown = this.#lastSeen.coolDown;
   #unsaved: Spending[] = [];
   #underWay = 0;
-  #failedWrites = 0;
   #outageUntil = 0;
 
   constructor({ store, clock, log }: { store: Store; clock: Clock; log: Log }) {
@@ -146,9 +143,8 @@ export class UsageStore {
     );
     hasEnded = true;
 
-    this.#failedWrites = flushed ? 0 : this.#failedWrites + 1;
     const seen = flushed?.updated ?? readMeanwhile;
-    this.#setReachable(seen !== undefined && this.#failedWrites < MOST_FAILED_WRITES);
+    this.#setReachable(seen !== undefined);
     this.#lastSeen = seen ?? this.#lastSeen;
     if (!flushed) this.#unsaved.push(...saving);
     return flushed?.reservation;
