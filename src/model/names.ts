@@ -49,6 +49,10 @@ export function bestMatches<T extends { displayName: string | null }>(wanted: st
   return byRung.find((matches) => matches.length > 0) ?? [];
 }
 
+/** Whether `name` fits on any rung of the ladder. */
+export const isNamed = (name: string, wanted: string): boolean =>
+  wanted.trim() !== '' && foldAccents(name).includes(foldAccents(wanted));
+
 /** The one candidate on the first rung of the ladder that has any. Several on that rung are an error, never a guess. */
 export function matchName<T>(
   wanted: string,

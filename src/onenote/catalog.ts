@@ -8,6 +8,7 @@ import { lookUp, type Names } from './lookup/lookup.ts';
 import { hasTitle, pagesTitled } from './lookup/titles.ts';
 import type { MatchedBy } from '../model/names.ts';
 import { rowOf, type LocatedPage, type PageRow } from '../model/places.ts';
+import { listedRowOf, type ListedRow, type RowOptions } from './rows.ts';
 import type { ReadContext, Sources } from './sources/sources.ts';
 import { newestFirst, windowOf, type SortKey, type Window, type Windowed } from './window.ts';
 
@@ -16,6 +17,13 @@ export type MirroredNotebook = Notebook & { pagesMirrored: boolean; pagesActive:
 
 /** What lies in a container, with the directory that gives each child's path. */
 export type Contents = Fresh<{ root: Root; directory: Directory; children: Child[] }>;
+
+interface ListingOptions {
+  root: Root | undefined;
+  order: PageOrder;
+  window: Window;
+}
+type Listing<Row> = Fresh<Windowed<Row> & { root: Root }>;
 
 const collator = new Intl.Collator('en', { numeric: true, sensitivity: 'base' });
 const byName = (a: Container | Notebook, b: Container | Notebook): number =>
@@ -104,14 +112,16 @@ export class Catalog {
     return { ...contents, sections: children.filter((child) => child.type === 'section').sort(byName) };
   }
 
-  async pages(
-    section: string,
-    options: { root: Root | undefined; order: PageOrder; window: Window },
-  ): Promise<Fresh<Windowed<PageRow> & { root: Root }>> {
+  pages(section: string, options: ListingOptions): Promise<Listing<PageRow>>;
+  pages(section: string, options: ListingOptions & RowOptions): Promise<Listing<ListedRow>>;
+  async pages(section: string, options: ListingOptions & RowOptions): Promise<Listing<ListedRow>> {
     const context = await this.#openFor(options.root);
     const place = await lookUp(context, options.root, (lookup) => lookup.section(section));
     const { pages, freshness } = await context.pages.listing(place);
-    return { root: place.section.root, ...rowsOf(pages, options.order, options.window), freshness };
+    const { items, next } = windowOf(pages, SORT_KEYS[options.order], options.window);
+    const texts = options.preview ? await storedTexts(context, items) : undefined;
+    const rows = items.map((located) => listedRowOf(located, options, (id) => texts?.get(id)));
+    return { root: place.section.root, items: rows, next, freshness };
   }
 
   async pagesByName(
@@ -122,7 +132,8 @@ export class Catalog {
     const context = await this.#openFor(root);
     const place = await lookUp(context, root, (lookup) => lookup.namedSection(names));
     const { pages, freshness } = await context.pages.listing(place);
-    return { matchedBy: place.matchedBy, ...rowsOf(pages, 'modified', window), freshness };
+    const { items, next } = windowOf(pages, SORT_KEYS.modified, window);
+    return { matchedBy: place.matchedBy, items: items.map(rowOf), next, freshness };
   }
 
   async pagesTitled(
@@ -165,9 +176,15 @@ export class Catalog {
   }
 }
 
-function rowsOf(pages: LocatedPage[], order: PageOrder, window: Window): Windowed<PageRow> {
-  const { items, next } = windowOf(pages, SORT_KEYS[order], window);
-  return { items: items.map(rowOf), next };
+/** The typed text of those pages that the mirror has read. */
+async function storedTexts(
+  { mirror }: ReadContext,
+  wanted: LocatedPage[],
+): Promise<Map<string, string> | undefined> {
+  return mirror?.query(undefined, 'listings', ({ index, pages }) => {
+    const ids = wanted.map(({ page }) => page.id).filter((id) => pages.get(id)?.searchable);
+    return new Map(ids.map((id) => [id, index.textOf(id, 'text')]));
+  });
 }
 
 function withMirroring({ mirror }: ReadContext, notebook: Notebook): MirroredNotebook {

@@ -12,6 +12,7 @@ import { ScopeResolver } from './query/scope-resolver.ts';
 import { Queries } from './query/queries.ts';
 import { Attachments } from './read/attachments.ts';
 import { Catalog } from './catalog.ts';
+import { PageBatchReader } from './read/page-batch.ts';
 import { PageLoader } from './read/page-loader.ts';
 import { PageReader } from './read/page-reader.ts';
 import { NotebookSelector } from './select.ts';
@@ -29,6 +30,7 @@ export interface ReaderServices {
 
 export interface MainServices extends ReaderServices, Writes {
   attachments: Attachments;
+  batch: PageBatchReader;
   transcribe: TranscriptWriter;
   select: NotebookSelector;
   status: Status;
@@ -79,6 +81,7 @@ export function openOneNote({ mirror: settings, tokens, ...parts }: Options): On
       ...readerServices,
       ...openWrites({ ...parts, sources, loader, mirror, transcripts }),
       attachments: new Attachments(sources, loader, workers),
+      batch: new PageBatchReader({ sources, loader, workers, transcripts, clock }),
       transcribe: new TranscriptWriter({ sources, loader, workers, transcripts }),
       select: new NotebookSelector(sources, store),
       status: new Status(sources, gate, tokens),

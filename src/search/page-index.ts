@@ -1,24 +1,11 @@
 import type { DatabaseSync, SQLInputValue } from 'node:sqlite';
 import type { InkSummary } from '../ink/summary.ts';
 import { transcriptFor, type InkVersions } from '../model/transcript.ts';
-import type { PageDigest, TodoInContext } from '../page/digest.ts';
+import type { PageDigest, PageLink, TodoInContext } from '../page/digest.ts';
+import { FIELDS, type Field } from './fields.ts';
 import { sqlOn, type Sql } from './sql.ts';
+import { WordIndex } from './word-index.ts';
 import { wordsOf } from './words.ts';
-
-/** What is searched, with each field's weight in the ranking. */
-const WEIGHTS = {
-  title: 10,
-  text: 1,
-  tags: 2,
-  attachments: 3,
-  pictureText: 0.7,
-  transcript: 1,
-  inkWords: 0.7,
-  links: 0.5,
-  attachmentText: 0.7,
-};
-export type Field = keyof typeof WEIGHTS;
-export const FIELDS = Object.keys(WEIGHTS) as [Field, ...Field[]];
 
 export interface IndexedContent {
   digest: PageDigest;
@@ -40,53 +27,53 @@ export interface IndexedAttachment {
   isRead: boolean;
 }
 
-// Words arrive split and folded, so the plainest tokenizer is the right one.
+/** A file whose text is indexed, and how many words that has. */
+export interface ReadAttachment {
+  resourceId: string;
+  name: string;
+  wordCount: number;
+}
+
+type PageField = Exclude<Field, 'attachmentText'>;
+const PAGE_FIELDS = FIELDS.filter((field) => field !== 'attachmentText');
+
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS pages (
     number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, sectionId TEXT, inkVersion TEXT, format1InkVersion TEXT, todos TEXT,
-    ${FIELDS.map((field) => `${field} TEXT NOT NULL DEFAULT ''`).join(', ')}
+    pageLinks TEXT, ${PAGE_FIELDS.map((field) => `${field} TEXT NOT NULL DEFAULT ''`).join(', ')}
   );
-  CREATE INDEX IF NOT EXISTS idsByNumber ON pages (number, id);
   CREATE INDEX IF NOT EXISTS pagesBySection ON pages (sectionId);
   CREATE INDEX IF NOT EXISTS pagesByInk ON pages (inkVersion, format1InkVersion, id) WHERE inkVersion IS NOT NULL;
   CREATE INDEX IF NOT EXISTS pagesWithTodos ON pages (id, todos) WHERE todos IS NOT NULL;
   CREATE INDEX IF NOT EXISTS pagesWithTags ON pages (id, tags) WHERE tags <> '';
+  CREATE INDEX IF NOT EXISTS pagesWithLinks ON pages (id, pageLinks) WHERE pageLinks IS NOT NULL;
   CREATE TABLE IF NOT EXISTS attachments (pageId TEXT, resourceId TEXT, name TEXT, mimeType TEXT, PRIMARY KEY (pageId, resourceId));
   CREATE INDEX IF NOT EXISTS attachmentsByResource ON attachments (resourceId);
-  CREATE TABLE IF NOT EXISTS attachmentTexts (resourceId TEXT PRIMARY KEY, text TEXT);
+  CREATE TABLE IF NOT EXISTS attachmentTexts (resourceId TEXT PRIMARY KEY, wordCount INTEGER, text TEXT);
   CREATE TABLE IF NOT EXISTS transcripts (
     pageId TEXT, inkVersion TEXT, text TEXT, revision INTEGER, PRIMARY KEY (pageId, inkVersion)
   );
   CREATE INDEX IF NOT EXISTS transcriptsByInk ON transcripts (inkVersion);
-  CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
-    ${FIELDS.join(', ')}, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '+#'"
-  );
-  CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (words, 'row');
 `;
 
-type PageTexts = Record<Field, string>;
+type PageTexts = Record<PageField, string>;
+type PageRecord = PageTexts & { number: number; id: string } & Record<
+    'sectionId' | 'inkVersion' | 'pageLinks',
+    string | null
+  >;
 
-/** The full-text index. A page's title comes from its section's listing and the rest from its content, in either order. */
+/** What search knows of each page. A page's title comes from its section's listing and the rest from its content, in either order. */
 export class PageIndex {
+  readonly words: WordIndex;
   readonly #database: DatabaseSync;
   readonly #sql: Sql;
-  readonly #putWords;
-  readonly #rank;
+  readonly #lists = new Map<string, { changes: number; list: unknown }>();
 
   constructor(database: DatabaseSync) {
     database.exec(SCHEMA);
     this.#database = database;
     this.#sql = sqlOn(database);
-    this.#putWords = database.prepare(
-      `INSERT OR REPLACE INTO words (rowid, ${FIELDS.join(', ')}) VALUES (?${', ?'.repeat(FIELDS.length)})`,
-    );
-    // A common word matches every page, so ids come from a narrow index and leave as one value.
-    // The LIMIT keeps bm25 out of the aggregate, where it cannot run.
-    this.#rank = database.prepare(
-      `SELECT json_group_array(id ORDER BY score, id) AS ids FROM (
-         SELECT id, bm25(words, ${Object.values(WEIGHTS).join(', ')}) AS score
-         FROM words JOIN pages INDEXED BY idsByNumber ON number = words.rowid WHERE words MATCH ? LIMIT -1)`,
-    );
+    this.words = new WordIndex(database);
   }
 
   setTitles(sectionId: string, pages: { id: string; title: string }[]): void {
@@ -111,7 +98,6 @@ export class PageIndex {
           .run`INSERT OR IGNORE INTO attachments VALUES (${id}, ${file.id}, ${file.name}, ${file.mimeType})`;
     }
     this.#update(id, {
-      attachmentText: this.#attachmentTextOf(id),
       text: digest?.text.normalize('NFC') ?? '',
       tags: digest?.tags.join(' ') ?? '',
       attachments:
@@ -122,6 +108,7 @@ export class PageIndex {
       links: digest?.links.join('\n').normalize('NFC') ?? '',
       pictureText: digest?.pictureText.normalize('NFC') ?? '',
       todos: digest?.todos.length ? JSON.stringify(digest.todos) : null,
+      pageLinks: digest?.pageLinks.length ? JSON.stringify(digest.pageLinks) : null,
       inkVersion: ink?.version ?? null,
       format1InkVersion: ink?.format1Version ?? null,
       inkWords: ink?.words.join(' ').normalize('NFC') ?? '',
@@ -141,77 +128,98 @@ export class PageIndex {
 
   /** The text may come before or after the pages that hold the file. Null forgets it. */
   setAttachmentText(resourceId: string, text: string | null): void {
-    if (text === null) this.#sql.run`DELETE FROM attachmentTexts WHERE resourceId = ${resourceId}`;
-    else
-      this.#sql.run`INSERT OR REPLACE INTO attachmentTexts VALUES (${resourceId}, ${text.normalize('NFC')})`;
-    for (const row of this.#sql.all`SELECT pageId FROM attachments WHERE resourceId = ${resourceId}`) {
-      this.#update(row.pageId as string, { attachmentText: this.#attachmentTextOf(row.pageId as string) });
+    this.#sql.run`DELETE FROM attachmentTexts WHERE resourceId = ${resourceId}`;
+    if (text !== null) {
+      this.#sql
+        .run`INSERT INTO attachmentTexts VALUES (${resourceId}, ${wordsOf(text).length}, ${text.normalize('NFC')})`;
     }
+    const pages = this.#sql
+      .all`SELECT pages.* FROM attachments JOIN pages ON id = pageId WHERE resourceId = ${resourceId}`;
+    for (const page of pages) this.#indexWords(page as PageRecord);
   }
 
   /** Every file on every page, and whether its text has been set. */
-  attachments(): IndexedAttachment[] {
-    const rows = this.#sql.all`
+  attachments(): readonly IndexedAttachment[] {
+    return this.#untilChanged('attachments', () => {
+      const rows = this.#sql.all`
       SELECT *, resourceId IN (SELECT resourceId FROM attachmentTexts) AS isRead FROM attachments`;
-    return rows.map((row) => ({ ...(row as unknown as IndexedAttachment), isRead: row.isRead === 1 }));
+      return rows.map((row) => ({ ...(row as unknown as IndexedAttachment), isRead: row.isRead === 1 }));
+    });
+  }
+
+  /** A page's files that have text, in the order in which their words are indexed. */
+  readAttachmentsOf(pageId: string): ReadAttachment[] {
+    return this.#sql.all`
+      SELECT resourceId, name, wordCount FROM attachments JOIN attachmentTexts USING (resourceId)
+      WHERE pageId = ${pageId} ORDER BY resourceId` as unknown as ReadAttachment[];
+  }
+
+  attachmentText(resourceId: string): string {
+    return (this.#sql.get`SELECT text FROM attachmentTexts WHERE resourceId = ${resourceId}`?.text ??
+      '') as string;
   }
 
   clear(): void {
     this.#database.exec(
-      `DELETE FROM pages; DELETE FROM transcripts; DELETE FROM attachments; DELETE FROM attachmentTexts;
-       INSERT INTO words (words) VALUES ('delete-all')`,
+      'DELETE FROM pages; DELETE FROM transcripts; DELETE FROM attachments; DELETE FROM attachmentTexts',
     );
+    this.words.clear();
   }
 
-  /** Every change leaves a piece of index that each lookup must visit, and a typo takes hundreds of lookups. */
   compact(): void {
-    this.#database.exec(`INSERT INTO words (words) VALUES ('optimize')`);
+    this.words.compact();
   }
 
-  /** Ids of the pages that match an FTS5 expression, best first. */
-  rank(expression: string): string[] {
-    return JSON.parse(this.#rank.get(expression)?.ids as string);
+  /** Runs `read` on the index as of one moment, although another process may be writing to the file. */
+  snapshot<T>(read: () => T): T {
+    this.#sql.run`SAVEPOINT reading`;
+    try {
+      return read();
+    } finally {
+      if (this.#database.isTransaction) this.#sql.run`RELEASE reading`;
+    }
   }
 
-  /** Whether a page that matches passes `test`. Far cheaper than ranking a common word. */
-  some(expression: string, test: (id: string) => boolean): boolean {
-    const rows = this.#sql
-      .iterate`SELECT id FROM words JOIN pages ON number = words.rowid WHERE words MATCH ${expression}`;
-    return rows.some((row) => test(row.id as string));
+  textOf(id: string, field: PageField): string {
+    return (this.#sql.get`SELECT * FROM pages WHERE id = ${id}` as PageTexts | undefined)?.[field] ?? '';
   }
 
-  knownWords(candidates: string[]): string[] {
-    const rows = this.#sql.all`
-      SELECT term FROM vocabulary WHERE term IN (SELECT value FROM json_each(${JSON.stringify(candidates)}))`;
-    return rows.map((row) => row.term as string);
+  todos(): readonly { pageId: string; todos: TodoInContext[] }[] {
+    return this.#untilChanged('todos', () => {
+      const rows = this.#sql.all`SELECT id, todos FROM pages WHERE todos IS NOT NULL`;
+      return rows.map((row) => ({ pageId: row.id as string, todos: JSON.parse(row.todos as string) }));
+    });
   }
 
-  textsOf(id: string): PageTexts | undefined {
-    return this.#sql.get`SELECT * FROM pages WHERE id = ${id}` as PageTexts | undefined;
+  pageLinks(): readonly { pageId: string; links: PageLink[] }[] {
+    return this.#untilChanged('pageLinks', () => {
+      const rows = this.#sql.all`SELECT id, pageLinks FROM pages WHERE pageLinks IS NOT NULL`;
+      return rows.map((row) => ({ pageId: row.id as string, links: JSON.parse(row.pageLinks as string) }));
+    });
   }
 
-  todos(): { pageId: string; todos: TodoInContext[] }[] {
-    const rows = this.#sql.all`SELECT id, todos FROM pages WHERE todos IS NOT NULL`;
-    return rows.map((row) => ({ pageId: row.id as string, todos: JSON.parse(row.todos as string) }));
-  }
-
-  tags(): { pageId: string; tags: string[] }[] {
-    const rows = this.#sql.all`SELECT id, tags FROM pages WHERE tags <> ''`;
-    return rows.map((row) => ({ pageId: row.id as string, tags: (row.tags as string).split(' ') }));
+  tags(): readonly { pageId: string; tags: string[] }[] {
+    return this.#untilChanged('tags', () => {
+      const rows = this.#sql.all`SELECT id, tags FROM pages WHERE tags <> ''`;
+      return rows.map((row) => ({ pageId: row.id as string, tags: (row.tags as string).split(' ') }));
+    });
   }
 
   /** Pages with handwriting that has no transcript, or only one of earlier ink. */
-  untranscribed(): Set<string> {
-    const rows = this.#sql.all`
+  untranscribed(): ReadonlySet<string> {
+    return this.#untilChanged('untranscribed', () => {
+      const rows = this.#sql.all`
       SELECT id FROM pages WHERE inkVersion IS NOT NULL
       AND NOT EXISTS (SELECT 1 FROM transcripts WHERE transcripts.inkVersion IN (pages.inkVersion, format1InkVersion))`;
-    return new Set(rows.map((row) => row.id as string));
+      return new Set(rows.map((row) => row.id as string));
+    });
   }
 
-  #attachmentTextOf(pageId: string): string {
-    const rows = this.#sql
-      .all`SELECT text FROM attachments JOIN attachmentTexts USING (resourceId) WHERE pageId = ${pageId}`;
-    return rows.map((row) => row.text as string).join('\n');
+  /** These lists cover every page, and most calls want one of them. */
+  #untilChanged<T>(name: string, read: () => T): T {
+    const { changes } = this.words;
+    if (this.#lists.get(name)?.changes !== changes) this.#lists.set(name, { changes, list: read() });
+    return this.#lists.get(name)!.list as T;
   }
 
   #transcriptFor(pageId: string, ink: InkVersions): string {
@@ -221,20 +229,33 @@ export class PageIndex {
   }
 
   #update(id: string, columns: Record<string, SQLInputValue>): void {
-    const names = Object.keys(columns);
-    const page = this.#database
-      .prepare(
-        `INSERT INTO pages (id, ${names.join(', ')}) VALUES (?${', ?'.repeat(names.length)})
-         ON CONFLICT (id) DO UPDATE SET ${names.map((name) => `${name} = excluded.${name}`).join(', ')} RETURNING *`,
-      )
-      .get(id, ...Object.values(columns)) as PageTexts &
-      Record<'number' | 'sectionId' | 'inkVersion', SQLInputValue>;
+    const changes = Object.keys(columns).map((name) => `${name} = ?`);
+    // An upsert would open a savepoint, at which FTS5 writes out all that it has gathered: three times the work.
+    this.#sql.run`INSERT OR IGNORE INTO pages (id) VALUES (${id})`;
+    this.#database
+      .prepare(`UPDATE OR FAIL pages SET ${changes.join(', ')} WHERE id = ?`)
+      .run(...Object.values(columns), id);
+    const page = this.#sql.get`SELECT * FROM pages WHERE id = ${id}` as PageRecord;
 
-    if (page.sectionId === null && page.inkVersion === null && FIELDS.every((field) => !page[field])) {
+    if (
+      page.sectionId === null &&
+      page.inkVersion === null &&
+      page.pageLinks === null &&
+      PAGE_FIELDS.every((field) => !page[field])
+    ) {
       this.#sql.run`DELETE FROM pages WHERE id = ${id}`;
-      this.#sql.run`DELETE FROM words WHERE rowid = ${page.number}`;
+      this.words.remove(page.number);
     } else {
-      this.#putWords.run(page.number, ...FIELDS.map((field) => wordsOf(page[field]).join(' ')));
+      this.#indexWords(page);
     }
+  }
+
+  #indexWords(page: PageRecord): void {
+    const files = this.readAttachmentsOf(page.id).map(({ resourceId }) => this.attachmentText(resourceId));
+    const texts = { ...page, attachmentText: files.join('\n') };
+    this.words.put(
+      page,
+      FIELDS.map((field) => wordsOf(texts[field])),
+    );
   }
 }

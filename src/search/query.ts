@@ -1,32 +1,38 @@
-import { wordsOf } from './words.ts';
+import { dictionaryWordsOf, wordsOf, type Phrase } from './words.ts';
 
-/** Words that must follow one another on a page. Every term of a query must be found. */
-export interface Term {
+/** A word of a query, or a phrase: quoted, or bound by punctuation as an address is. */
+export interface Term extends Phrase {
+  /** As the caller wrote it, for naming it in a result. */
   typed: string;
-  words: string[];
   quoted: boolean;
-  /** The last word may be the start of a longer one. */
-  prefix: boolean;
-  /** Other runs of words that may have been meant. Any will do instead. */
+  /** It was written after a minus. */
+  negated: boolean;
+  /** Other runs of words that count as the term itself. */
   respellings: string[][];
 }
 
 /** A quoted phrase, or a run that ends at a space or at what parts a list. The comma of 1,000 parts nothing. */
-const TERM = /["“„«「]([^"“”»」]*)["“”»」]?|((?:[^\s"“„«「,;，；、。]|(?<=\d),(?=\d))+)/g;
+const TERM =
+  /((?<!\S)-(?=[\p{L}"“„«「]|\d+\p{L}|\d{4}(?!\S)))?(?:["“„«「]([^"“”»」]*)["“”»」]?|((?:[^\s"“„«「,;，；、。]|(?<=\d),(?=\d))+))/gu;
+const OUTER_PUNCTUATION = /^[\p{Ps}¿¡<'‘]+|[\p{Pe}.:!?？！؟।>'’]+$/gu;
 
 const THOUSANDS_SEPARATOR = /(?<=\d)[,.'’](?=\d{3}\b)/g;
 const BEFORE_THOUSANDS = /(?<=^\p{Sc}?[1-9]\d{0,11})(?=(?:\d{3}){1,4}(?:[.,]\d\d?)?\p{Sc}?$)/gu;
 
-/** Nothing in a query is syntax but quotes and a closing `*`, so every text is a valid query. */
+/** Nothing in a query is syntax but quotes, a leading minus and a closing `*`, so every text is a valid query. */
 export function parseQuery(query: string): Term[] {
   return [...query.matchAll(TERM)]
-    .map(([, phrase, bare = '']) => ({
-      typed: phrase ?? bare,
-      words: wordsOf(phrase ?? bare),
-      quoted: phrase !== undefined,
-      prefix: bare.endsWith('*'),
-      respellings: regroupingsOf(bare),
-    }))
+    .map(([, minus, phrase, run = '']) => {
+      const bare = run.replace(OUTER_PUNCTUATION, '');
+      return {
+        typed: phrase ?? bare,
+        words: wordsOf(phrase ?? bare),
+        quoted: phrase !== undefined,
+        negated: minus !== undefined,
+        prefix: bare.endsWith('*'),
+        respellings: regroupingsOf(bare),
+      };
+    })
     .filter((term) => term.words.length > 0);
 }
 
@@ -36,30 +42,11 @@ function regroupingsOf(typed: string): string[][] {
   return spellings.filter((spelling) => spelling !== typed).map(wordsOf);
 }
 
-/** Words hold no quote, so quoting them is enough to keep them text. */
-const phraseOf = (words: string[]): string => `"${words.join(' ')}"`;
+/** The phrases of which any one is the term as typed. */
+export const phrasesOf = (term: Term): Phrase[] => [term, ...term.respellings.map((words) => ({ words }))];
 
-/** The FTS5 expression. */
-export function matchExpression(terms: Term[]): string {
-  return terms
-    .map(({ words, prefix, respellings }) => {
-      const typed = phraseOf(words) + (prefix ? '*' : '');
-      return `(${[typed, ...respellings.map(phraseOf)].join(' OR ')})`;
-    })
-    .join(' AND ');
-}
-
-/** Whether `term` occurs at the end of `words`. */
-export function endsWithTerm(words: string[], term: Term): boolean {
-  return (
-    endsWith(words, term.words, term.prefix) || term.respellings.some((run) => endsWith(words, run, false))
-  );
-}
-
-function endsWith(words: string[], run: string[], prefix: boolean): boolean {
-  const start = words.length - run.length;
-  return run.every((word, index) => {
-    const found = words[start + index];
-    return prefix && index === run.length - 1 ? found?.startsWith(word) : found === word;
-  });
+/** A run in a script without spaces as its words. A quoted phrase, a prefix and any other term stay whole. */
+export function inDictionaryWords(term: Term): Term[] {
+  const parts = term.quoted || term.prefix ? [] : dictionaryWordsOf(term.typed);
+  return parts.length > 1 ? parts.flatMap(parseQuery) : [term];
 }

@@ -1,102 +1,146 @@
-import { FIELDS, type Field, type PageIndex } from './page-index.ts';
-import { matchExpression, parseQuery, type Term } from './query.ts';
-import { bestPassage, snippetAt } from './snippet.ts';
-import { oneGapAway, oneTypoAway } from './typos.ts';
-import { dictionaryWordsOf } from './words.ts';
+import { exactConceptsOf, looseConceptsOf, type Concept } from './concepts.ts';
+import { Corpus, type Scope } from './corpus.ts';
+import { evidenceFor, type Evidence } from './evidence.ts';
+import { exactReadingOf } from './exact.ts';
+import type { PageIndex } from './page-index.ts';
+import { parseQuery, phrasesOf, type Term } from './query.ts';
+import { rank, type Ranking } from './ranking.ts';
 
-/** How much of a page a search may look at. */
-export type Reach = (pageId: string) => 'all' | 'title' | 'none';
+export interface SearchRequest extends Scope {
+  /** The query, then its alternatives. */
+  phrasings: string[];
+  /** Every word must occur as typed, and a minus means nothing. */
+  exact: boolean;
+  /** Whether a query with no word to look for finds every page within reach, or none. */
+  listsAll: boolean;
+}
 
-export interface Hits {
-  pageIds: string[];
-  terms: Term[];
-  /** The words that had to be read loosely to find anything. */
-  loosened: string[];
-  /** If nothing was found, the terms that are on no page even by themselves. */
+export interface Hit {
+  id: string;
+  /** Orders hits before their scores do. */
+  tier: Tier;
+  score: number;
+  /** It has every word of one phrasing, in some form. */
+  isWhole: boolean;
+}
+
+export interface SearchResult {
+  /** In no order. */
+  hits: Hit[];
+  hasWords: boolean;
+  /** The words that no page within reach has in any form. */
   absent: string[];
+  /** The words that no page has either, with what was searched in their place. */
+  mended: { typed: string; mendedTo: string[] }[];
+  /** With `exact`, the words that had to be read loosely to find anything. */
+  loosened: string[];
+  evidenceFor(hit: Hit): Evidence;
 }
 
-/**
- * Finds the words as typed; failing that as prefixes, then with one typo each, then with a run that has no spaces
- * cut into its words. Quoted phrases stay exact.
- */
-export function search(index: PageIndex, query: string, reach: Reach): Hits {
-  const typed = parseQuery(query);
-  const find = (terms: Term[]): string[] => rank(index, terms, reach);
-  const exact = typed.length > 0 ? find(typed) : [];
-  if (exact.length > 0 || typed.length === 0)
-    return { pageIds: exact, terms: typed, loosened: [], absent: [] };
+const TIERS = { allInTitle: 0, allAsTyped: 1, other: 2 } as const;
+type Tier = (typeof TIERS)[keyof typeof TIERS];
 
-  const asPrefix = (term: Term): Term => ({ ...term, prefix: true });
-  const asTypo = (term: Term): Term => ({
-    ...asPrefix(term),
-    respellings: [...term.respellings, ...typosMended(index, term)],
-  });
-  const inParts = (term: Term): Term[] => dictionaryWordsOf(term.typed).flatMap(parseQuery);
+/** What a page's other phrasings add to the score of its best. */
+const AGREEMENT = 0.4;
 
-  // A word that is on no page is the likelier mistake, so the others stay exact for as long as possible.
-  const bare = typed.filter((term) => !term.quoted);
-  const absent = typed.filter((term) => !occurs(index, term, reach));
-  const unknown = absent.filter((term) => !term.quoted);
-  for (const suspects of unknown.length > 0 && unknown.length < bare.length ? [unknown, bare] : [bare]) {
-    for (const loosen of [asPrefix, asTypo, inParts]) {
-      const terms = typed.flatMap((term) => (suspects.includes(term) ? loosen(term) : term));
-      const pageIds = find(terms);
-      if (pageIds.length > 0)
-        return { pageIds, terms, loosened: suspects.map((term) => term.typed), absent: [] };
-    }
-  }
-  return { pageIds: [], terms: typed, loosened: [], absent: absent.map((term) => term.typed) };
+interface Phrasing extends Ranking {
+  concepts: Concept[];
+  loosened: string[];
+  tierOf(page: number): Tier;
+  /** The share of the phrasing's words that a page has. */
+  shareOn(page: number): number;
 }
 
-/** A hyphen too many or too few is one typo too ("wi-fi", "wifi"), and so is a possessive. */
-function typosMended(index: PageIndex, { words }: Term): string[][] {
-  const known = (candidates: string[]): string[][] => index.knownWords(candidates).map((word) => [word]);
-  const [first = '', second] = words;
-  if (second === undefined) return [...known(oneTypoAway(first)), ...oneGapAway(first)];
-  if (words.length > 2 || /\d/.test(first + second)) return [];
-  return known(second === 's' ? [first + second, first] : [first + second]);
-}
+/** Call it, and ask for evidence, inside one `index.snapshot`. */
+export function search(index: PageIndex, request: SearchRequest): SearchResult {
+  const corpus = new Corpus(index, request);
+  const parsed = [...new Set(request.phrasings)].map(parseQuery);
+  const isNegated = (term: Term): boolean => term.negated && !request.exact;
+  const negated = parsed.flat().filter(isNegated).flatMap(phrasesOf);
+  const excluded = negated.length > 0 ? corpus.pagesWithAll([negated]).anywhere : new Set();
+  const phrasings = parsed
+    .map((terms) => terms.filter((term) => !isNegated(term)))
+    .filter((terms) => terms.length > 0)
+    .map((terms) => searchPhrasing(corpus, terms, request.exact, (page) => !excluded.has(page)));
 
-const inTitle = (expression: string): string => `title : (${expression})`;
-
-function occurs(index: PageIndex, term: Term, reach: Reach): boolean {
-  const expression = matchExpression([term]);
-  return (
-    index.some(expression, (id) => reach(id) === 'all') ||
-    index.some(inTitle(expression), (id) => reach(id) !== 'none')
-  );
-}
-
-/** A page with every term in its title comes before any other, however often that one repeats them. */
-function rank(index: PageIndex, terms: Term[], reach: Reach): string[] {
-  const expression = matchExpression(terms);
-  const byTitle = index.rank(inTitle(expression)).filter((id) => reach(id) !== 'none');
-  const anywhere = index.rank(expression).filter((id) => reach(id) === 'all');
-  return [...new Set([...byTitle, ...anywhere])];
-}
-
-export interface Evidence {
-  snippet: string;
-  matchedIn: Field[];
-}
-
-/** Where a hit matched, and the passage that shows it best. A match in the title alone shows how the page begins. */
-export function evidenceFor(index: PageIndex, pageId: string, terms: Term[], reach: Reach): Evidence {
-  const texts = index.textsOf(pageId);
-  if (!texts) return { snippet: '', matchedIn: [] };
-  const wholePage = reach(pageId) === 'all';
-
-  const matches = (wholePage ? FIELDS : (['title'] as const)).flatMap((field) => {
-    const passage = bestPassage(texts[field], terms);
-    return passage ? [{ field, ...passage }] : [];
-  });
-  const [best] = matches
-    .filter(({ field }) => field !== 'title' && field !== 'tags')
-    .toSorted((a, b) => b.terms - a.terms);
-  const opening = (wholePage && texts.text) || texts.title;
+  const found =
+    phrasings.length > 0 || !request.listsAll
+      ? fused(corpus, phrasings)
+      : everyPage(corpus).filter(({ page }) => !excluded.has(page));
+  const concepts = [
+    ...new Map(
+      phrasings.flatMap((phrasing) => phrasing.concepts).map((concept) => [concept.typed, concept]),
+    ).values(),
+  ];
   return {
-    snippet: best ? snippetAt(texts[best.field], best.start) : snippetAt(opening, 0),
-    matchedIn: matches.map(({ field }) => field),
+    hits: found,
+    hasWords: phrasings.length > 0,
+    absent: concepts.flatMap(({ typed, isAbsent }) => (isAbsent && typed) || []),
+    mended: concepts.flatMap(({ typed, mendedTo }) =>
+      typed && mendedTo.length > 0 ? { typed, mendedTo } : [],
+    ),
+    loosened: phrasings.flatMap(({ loosened }) => loosened),
+    evidenceFor(hit) {
+      const { page } = hit as NumberedHit;
+      const [best] = phrasings
+        .filter(({ pages }) => pages.includes(page))
+        .sort((a, b) => b.shareOn(page) - a.shareOn(page));
+      return evidenceFor(corpus, page, best ?? { concepts: [], importances: [] });
+    },
   };
 }
+
+function searchPhrasing(
+  corpus: Corpus,
+  typed: Term[],
+  exact: boolean,
+  isAllowed: (page: number) => boolean,
+): Phrasing {
+  const { terms, loosened } = exact ? exactReadingOf(corpus, typed) : { terms: typed, loosened: [] };
+  const asTyped = corpus.pagesWithAll(terms.map(phrasesOf));
+  const tierOf = (page: number): Tier => {
+    if (asTyped.inTitle.has(page)) return TIERS.allInTitle;
+    return asTyped.anywhere.has(page) ? TIERS.allAsTyped : TIERS.other;
+  };
+
+  const concepts = exact ? exactConceptsOf(corpus, terms) : looseConceptsOf(corpus, terms);
+  const required = terms
+    .filter(({ quoted }) => quoted)
+    .map((term) => {
+      const phrases = phrasesOf(term);
+      return corpus.pagesWithAll([phrases]).anywhere.union(corpus.pagesPlacedIn(phrases));
+    });
+  const admits = (page: number): boolean =>
+    isAllowed(page) && (exact ? asTyped.anywhere.has(page) : required.every((pages) => pages.has(page)));
+  const ranking = rank(corpus, concepts, admits, tierOf);
+  const wordCount = concepts.filter((concept) => concept.typed !== null).length;
+  return { ...ranking, concepts, loosened, tierOf, shareOn: (page) => ranking.wordCounts[page]! / wordCount };
+}
+
+type NumberedHit = Hit & { page: number };
+
+function fused(corpus: Corpus, phrasings: Phrasing[]): NumberedHit[] {
+  const hits = new Map<number, NumberedHit>();
+  for (const phrasing of phrasings) {
+    for (const page of phrasing.pages) {
+      const [tier, score, isWhole] = [
+        phrasing.tierOf(page),
+        phrasing.scores[page]!,
+        phrasing.shareOn(page) === 1,
+      ];
+      const hit = hits.get(page);
+      if (!hit) hits.set(page, { page, id: corpus.pages.ids[page]!, tier, score, isWhole });
+      else {
+        hit.tier = Math.min(hit.tier, tier) as Tier;
+        hit.score = Math.max(hit.score, score) + AGREEMENT * Math.min(hit.score, score);
+        hit.isWhole ||= isWhole;
+      }
+    }
+  }
+  return [...hits.values()];
+}
+
+const everyPage = (corpus: Corpus): NumberedHit[] =>
+  corpus.pages.ids.flatMap((id, page) =>
+    corpus.reach(page) === 'none' ? [] : { page, id, tier: TIERS.other, score: 0, isWhole: true },
+  );

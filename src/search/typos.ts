@@ -7,8 +7,20 @@ const BLOCK = 128;
 const canBeTypo = (letters: string[]): boolean =>
   letters.length >= SHORTEST && letters.length <= LONGEST && letters.some((letter) => /\p{L}/u.test(letter));
 
+/**
+ * What `words` may have been meant as. `known` picks the candidates that are real words. A hyphen too many or too few
+ * is one typo too ("wi-fi", "wifi"), and so is a possessive.
+ */
+export function typosMended(words: string[], known: (candidates: string[]) => string[]): string[][] {
+  const real = (candidates: string[]): string[][] => known(candidates).map((word) => [word]);
+  const [first = '', second] = words;
+  if (second === undefined) return [...real(oneTypoAway(first)), ...oneGapAway(first)];
+  if (words.length > 2 || /\d/.test(first + second)) return [];
+  return real(second === 's' ? [first + second, first] : [first + second]);
+}
+
 /** Every way to part `word` in two. */
-export function oneGapAway(word: string): string[][] {
+function oneGapAway(word: string): string[][] {
   const letters = Array.from(word);
   if (!canBeTypo(letters)) return [];
   return letters
@@ -17,7 +29,7 @@ export function oneGapAway(word: string): string[][] {
 }
 
 /** Every spelling with one letter dropped, added, changed or swapped with its neighbour. */
-export function oneTypoAway(word: string): string[] {
+function oneTypoAway(word: string): string[] {
   const letters = Array.from(word);
   if (!canBeTypo(letters)) return [];
 

@@ -47,19 +47,52 @@ export function wordsOf(text: string): string[] {
   return (text.normalize('NFC').match(WORD) ?? []).map(fold).filter(Boolean);
 }
 
-/** The same words with where each starts, for text that is already in NFC. */
-export function* placedWordsOf(text: string): Generator<{ word: string; start: number }> {
-  for (const match of text.matchAll(WORD)) {
-    const word = fold(match[0]);
-    if (word) yield { word, start: match.index };
-  }
+/** Words that follow one another. With `prefix`, the last may be the start of a longer one. */
+export interface Phrase {
+  words: string[];
+  prefix?: boolean;
 }
 
+export const textOf = ({ words, prefix }: Phrase): string => words.join(' ') + (prefix ? '*' : '');
+
+/** The words of a short text with a space on either side of each, for `holdsPhrase`. */
+export const spacedWordsOf = (text: string): string => ` ${wordsOf(text).join(' ')} `;
+
+export const holdsPhrase = (spacedWords: string, { words, prefix }: Phrase): boolean =>
+  spacedWords.includes(` ${words.join(' ')}${prefix ? '' : ' '}`);
+
+/** Where word number `position` starts, in text that is already in NFC. */
+export function startOfWord(text: string, position: number): number {
+  const word = new RegExp(WORD);
+  for (let count = 0; count < position; count++) if (!word.test(text)) return 0;
+  return word.exec(text)?.index ?? 0;
+}
+
+/** It keeps a pair apart from one character that folds to two. */
+export const PAIR_JOINER = '_';
+
 const HAS_UNSPACED = new RegExp(UNSPACED, 'v');
+/** Thai is the first of these scripts in Unicode, and comparing is quicker than matching. */
+const FIRST_UNSPACED = '\u0E00';
+
+export const isUnspaced = (word: string): boolean => word >= FIRST_UNSPACED && HAS_UNSPACED.test(word);
+
+/**
+ * What the index holds for each word. A character of a script without spaces is joined to the next one, because a
+ * pair is far rarer than either character and so far quicker to look up.
+ */
+export function tokensOf(words: string[]): string[] {
+  const unspaced = words.map(isUnspaced);
+  return words.map((word, index) =>
+    unspaced[index] && unspaced[index + 1] ? word + PAIR_JOINER + words[index + 1] : word,
+  );
+}
+
+let segmenter: Intl.Segmenter | undefined;
 
 /** A run in a script without spaces, cut where the dictionary has its words end. Any other text stays whole. */
 export function dictionaryWordsOf(text: string): string[] {
   if (!HAS_UNSPACED.test(text)) return [text];
-  const segments = new Intl.Segmenter('und', { granularity: 'word' }).segment(text);
-  return Array.from(segments, ({ segment }) => segment);
+  segmenter ??= new Intl.Segmenter('und', { granularity: 'word' });
+  return Array.from(segmenter.segment(text), ({ segment }) => segment);
 }

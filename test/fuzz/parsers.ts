@@ -8,7 +8,7 @@ import { SignedTokens } from '../../src/oauth/tokens.ts';
 import * as oneNote from '../../src/model/link.ts';
 import { matchName } from '../../src/model/names.ts';
 import { PageIndex } from '../../src/search/page-index.ts';
-import { evidenceFor, search } from '../../src/search/search.ts';
+import { search } from '../../src/search/search.ts';
 import { kqlWords } from '../../src/sharepoint/kql.ts';
 import * as sharePoint from '../../src/sharepoint/links.ts';
 import { inkml, rawTrace } from '../ink/handwriting.ts';
@@ -96,8 +96,16 @@ export const parsers: Record<string, Parser> = {
     pieces: [...'"“*^:()-+{}a b東\0'.split(''), 'AND', 'NEAR(', 'title:', 'cafe', 'caff '],
     longest: 500,
     parse(query) {
-      const { pageIds, terms } = search(index, query, () => 'all');
-      for (const id of pageIds) assert.ok(evidenceFor(index, id, terms, () => 'all').snippet);
+      for (const exact of [false, true]) {
+        const found = search(index, {
+          phrasings: [query],
+          exact,
+          listsAll: false,
+          reach: () => 'all',
+          placeOf: () => '',
+        });
+        for (const hit of found.hits) assert.ok(found.evidenceFor(hit).snippet);
+      }
     },
   },
   'SharePoint queries': {

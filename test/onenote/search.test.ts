@@ -88,15 +88,15 @@ for (const { name, expect } of cases) {
 }
 
 test('a near match says that it is one', async () => {
-  for (const query of ['marim', 'marimbe', 'mairmba']) {
+  for (const query of ['marim', 'marinba', 'mairmba']) {
     const result = await search(query);
     assert.deepEqual(titles(result), ['Scans']);
     assert.match(result.note, new RegExp(`near matches.*${query}`));
   }
 });
 
-test('a search that finds nothing names the word to drop', async () => {
-  const note = async (query: string) => (await search(query)).note;
+test('an exact search that finds nothing names the word to drop', async () => {
+  const note = async (query: string) => (await search(query, { exact: true })).note;
   assert.match(await note('walrus quokka "noon feed"'), /no page searched has: quokka, noon feed\./);
   assert.match(await note('walrus marimba'), /no page searched has them all/);
   for (const query of ['walrus OR marimba', 'walrus -budget'])

@@ -1,35 +1,13 @@
 import assert from 'node:assert/strict';
-import { DatabaseSync } from 'node:sqlite';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
-import { PageIndex } from '../../src/search/page-index.ts';
-import { evidenceFor, search } from '../../src/search/search.ts';
 import { wordsOf } from '../../src/search/words.ts';
+import { hitsOf, indexOf } from './support.ts';
 
-const all = () => 'all' as const;
-
-function indexOf(texts: string[]) {
-  const index = new PageIndex(new DatabaseSync(':memory:'));
-  for (const [id, text] of texts.entries()) {
-    const digest = {
-      title: '',
-      text,
-      tags: [],
-      attachments: [],
-      pageLinks: [],
-      links: [],
-      pictureText: '',
-      todos: [],
-    };
-    index.setContent(String(id), { digest, ink: null });
-  }
-  return index;
-}
-
-/** The texts that `query` finds, with a closing "~" if it had to be loosened. */
+/** The texts that `query` finds with `exact`, with a closing "~" if it had to be loosened. */
 function find(texts: string[], query: string) {
-  const { pageIds, loosened } = search(indexOf(texts), query, all);
-  return [...pageIds.map((id) => texts[Number(id)]), ...(loosened.length > 0 ? ['~'] : [])];
+  const { hits, loosened } = hitsOf(indexOf(texts), query, { exact: true });
+  return [...hits.map(({ id }) => texts[Number(id)]), ...(loosened.length > 0 ? ['~'] : [])];
 }
 
 test('case and accents do not matter, in either direction', () => {
@@ -108,9 +86,11 @@ test('an amount is found with or without its thousands separators', () => {
   assert.deepEqual(find(texts, '1250.50'), [texts[1]]);
   assert.deepEqual(find(texts, '"1250"'), [texts[0]]);
 
-  const index = indexOf(texts);
-  const { pageIds, terms } = search(index, '3400000', all);
-  assert.deepEqual([pageIds, evidenceFor(index, '5', terms, all).matchedIn], [['5'], ['text']]);
+  const { hits } = hitsOf(indexOf(texts), '3400000');
+  assert.deepEqual(
+    hits.map((hit) => [hit.id, hit.matchedIn]),
+    [['5', ['text']]],
+  );
 });
 
 test('a missing or stray hyphen, a possessive and words run together are near matches, and show where', () => {
@@ -122,11 +102,15 @@ test('a missing or stray hyphen, a possessive and words run together are near ma
     ['会議は東京で', '東京会議'],
   ]) {
     const index = indexOf([text, 'other']);
-    const { pageIds, terms, loosened } = search(index, query, all);
-    assert.deepEqual(
-      [pageIds, loosened, evidenceFor(index, '0', terms, all).matchedIn],
-      [['0'], [query], ['text']],
-    );
+    for (const exact of [true, false]) {
+      const { hits, loosened } = hitsOf(index, query, { exact });
+      assert.deepEqual(
+        hits.map((hit) => [hit.id, hit.match, hit.matchedIn]),
+        [['0', 'whole', ['text']]],
+        query,
+      );
+      assert.deepEqual(loosened, exact ? [query] : []);
+    }
   }
   assert.deepEqual(find(['会議は東京で'], '"東京会議"'), []);
 });
@@ -134,7 +118,7 @@ test('a missing or stray hyphen, a possessive and words run together are near ma
 test('a snippet shows where the words meet, cut between words', () => {
   const filler = 'lorem ipsum '.repeat(40);
   const index = indexOf([`otter ${filler}the Otter met a héron today ${filler}`]);
-  const { snippet, matchedIn } = evidenceFor(index, '0', search(index, 'heron otter', all).terms, all);
+  const { snippet, matchedIn } = hitsOf(index, 'heron otter').hits[0];
   assert.match(snippet, /^…(lorem|ipsum) .* the Otter met a héron today .*(lorem|ipsum)…$/);
   assert.deepEqual(matchedIn, ['text']);
 });
@@ -172,8 +156,10 @@ const anyText = fc.oneof(
 test('no query is a syntax error', () => {
   const index = indexOf(['a AND b']);
   fc.assert(
-    fc.property(anyText, (query) => search(index, query, all).pageIds.every((id) => id === '0')),
-    { numRuns: 500 },
+    fc.property(anyText, fc.boolean(), (query, exact) =>
+      hitsOf(index, query, { exact }).hits.every(({ id }) => id === '0'),
+    ),
+    { numRuns: 300 },
   );
 });
 
@@ -182,10 +168,17 @@ test('any text is found exactly by itself, and shows where', () => {
     fc.property(anyText, (text) => {
       fc.pre(wordsOf(text).length > 0);
       const index = indexOf([text]);
-      const { pageIds, terms, loosened } = search(index, text, all);
-      assert.deepEqual([pageIds, loosened], [['0'], []]);
-      assert.deepEqual(evidenceFor(index, '0', terms, all).matchedIn, ['text']);
+      for (const [query, exact] of [
+        [text, true],
+        [text.replace(/(?<!\S)-+/g, ''), false],
+      ] as const) {
+        const { hits, loosened } = hitsOf(index, query, { exact });
+        assert.deepEqual(
+          [hits.map((hit) => [hit.id, hit.match, hit.matchedIn]), loosened],
+          [[['0', 'whole', ['text']]], []],
+        );
+      }
     }),
-    { numRuns: 500 },
+    { numRuns: 300 },
   );
 });

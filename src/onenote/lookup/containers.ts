@@ -1,12 +1,14 @@
 import { Failure, isFailure } from '../../core/failure.ts';
 import type { Child, Container, ContainerOf, ContainerType, Directory } from '../../model/directory.ts';
-import { matchName, type MatchedBy } from '../../model/names.ts';
+import { isNamed, matchName, type MatchedBy } from '../../model/names.ts';
 
 export const KIND: Record<ContainerType, string> = {
   notebook: 'notebook',
   sectionGroup: 'section group',
   section: 'section',
 };
+
+const MOST_HINTS = 5;
 
 export const kindsOf = (types: readonly ContainerType[]): string =>
   types.map((type) => KIND[type]).join(' or ');
@@ -55,6 +57,49 @@ export function childNamed<Type extends ContainerType>(
     'That path leads into a notebook, but a notebook is needed.',
     'Give only its name.',
   );
+}
+
+/**
+ * Runs `follow`. If the path leads nowhere but would with the groups that it skips, the failure gives the whole path.
+ * It is not followed unasked, because a write must not guess.
+ */
+export function withPathHint<T>(
+  directory: Directory,
+  notebook: Container,
+  names: string[],
+  follow: () => T,
+): T {
+  try {
+    return follow();
+  } catch (error) {
+    const paths = isFailure(error, 'not_found') ? pathsWithSkippedGroups(directory, notebook, names) : [];
+    if (!isFailure(error) || paths.length === 0) throw error;
+    const quoted = paths.slice(0, MOST_HINTS).map((path) => `"${path}"`);
+    throw new Failure(
+      'not_found',
+      error.what,
+      `A path names every section group on the way: use ${quoted.join(' or ')}.`,
+    );
+  }
+}
+
+/** The containers whose own path holds the first of `names` in order and more, each followed by the other names. */
+function pathsWithSkippedGroups(directory: Directory, notebook: Container, names: string[]): string[] {
+  const fits = (container: Container, name: string | undefined): boolean =>
+    name !== undefined && isNamed(container.displayName, name);
+  return directory.descendantsOf(notebook).flatMap((container) => {
+    const lineage = directory.lineageOf(container).filter(({ type }) => type !== 'notebook');
+    const used =
+      lineage.reduce(
+        (count, ancestor) => count + Number(ancestor !== container && fits(ancestor, names[count])),
+        0,
+      ) + 1;
+    const rest = names.slice(used);
+    const isEnd = container.type === 'section' || rest.length === 0;
+    return isEnd && used < lineage.length && fits(container, names[used - 1])
+      ? [[directory.pathOf(container), ...rest].join('/')]
+      : [];
+  });
 }
 
 /** Follows the names after a notebook's down to a section. What is left over is a title, which may itself hold `/`. */

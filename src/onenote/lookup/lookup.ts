@@ -15,6 +15,7 @@ import {
   loosest,
   pick,
   sectionOnPath,
+  withPathHint,
   type Match,
 } from './containers.ts';
 import { LinkResolver } from './links.ts';
@@ -153,7 +154,9 @@ export class Lookup {
       );
     }
     const { container, directory } = await this.#notebookNamed(notebookName, names.slice(0, -2));
-    const { section, title } = sectionOnPath(directory, container, names);
+    const { section, title } = withPathHint(directory, container, names, () =>
+      sectionOnPath(directory, container, names),
+    );
     return this.#titled(placeIn(directory, section), title);
   }
 
@@ -195,11 +198,10 @@ export class Lookup {
     // Whoever asks for a group goes on to look inside it, and so needs more than the branch.
     const groupNames = types.includes('sectionGroup') ? undefined : names.slice(0, -1);
     const found: Found = await this.#notebookNamed(notebookName, groupNames);
-    for (const [index, name] of names.entries()) {
-      const wanted = index === names.length - 1 ? types : (['sectionGroup'] as const);
-      found.container = childNamed(found.directory, found.container, name, wanted);
-    }
-    return found;
+    const { directory: tree, container: notebook } = found;
+    const follow = (parent: Container, name: string, index: number): Container =>
+      childNamed(tree, parent, name, index === names.length - 1 ? types : (['sectionGroup'] as const));
+    return { ...found, container: withPathHint(tree, notebook, names, () => names.reduce(follow, notebook)) };
   }
 
   /** With `groupNames`, only the groups of those names need to be read, each inside the one before. */

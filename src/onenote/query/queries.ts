@@ -1,80 +1,58 @@
+import type { Coverage, Fresh } from '../../mirror/index.ts';
+import { titleOf, type LocatedPage, type PageRow } from '../../model/places.ts';
 import type { TodoInContext } from '../../page/digest.ts';
-import { evidenceFor, search, type Evidence, type Hits, type Reach } from '../../search/search.ts';
-import { counted } from '../../core/notes.ts';
-import { withNotes, type Coverage, type Fresh, type SearchScope } from '../../mirror/index.ts';
-import { rowOf, titleOf, type LocatedPage, type PageRow } from '../../model/places.ts';
-import { compareKeys, newestFirst, windowOf, type SortKey, type Window, type Windowed } from '../window.ts';
+import { textFilter } from '../../search/text-filter.ts';
+import { listedRowOf, pathOf, type ListedRow, type RowOptions } from '../rows.ts';
+import { compareKeys, newestFirst, TopItems, type SortKey, type Window, type Windowed } from '../window.ts';
+import type { HitPosition } from './hit-window.ts';
+import { searchPages, type SearchAnswer, type SearchOptions } from './page-search.ts';
 import type { Scope, ScopeResolver } from './scope-resolver.ts';
 
 export type Answer<Row> = Fresh<Windowed<Row> & { total: number; coverage: Coverage }>;
 export type TodoState = 'open' | 'done' | 'all';
 export type TodoRow = TodoInContext & { pageId: string; pageTitle: string; path: string };
 
-const SEEMING_OPERATOR = /\s(AND|OR|NOT)\s|\s-\p{L}/u;
-
-/** "To Do", "todo" and "to-do:completed" are one tag. */
-const plainTag = (tag: string): string => tag.toLowerCase().replace(/:completed$|[^a-z\d]/g, '');
+type SearchFilter = Scope & SearchOptions & { linksTo?: string | undefined };
 
 /** What can be asked across the account in one call. */
 export class Queries {
-  readonly #corpora: ScopeResolver;
+  readonly #scopes: ScopeResolver;
 
-  constructor(corpora: ScopeResolver) {
-    this.#corpora = corpora;
+  constructor(scopes: ScopeResolver) {
+    this.#scopes = scopes;
   }
 
   search(
     query: string,
-    { tag, ...scope }: Scope & { tag?: string | undefined },
-    window: Window,
-  ): Promise<Answer<PageRow & Evidence>> {
-    const question = {
-      ...scope,
-      depth: 'contents',
-      readsPages: tag !== undefined,
-      continues: !!window.after,
+    filter: SearchFilter & { brief?: undefined },
+    window: Window<HitPosition>,
+  ): Promise<SearchAnswer<PageRow>>;
+  search(query: string, filter: SearchFilter, window: Window<HitPosition>): Promise<SearchAnswer>;
+  async search(query: string, filter: SearchFilter, window: Window<HitPosition>): Promise<SearchAnswer> {
+    const { root, notebook, section, since, linksTo } = filter;
+    const linkTarget = linksTo === undefined ? undefined : await this.#scopes.linkTarget(linksTo, root);
+    const needs = {
+      depth: filter.titleOnly ? 'listings' : 'contents',
+      readsPages: false,
+      ...((filter.tag ?? linksTo) !== undefined && ({ depth: 'contents', readsPages: true } as const)),
     } as const;
-    return this.#corpora.ask(question, (corpus) => {
-      const tagged = tag === undefined ? undefined : pagesTagged(corpus, tag);
-      const reach: Reach = (id) => {
-        const page = corpus.pages.get(id);
-        if (!page || page.modifiedAt < (scope.since ?? 0) || tagged?.has(id) === false) return 'none';
-        return page.searchable ? 'all' : 'title';
-      };
-      const hits = search(corpus.index, query, reach);
-      const pageIds =
-        hits.terms.length > 0
-          ? hits.pageIds
-          : newest(
-              corpus,
-              [...(tagged ?? [])].filter((id) => reach(id) === 'all'),
-            );
-
-      const { items, next } = windowOf(pageIds, (_, rank) => [rank], window);
-      const { untranscribedInkPages } = corpus.coverage;
-      const freshness = withNotes(
-        corpus.freshness,
-        hits.terms.length === 0 && !tagged && 'The query holds no word to look for.',
-        tagged?.size === 0 && `No page has that tag. In use: ${tagsInUse(corpus).join(', ') || 'none'}.`,
-        ...aboutMatching(query, hits),
-        pageIds.length === 0 &&
-          untranscribedInkPages > 0 &&
-          `Handwriting on ${counted(untranscribedInkPages, 'page')} has no transcript to search; list_recent_pages with untranscribed finds them.`,
-      );
-      const rows = items.map((id) => ({
-        ...rowOf(corpus.locate(id)),
-        ...evidenceFor(corpus.index, id, hits.terms, reach),
-      }));
-      return { items: rows, next, total: pageIds.length, coverage: corpus.coverage, freshness };
-    });
+    return this.#scopes.ask(
+      { root, notebook, section, since, ...needs, continues: !!window.after },
+      (scope) => scope.index.snapshot(() => searchPages(scope, query, { ...filter, linkTarget }, window)),
+    );
   }
 
+  recent(filter: Scope, window: Window): Promise<Answer<PageRow>>;
   recent(
-    { untranscribed, ...scope }: Scope & { untranscribed?: boolean },
+    filter: Scope & RowOptions & { untranscribed?: boolean },
     window: Window,
-  ): Promise<Answer<PageRow>> {
+  ): Promise<Answer<ListedRow>>;
+  recent(
+    { untranscribed, brief, preview, ...within }: Scope & RowOptions & { untranscribed?: boolean },
+    window: Window,
+  ): Promise<Answer<ListedRow>> {
     const isAhead = (key: SortKey): boolean => !window.after || compareKeys(key, window.after) > 0;
-    const question = untranscribed
+    const needs = untranscribed
       ? ({ depth: 'contents', readsPages: true } as const)
       : ({
           depth: 'listings',
@@ -85,81 +63,53 @@ export class Queries {
             ).length > window.size,
         } as const);
 
-    return this.#corpora.ask({ ...scope, ...question, continues: !!window.after }, (corpus) => {
-      const wanted = untranscribed ? corpus.index.untranscribed() : undefined;
-      const pages = [...corpus.pages].filter(
-        ([id, { modifiedAt }]) => modifiedAt >= (scope.since ?? 0) && wanted?.has(id) !== false,
-      );
-      const { items, next } = windowOf(pages, ([id, { modifiedAt }]) => newestFirst(id, modifiedAt), window);
-      const { coverage, freshness } = corpus;
-      return {
-        items: items.map(([id]) => rowOf(corpus.locate(id))),
-        next,
-        total: pages.length,
-        coverage,
-        freshness,
-      };
+    return this.#scopes.ask({ ...within, ...needs, continues: !!window.after }, (scope) => {
+      const { index, coverage, freshness } = scope;
+      const wanted = untranscribed ? index.untranscribed() : undefined;
+      const newest = new TopItems<string>(window);
+      let total = 0;
+      scope.pages.forEach(({ modifiedAt }, id) => {
+        if (modifiedAt < (within.since ?? 0) || wanted?.has(id) === false) return;
+        total++;
+        if (newest.mayTake(-modifiedAt)) newest.offer(id, newestFirst(id, modifiedAt));
+      });
+      const { items, next } = newest.result();
+      const textOf = (id: string) => (scope.pages.get(id)?.searchable ? index.textOf(id, 'text') : undefined);
+      const rows = items.map((id) => listedRowOf(scope.locate(id), { brief, preview }, textOf));
+      return { items: rows, next, total, coverage, freshness };
     });
   }
 
   /** Newest page first, and in reading order within a page. */
-  todos({ state, ...scope }: Scope & { state: TodoState }, window: Window): Promise<Answer<TodoRow>> {
-    const question = { ...scope, depth: 'contents', readsPages: true, continues: !!window.after } as const;
-    return this.#corpora.ask(question, (corpus) => {
-      const todos = corpus.index.todos().flatMap(({ pageId, todos: onPage }) => {
-        const page = corpus.pages.get(pageId);
-        if (!page?.searchable || page.modifiedAt < (scope.since ?? 0)) return [];
-        return onPage
-          .map((todo, position) => ({
-            todo,
-            pageId,
-            key: [...newestFirst(pageId, page.modifiedAt), position],
-          }))
-          .filter(({ todo }) => state === 'all' || todo.done === (state === 'done'));
+  todos(
+    { state, query, ...within }: Scope & { state: TodoState; query?: string | undefined },
+    window: Window,
+  ): Promise<Answer<TodoRow>> {
+    const fitsQuery = query === undefined ? undefined : textFilter(query);
+    const isWanted = ({ done, text, heading, parent }: TodoInContext): boolean =>
+      (state === 'all' || done === (state === 'done')) &&
+      fitsQuery?.([text, heading, parent].join('\n')) !== false;
+
+    const question = { ...within, depth: 'contents', readsPages: true, continues: !!window.after } as const;
+    return this.#scopes.ask(question, (scope) => {
+      const newest = new TopItems<TodoInContext & { pageId: string }>(window);
+      let total = 0;
+      for (const { pageId, todos } of scope.index.todos()) {
+        const page = scope.pages.get(pageId);
+        if (!page?.searchable || page.modifiedAt < (within.since ?? 0)) continue;
+        for (const [position, todo] of todos.entries()) {
+          if (!isWanted(todo)) continue;
+          total++;
+          if (newest.mayTake(-page.modifiedAt))
+            newest.offer({ ...todo, pageId }, [...newestFirst(pageId, page.modifiedAt), position]);
+        }
+      }
+      const { items, next } = newest.result();
+      const rows = items.map((todo) => {
+        const located = scope.locate(todo.pageId);
+        return { ...todo, pageTitle: titleOf(located.page), path: pathOf(located) };
       });
-      const { items, next } = windowOf(todos, ({ key }) => key, window);
-      const rows = items.map(({ todo, pageId }) => {
-        const { page, path } = corpus.locate(pageId);
-        return { ...todo, pageId, pageTitle: titleOf(page), path: `${path}/${titleOf(page)}` };
-      });
-      return {
-        items: rows,
-        next,
-        total: todos.length,
-        coverage: corpus.coverage,
-        freshness: corpus.freshness,
-      };
+      return { items: rows, next, total, coverage: scope.coverage, freshness: scope.freshness };
     });
   }
-}
-
-function aboutMatching(query: string, hits: Hits): (string | false)[] {
-  return [
-    hits.loosened.length > 0 &&
-      `Nothing matches exactly, so these are near matches (a prefix, one typo or the parts) for: ${hits.loosened.join(', ')}.`,
-    hits.pageIds.length === 0 && hits.terms.length > 1 && whyNothing(hits),
-    SEEMING_OPERATOR.test(query) &&
-      'There are no operators: what follows a minus, and AND, OR and NOT themselves, were searched as words.',
-  ];
-}
-
-/** A long query usually fails on one word. */
-function whyNothing({ absent }: Hits): string {
-  return absent.length > 0
-    ? `Every word must occur, and no page searched has: ${absent.join(', ')}.`
-    : 'Each word occurs, but no page searched has them all; try fewer.';
-}
-
-function pagesTagged({ index, pages }: SearchScope, tag: string): Set<string> {
-  const tagged = index.tags().filter(({ tags }) => tags.some((name) => plainTag(name) === plainTag(tag)));
-  return new Set(tagged.map(({ pageId }) => pageId).filter((id) => pages.get(id)?.searchable));
-}
-
-function tagsInUse({ index, pages }: SearchScope): string[] {
-  return [...new Set(index.tags().flatMap(({ pageId, tags }) => (pages.has(pageId) ? tags : [])))].sort();
-}
-
-function newest({ pages }: SearchScope, ids: string[]): string[] {
-  const keyOf = (id: string): SortKey => newestFirst(id, pages.get(id)?.modifiedAt ?? 0);
-  return ids.toSorted((a, b) => compareKeys(keyOf(a), keyOf(b)));
 }

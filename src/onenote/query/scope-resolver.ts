@@ -6,6 +6,7 @@ import type { Root } from '../../model/model.ts';
 import { lookUp } from '../lookup/lookup.ts';
 import type { ReadContext, Sources } from '../sources/sources.ts';
 import type { Found } from '../sources/trees.ts';
+import type { LinkTarget } from './backlinks.ts';
 import { LiveScan, type ScanDependencies, type ScanPlan } from './live-scan.ts';
 
 /** How long a live scan is kept for the cursors that continue its answer. */
@@ -64,6 +65,12 @@ export class ScopeResolver {
     ).run();
     this.#scans.set(key, { scope, at: clock.now() });
     return answer(scope);
+  }
+
+  async linkTarget(reference: string, root: Root | undefined): Promise<LinkTarget> {
+    const context = await this.#sources.open(INDEX_WAIT);
+    const located = await lookUp(context, root, (lookup) => lookup.page(reference));
+    return { ...located, isGuidKnown: (guid) => !!context.mirror?.pagesWithLinkGuid(guid).length };
   }
 }
 

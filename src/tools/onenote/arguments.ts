@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DAY } from '../../core/clock.ts';
 import { Failure } from '../../core/failure.ts';
 import type { Root } from '../../model/model.ts';
 import { optionalText, requiredText } from '../shapes.ts';
@@ -10,7 +11,7 @@ export const sectionId = requiredText.describe(
   'An id, a OneNote link, or a path like "Notebook/Group/Section".',
 );
 export const QUERY_HELP =
-  'A few words, all of which must occur, in any case. "Quote" a phrase; plan* allows any ending.';
+  'Words or a whole question, in any language. Other forms of a word match too. A "quoted phrase" must occur, -word must not, and plan* allows any ending.';
 export const top = (usual: number): z.ZodDefault<z.ZodInt> => z.int().min(1).max(100).default(usual);
 
 /** For a team notebook that is neither mirrored nor given as a link. */
@@ -47,7 +48,7 @@ const Day = z.iso.date();
 const Instant = z.iso.datetime({ offset: true });
 
 /** A time without a zone could be a day out, so it is refused. */
-export const since = optionalText
+const time = optionalText
   .transform((text, context) => {
     if (text === undefined) return undefined;
     const written = text
@@ -55,11 +56,28 @@ export const since = optionalText
       .replace(/^(\S+)[ T](\d\d:\d\d)(?!:)/, '$1T$2:00')
       .replace(' ', 'T');
     if (Day.safeParse(written).success || Instant.safeParse(written).success)
-      return { text, time: Date.parse(written) };
+      return { text, time: Date.parse(written), isDay: !written.includes('T') };
     context.addIssue(
       'Give a date like 2026-03-31 (UTC), or a time with its zone like 2026-03-31T09:00:00+02:00',
     );
     return z.NEVER;
   })
-  .optional()
-  .describe('Only pages changed since this date (UTC) or ISO time with zone.');
+  .optional();
+
+export const since = time.describe('Only pages changed since this date (UTC) or ISO time with zone.');
+
+export const dateRanges = {
+  until: time.describe('Like since; the day itself counts.'),
+  createdSince: time,
+  createdUntil: time,
+};
+
+/** The last moment that an upper bound includes. */
+export const endOf = (bound: z.output<typeof time>): number | undefined =>
+  bound && bound.time + (bound.isDay ? DAY - 1 : 0);
+
+export const brief = z.boolean().optional().describe('Short rows: id, title, path, date.');
+export const rowOptions = {
+  brief,
+  preview: z.boolean().optional().describe("Adds each page's first 200 characters."),
+};

@@ -3,8 +3,19 @@ import { defineTool } from '../../mcp/tool.ts';
 import type { ReaderServices } from '../../onenote/open.ts';
 import { SortKey } from '../../onenote/window.ts';
 import { listOf, optionalText, requiredText } from '../shapes.ts';
-import { names, rootOf, sectionId, team, top } from './arguments.ts';
-import { container, dates, freshness, listed, matchedBy, paged, PageList, PageRow, text } from './results.ts';
+import { names, rootOf, rowOptions, sectionId, team, top } from './arguments.ts';
+import {
+  container,
+  dates,
+  freshness,
+  listed,
+  matchedBy,
+  paged,
+  ListedRow,
+  PageList,
+  PageRow,
+  text,
+} from './results.ts';
 
 const flag = z.boolean().nullable();
 
@@ -113,14 +124,21 @@ export const listPages = defineTool({
     sectionId,
     sort: z.enum(['modified', 'order']).default('modified').describe('Newest first, or as in OneNote.'),
     top: top(50),
+    ...rowOptions,
     ...team,
   }),
-  output: PageList,
+  output: PageList.extend({ items: z.array(ListedRow) }),
   position: SortKey,
   async run(input, { browse }: ReaderServices, paging) {
     const window = { size: input.top, after: paging.position };
     return paged(
-      await browse.pages(input.sectionId, { root: rootOf(input), order: input.sort, window }),
+      await browse.pages(input.sectionId, {
+        root: rootOf(input),
+        order: input.sort,
+        window,
+        brief: input.brief,
+        preview: input.preview,
+      }),
       paging,
     );
   },

@@ -1,5 +1,6 @@
 import type { Tool } from '../../mcp/tool.ts';
 import type { MainServices } from '../../onenote/open.ts';
+import { getPages } from './get-pages.ts';
 import { listRecentPages, listTodos, searchPages } from './query.ts';
 import {
   findPageByName,
@@ -28,6 +29,7 @@ export const mainTools: Tool<MainServices>[] = [
   listTodos,
   getPageContent,
   viewPage,
+  getPages,
   getAttachment,
   appendToPage,
   appendToPageByName,

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { defineTool } from '../../mcp/tool.ts';
+import { HitPosition } from '../../onenote/query/hit-window.ts';
 import type { Scope } from '../../onenote/query/scope-resolver.ts';
 import type { ReaderServices } from '../../onenote/open.ts';
 import { SortKey } from '../../onenote/window.ts';
 import { listOf, optionalText } from '../shapes.ts';
-import { QUERY_HELP, rootOf, since, team, top } from './arguments.ts';
-import { acrossAccount, answered, Hit, PageRow } from './results.ts';
+import { brief, dateRanges, endOf, QUERY_HELP, rootOf, rowOptions, since, team, top } from './arguments.ts';
+import { acrossAccount, answered, ListedRow, ShapedHit, totalWhole } from './results.ts';
 
 const Scoped = z.strictObject({
   notebookId: optionalText.describe('Only this notebook or section group: an id, link or path.'),
@@ -25,24 +26,45 @@ export const searchPages = defineTool({
   name: 'search_pages',
   title: 'Search pages',
   description:
-    "Searches all notebooks at once: titles, text, tags, links, attachment names, text in pictures and transcripts of handwriting. Start here to find anything. Returns the best pages first, with snippets. Before concluding that something does not exist, read the result's coverage and note.",
+    "Searches all notebooks at once: titles, text, section names, tags, links, attached files, pictures' text and transcribed handwriting. Start here to find anything. It matches words, not meaning, so always send alternatives too. Returns the best pages first, with snippets; get_pages reads them. A partial hit lacks its missingWords. Before concluding that something does not exist, read coverage and note.",
   effect: 'read',
   input: z.strictObject({
     query: z.string().trim().min(1).max(500).describe(QUERY_HELP),
+    alternatives: z
+      .array(z.string().max(500))
+      .max(5)
+      .optional()
+      .describe(
+        'Other phrasings, ranked together with query: synonyms, the words that the note itself would use, its language.',
+      ),
+    exact: z.boolean().optional().describe('Every word must occur as typed.'),
+    titleOnly: z.boolean().optional(),
     tag: optionalText.describe(
       'Only pages with this tag, such as important or question. With the query *, all of them.',
     ),
+    linksTo: optionalText.describe('Only pages that link to this page. The query may be *.'),
+    sort: z
+      .enum(['relevance', 'modified'])
+      .default('relevance')
+      .describe('modified mixes in partial hits; quote what must occur.'),
     top: top(10),
+    brief,
     ...Scoped.shape,
+    ...dateRanges,
   }),
-  output: listOf(Hit).extend(acrossAccount),
-  position: SortKey,
+  output: listOf(ShapedHit).extend({ totalWhole, ...acrossAccount }),
+  position: HitPosition,
   async run(input, { questions }: ReaderServices, paging) {
-    const window = { size: input.top, after: paging.position };
-    return answered(
-      await questions.search(input.query, { ...scopeOf(input), tag: input.tag }, window),
-      paging,
-    );
+    const filter = {
+      ...input,
+      ...scopeOf(input),
+      since: input.since?.time,
+      until: endOf(input.until),
+      createdSince: input.createdSince?.time,
+      createdUntil: endOf(input.createdUntil),
+    };
+    const found = await questions.search(input.query, filter, { size: input.top, after: paging.position });
+    return { ...answered(found, paging), totalWhole: found.totalWhole };
   },
 });
 
@@ -58,12 +80,18 @@ export const listRecentPages = defineTool({
       .default(false)
       .describe('Only pages whose handwriting has no current transcript.'),
     top: top(20),
+    ...rowOptions,
     ...Scoped.shape,
   }),
-  output: listOf(PageRow).extend(acrossAccount),
+  output: listOf(ListedRow).extend(acrossAccount),
   position: SortKey,
   async run(input, { questions }: ReaderServices, paging) {
-    const filter = { ...scopeOf(input), untranscribed: input.untranscribed };
+    const filter = {
+      ...scopeOf(input),
+      untranscribed: input.untranscribed,
+      brief: input.brief,
+      preview: input.preview,
+    };
     return answered(await questions.recent(filter, { size: input.top, after: paging.position }), paging);
   },
 });
@@ -76,6 +104,12 @@ export const listTodos = defineTool({
   effect: 'read',
   input: z.strictObject({
     state: z.enum(['open', 'done', 'all']).default('open'),
+    query: z
+      .string()
+      .trim()
+      .max(500)
+      .optional()
+      .describe('Words that the to-do, its heading or its parent must have.'),
     top: top(100),
     ...Scoped.shape,
   }),
@@ -94,6 +128,9 @@ export const listTodos = defineTool({
   position: SortKey,
   async run(input, { questions }: ReaderServices, paging) {
     const window = { size: input.top, after: paging.position };
-    return answered(await questions.todos({ ...scopeOf(input), state: input.state }, window), paging);
+    return answered(
+      await questions.todos({ ...scopeOf(input), state: input.state, query: input.query }, window),
+      paging,
+    );
   },
 });

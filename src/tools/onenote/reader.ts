@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Failure } from '../../core/failure.ts';
 import { defineTool, type Tool } from '../../mcp/tool.ts';
 import type { ReaderServices } from '../../onenote/open.ts';
+import { HitPosition } from '../../onenote/query/hit-window.ts';
 import { SortKey } from '../../onenote/window.ts';
 import { listOf, optionalText } from '../shapes.ts';
 import { pageId, QUERY_HELP, rootOf, sectionId, since, team, top } from './arguments.ts';
@@ -18,6 +19,7 @@ import {
   PageList,
   PageRow,
   text,
+  totalWhole,
   Transcript,
 } from './results.ts';
 
@@ -125,19 +127,17 @@ const searchPages = defineTool({
   name: 'search_pages',
   title: 'Search pages',
   description:
-    "Searches the titles and contents of all notebooks at once, and returns the best pages first, with snippets. Start here to find anything. Before concluding that something does not exist, read the result's coverage and note.",
+    "Searches the titles and contents of all notebooks at once, and returns the best pages first, with snippets. Start here to find anything. A partial hit lacks its missingWords. Before concluding that something does not exist, read the result's coverage and note.",
   effect: 'read',
   input: z.strictObject({
     query: z.string().min(1).max(200).describe(QUERY_HELP),
     ...paging,
   }),
-  output: listOf(Hit).extend({ query: z.string(), ...acrossAccount }),
-  position: SortKey,
+  output: listOf(Hit).extend({ query: z.string(), totalWhole, ...acrossAccount }),
+  position: HitPosition,
   async run({ query, pageSize }, { questions }: ReaderServices, cursors) {
-    return {
-      query,
-      ...answered(await questions.search(query, {}, { size: pageSize, after: cursors.position }), cursors),
-    };
+    const found = await questions.search(query, {}, { size: pageSize, after: cursors.position });
+    return { query, ...answered(found, cursors), totalWhole: found.totalWhole };
   },
 });
 

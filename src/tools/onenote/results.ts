@@ -2,8 +2,8 @@ import { z } from 'zod';
 import type { Paging } from '../../mcp/tool.ts';
 import type { Answer } from '../../onenote/query/queries.ts';
 import type { Freshness } from '../../mirror/index.ts';
-import type { SortKey, Windowed } from '../../onenote/window.ts';
-import { FIELDS } from '../../search/page-index.ts';
+import type { Windowed } from '../../onenote/window.ts';
+import { MATCH_LOCATIONS } from '../../search/fields.ts';
 import { listOf, nextCursor, note } from '../shapes.ts';
 
 export const text = z.string().nullable();
@@ -26,7 +26,29 @@ export const PageRow = z.object({
   ...dates,
 });
 
-export const Hit = PageRow.extend({ snippet: z.string(), matchedIn: z.array(z.enum(FIELDS)) });
+/** With `brief`, a row has `path` and only those fields of a page row that are not optional here. */
+const ShapedRow = PageRow.partial()
+  .required({ id: true, title: true, lastModifiedDateTime: true })
+  .extend({
+    path: z.string().optional().describe('With brief, in place of the other optional fields of a page row.'),
+  });
+
+export const ListedRow = ShapedRow.extend({
+  preview: text.optional().describe('With preview. Null if the mirror has not read the page.'),
+});
+
+const evidence = {
+  snippet: z.string(),
+  matchedIn: z.array(z.enum(MATCH_LOCATIONS)),
+  match: z.enum(['whole', 'partial']).describe('Whole: it has every word, in some form.'),
+  missingWords: z.array(z.string()),
+  attachments: z
+    .array(z.object({ name: z.string(), resourceId: z.string() }))
+    .describe('The files whose text matched, for get_attachment.'),
+};
+export const Hit = PageRow.extend(evidence);
+export const ShapedHit = ShapedRow.extend(evidence);
+export const totalWhole = z.int().describe('How many of total are whole hits.');
 
 export const freshness = {
   source: z.enum(['onenote', 'mirror', 'best-available']),
@@ -65,16 +87,16 @@ export function listed<Row>(items: Row[], fresh: Freshness): { count: number; it
 
 type Paged<Row> = ReturnType<typeof listed<Row>> & { nextCursor: string | null };
 
-export function paged<Row>(
-  result: Windowed<Row> & { freshness: Freshness },
-  paging: Paging<SortKey>,
+export function paged<Row, Position>(
+  result: Windowed<Row, Position> & { freshness: Freshness },
+  paging: Paging<Position>,
 ): Paged<Row> {
   return { ...listed(result.items, result.freshness), nextCursor: paging.cursorAt(result.next) };
 }
 
-export function answered<Row>(
-  answer: Answer<Row>,
-  paging: Paging<SortKey>,
+export function answered<Row, Position>(
+  answer: Windowed<Row, Position> & Omit<Answer<Row>, 'next'>,
+  paging: Paging<Position>,
 ): Paged<Row> & Pick<Answer<Row>, 'total' | 'coverage'> {
   return { ...paged(answer, paging), total: answer.total, coverage: answer.coverage };
 }

@@ -1,0 +1,191 @@
+import type { Concept } from './concepts.ts';
+import type { Corpus } from './corpus.ts';
+import { WEIGHTS } from './fields.ts';
+import { densestPassage, occurrencesOn, type Occurrence } from './passages.ts';
+
+/** BM25's k1: the frequency at which a word has earned half of what it can. */
+const SATURATION = 2.2;
+/** What the spelling that was typed adds, by its own rarity, to the score of all forms together. */
+const AS_TYPED = 0.5;
+/** What a word in the name of a page's place counts for, in occurrences. */
+const PLACE = 2;
+
+/** So many of the best pages have their words' positions looked at. That only adds to a score, so no page is cut. */
+const RESCORED = 60;
+const PASSAGES = [
+  { words: 120, weight: 0.7 },
+  { words: 25, weight: 0.2 },
+];
+const NEARNESS = { words: 4, weight: 1.5, reversed: 0.3 };
+
+export interface Ranking {
+  /** The pages that have any of the words. */
+  pages: number[];
+  /** By page, relative to all that the query asks for, so that those of two phrasings can be compared. */
+  scores: Float32Array;
+  /** By page, how many of the query's words it has in some form. */
+  wordCounts: Uint16Array;
+  /** By concept, how much it says about a page. */
+  importances: number[];
+}
+
+const saturated = (frequency: number, half: number): number => frequency / (frequency + half);
+
+/** BM25F over each word's forms, then a bonus for the best passage and for words that stand together. */
+export function rank(
+  corpus: Corpus,
+  concepts: Concept[],
+  admits: (page: number) => boolean,
+  tierOf: (page: number) => number,
+): Ranking {
+  const sums = new Bm25(corpus);
+  const importances = concepts.map((concept) => sums.add(concept));
+  const { scores, wordCounts } = sums;
+  const standIns = standInsFor(concepts);
+  const pages: number[] = [];
+  for (let page = 0; page < scores.length; page++) {
+    if (scores[page]! > 0 && (wordCounts[page]! > 0 || standIns.has(page)) && admits(page)) pages.push(page);
+  }
+
+  const total = importances.reduce((sum, importance) => sum + importance, 0);
+  for (const page of highest(pages, RESCORED, (each) => scores[each]! - tierOf(each) * 100 * total)) {
+    const occurrences = occurrencesOn(corpus, page, concepts);
+    for (const { words, weight } of PASSAGES) {
+      scores[page]! +=
+        weight *
+        densestPassage(
+          occurrences,
+          words,
+          (concept, frequency) => importances[concept]! * saturated(frequency, 1.2),
+        ).score;
+    }
+    scores[page]! += NEARNESS.weight * nearness(occurrences, importances);
+  }
+  for (const page of pages) scores[page]! /= total;
+  return { pages, scores, wordCounts, importances };
+}
+
+/** The pages that have a part or a likeness of a word that no page has. Otherwise that alone makes no hit. */
+function standInsFor(concepts: Concept[]): Set<number> {
+  const pages = new Set<number>();
+  for (const { spellings } of concepts.filter(({ standsIn }) => standsIn)) {
+    for (const { postings } of spellings) for (const page of postings.pages) pages.add(page);
+  }
+  return pages;
+}
+
+function highest(pages: number[], count: number, valueOf: (page: number) => number): number[] {
+  const best: { page: number; value: number }[] = [];
+  for (const page of pages) {
+    const value = valueOf(page);
+    if (best.length === count && value <= best[count - 1]!.value) continue;
+    best.splice(best.findLastIndex((other) => other.value >= value) + 1, 0, { page, value });
+    if (best.length > count) best.pop();
+  }
+  return best.map(({ page }) => page);
+}
+
+/** The scores of all pages, summed one concept at a time. */
+class Bm25 {
+  readonly scores: Float32Array;
+  readonly wordCounts: Uint16Array;
+  readonly #corpus: Corpus;
+  // Of the concept at hand, and zero between two.
+  readonly #frequencies: Float32Array;
+  readonly #typedFrequencies: Float32Array;
+  readonly #hasWord: Uint8Array;
+
+  constructor(corpus: Corpus) {
+    const { size } = corpus.pages;
+    this.#corpus = corpus;
+    this.scores = new Float32Array(size);
+    this.wordCounts = new Uint16Array(size);
+    this.#frequencies = new Float32Array(size);
+    this.#typedFrequencies = new Float32Array(size);
+    this.#hasWord = new Uint8Array(size);
+  }
+
+  /** Returns the concept's importance. */
+  add(concept: Concept): number {
+    const [frequencies, typedFrequencies, hasWord] = [
+      this.#frequencies,
+      this.#typedFrequencies,
+      this.#hasWord,
+    ];
+    const pages = this.#gather(concept);
+    let [withAnyForm, asTyped] = [0, 0];
+    for (const page of pages) {
+      withAnyForm += hasWord[page] || 0.5;
+      if (typedFrequencies[page]) asTyped++;
+    }
+
+    const weight = concept.weight * burstinessOf(concept);
+    const importance = weight * this.#rarity(withAnyForm);
+    const typedImportance = weight * AS_TYPED * this.#rarity(asTyped);
+    for (const page of pages) {
+      this.scores[page]! +=
+        importance * saturated(frequencies[page]!, SATURATION) +
+        typedImportance * saturated(typedFrequencies[page]!, SATURATION);
+      this.wordCounts[page]! += hasWord[page]!;
+      frequencies[page] = typedFrequencies[page] = hasWord[page] = 0;
+    }
+    return importance;
+  }
+
+  /** Counts the concept on every page within reach, and returns the pages that have it. */
+  #gather({ spellings, placed }: Concept): number[] {
+    const corpus = this.#corpus;
+    const pages: number[] = [];
+    const count = (page: number, frequency: number, isWord: boolean): void => {
+      if (this.#frequencies[page] === 0) pages.push(page);
+      this.#frequencies[page]! += frequency;
+      if (isWord) this.#hasWord[page] = 1;
+    };
+    for (const { postings, weight, isWord } of spellings) {
+      for (let index = 0; index < postings.pages.length; index++) {
+        const page = postings.pages[index]!;
+        const isWholePage = corpus.reach(page) === 'all';
+        if (!isWholePage && !corpus.reaches(page, postings.firstAt(index))) continue;
+        const frequency = isWholePage ? postings.frequencies[index]! : WEIGHTS.title;
+        count(page, weight * frequency, isWord);
+        if (weight === 1) this.#typedFrequencies[page]! += frequency;
+      }
+    }
+    for (const page of placed) count(page, PLACE, true);
+    return pages;
+  }
+
+  #rarity(pagesWith: number): number {
+    return Math.log(1 + (this.#corpus.pages.count - pagesWith + 0.5) / (pagesWith + 0.5));
+  }
+}
+
+/** A word that names a subject is repeated on the pages that have it, while an equally rare turn of phrase is not. */
+function burstinessOf({ spellings }: Concept): number {
+  // It starts from five ordinary pages, so that one page says little.
+  let [occurrences, pages] = [7.5, 5];
+  for (const { postings } of spellings) {
+    occurrences += postings.count;
+    pages += postings.pages.length;
+  }
+  return Math.min(occurrences / pages, 20) ** 0.3;
+}
+
+/** Rewards words that are neighbours in the query for standing close on the page, the more the closer. */
+function nearness(occurrences: Occurrence[], importances: number[]): number {
+  const closeness = new Float32Array(importances.length);
+  const lastSeen = new Float64Array(importances.length).fill(-Infinity);
+  const worthAt = (distance: number): number =>
+    distance > 0 && distance <= NEARNESS.words ? distance ** -1.5 : 0;
+  for (const { concept, position, weight } of occurrences) {
+    if (concept > 0) closeness[concept - 1]! += weight * worthAt(position - lastSeen[concept - 1]!);
+    if (concept + 1 < lastSeen.length)
+      closeness[concept]! += NEARNESS.reversed * weight * worthAt(position - lastSeen[concept + 1]!);
+    lastSeen[concept] = position;
+  }
+  return closeness.reduce(
+    (sum, close, first) =>
+      sum + Math.min(importances[first]!, importances[first + 1] ?? 0) * saturated(close, 1),
+    0,
+  );
+}
