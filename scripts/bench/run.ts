@@ -8,6 +8,7 @@ const BENCHMARKS = [
   'compose', // An annotated printout, from the running server
   'growth', // Ten times the input, for each parser
   'documents', // Large attachments read at once: memory and time. Numbers choose rows.
+  'search', // How well it ranks the sets in SEARCH_SETS_DIR, and how fast. Numbers as below.
   'server', // The running server. Numbers choose the accounts' sizes in pages.
 ];
 

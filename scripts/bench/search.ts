@@ -35,7 +35,10 @@ if (!folder) {
 }
 const has = (set: string, file: string) => existsSync(join(folder, set, file));
 const read = <Row>(set: string, file: string): Row[] =>
-  readFileSync(join(folder, set, file), 'utf8').split('\n').filter((line) => line.trim()).map((line) => JSON.parse(line));
+  readFileSync(join(folder, set, file), 'utf8')
+    .split('\n')
+    .filter((line) => line.trim())
+    .map((line) => JSON.parse(line));
 
 /** A set with no pages of its own, such as "a-topics", asks about those of "a". */
 const pagesSetOf = (set: string) => (has(set, 'docs.jsonl') ? set : set.replace(/-[^-]*$/, ''));
@@ -45,13 +48,18 @@ async function serve(documents: Document[]) {
   await using stack = new AsyncDisposableStack();
   const pages = documents.map(({ title, text }) => ({
     title,
-    body: text.split('\n').map((line) => `<p>${escapeText(line)}</p>`).join(''),
+    body: text
+      .split('\n')
+      .map((line) => `<p>${escapeText(line)}</p>`)
+      .join(''),
     age: 30 * DAY,
   }));
   const sections = Object.groupBy(pages, (_, index) => `Nb0/Sc${Math.floor(index / PAGES_A_SECTION)}`);
   const deployment = stack.use(await deployAccount(sections as Record<string, typeof pages>));
   const server = stack.use(deployment.serve(await freePort(), { MIRROR_REFRESH_SECONDS: '3600' }));
-  const documentIds = new Map(deployment.microsoft.account.pages().map(({ id }, index) => [id, documents[index]!.id]));
+  const documentIds = new Map(
+    deployment.microsoft.account.pages().map(({ id }, index) => [id, documents[index]!.id]),
+  );
 
   async function search(query: string): Promise<string[]> {
     const { items, coverage } = await server.call('search_pages', { query });
@@ -61,9 +69,14 @@ async function serve(documents: Document[]) {
   return Object.assign(stack.move(), { search, megabytes: server.megabytes });
 }
 
-const gain = (grades: number[]) => grades.slice(0, 10).reduce((sum, grade, rank) => sum + grade / Math.log2(rank + 2), 0);
+const gain = (grades: number[]) =>
+  grades.slice(0, 10).reduce((sum, grade, rank) => sum + grade / Math.log2(rank + 2), 0);
 
-async function quality(search: (query: string) => Promise<string[]>, queries: Query[], kind: (typeof KINDS)[number]) {
+async function quality(
+  search: (query: string) => Promise<string[]>,
+  queries: Query[],
+  kind: (typeof KINDS)[number],
+) {
   const asked = queries.filter((query) => query[kind]);
   if (asked.length === 0) return ['', ''];
   let [sum, unanswered] = [0, 0];
@@ -79,7 +92,9 @@ async function quality(search: (query: string) => Promise<string[]>, queries: Qu
 async function speed(set: string, size: number) {
   const documents = read<Document>(set, 'docs.jsonl');
   const queries = read<Query>(set, 'queries.jsonl');
-  await using server = await serve(Array.from({ length: size }, (_, index) => documents[index % documents.length]!));
+  await using server = await serve(
+    Array.from({ length: size }, (_, index) => documents[index % documents.length]!),
+  );
   const times = { text: [] as number[], keywords: [] as number[] };
   const weights: number[] = [];
   for (const [index, query] of queries.entries()) {
@@ -90,8 +105,15 @@ async function speed(set: string, size: number) {
     if (index % 20 === 0) weights.push(server.megabytes());
   }
   const spread = (all: number[]) =>
-    [0.5, 0.95].map((share) => `${all.toSorted((a, b) => a - b)[Math.floor(all.length * share)]?.toFixed(1)} ms`).join(', ');
-  return [size.toLocaleString('en'), spread(times.keywords), spread(times.text), `${Math.round(Math.max(...weights))} MB`];
+    [0.5, 0.95]
+      .map((share) => `${all.toSorted((a, b) => a - b)[Math.floor(all.length * share)]?.toFixed(1)} ms`)
+      .join(', ');
+  return [
+    size.toLocaleString('en'),
+    spread(times.keywords),
+    spread(times.text),
+    `${Math.round(Math.max(...weights))} MB`,
+  ];
 }
 
 const sets = readdirSync(folder).filter((set) => has(set, 'queries.jsonl'));
@@ -100,13 +122,21 @@ for (const [pagesSet, asking] of Map.groupBy(sets, pagesSetOf)) {
   await using server = await serve(read(pagesSet, 'docs.jsonl'));
   for (const set of asking) {
     const queries = read<Query>(set, 'queries.jsonl');
-    rows.push([set, ...(await quality(server.search, queries, 'text')), ...(await quality(server.search, queries, 'keywords'))]);
+    rows.push([
+      set,
+      ...(await quality(server.search, queries, 'text')),
+      ...(await quality(server.search, queries, 'keywords')),
+    ]);
   }
 }
 printTable(['Search', 'nDCG@10', 'Nothing found', 'Three keywords: nDCG@10', 'Nothing found'], rows);
 
 const timed = sets.includes('qmsum') ? 'qmsum' : pagesSetOf(sets[0]!);
 const speeds: string[][] = [];
-for (const size of process.argv.length > 2 ? process.argv.slice(2).map(Number) : [4800]) speeds.push(await speed(timed, size));
+for (const size of process.argv.length > 2 ? process.argv.slice(2).map(Number) : [4800])
+  speeds.push(await speed(timed, size));
 console.log();
-printTable([`Pages of ${timed}`, 'Keywords, median and p95', 'A question, median and p95', 'Most memory'], speeds);
+printTable(
+  [`Pages of ${timed}`, 'Keywords, median and p95', 'A question, median and p95', 'Most memory'],
+  speeds,
+);

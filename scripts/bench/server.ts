@@ -28,13 +28,13 @@ function timeToAnswer<Started extends ServerProcess>(
 }
 
 async function starting({ serve, pages }: Deployment) {
-  const { word } = pages[0]!;
+  const { word, title } = pages[0]!;
   const { bare, health, search } = await interleave(
     {
       bare: timeToAnswer(spawnBareServer, (server) => server.send('/health')),
       health: timeToAnswer(serve, (server) => server.send('/health')),
       search: timeToAnswer(serve, async (server) => {
-        assert.equal((await server.call('search_pages', { query: word })).total, 1);
+        assert.equal((await server.call('search_pages', { query: word })).items[0].title, title);
       }),
     },
     { rounds: 11, warmUps: 1 },

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 import { DAY } from '../../src/core/clock.ts';
+import { startMicrosoft } from '../../src/simulator/microsoft.ts';
+import { TestClock } from '../support/clock.ts';
 import { startApp, type TestApp } from '../support/app.ts';
 import { allReplies, spending, titles } from './support.ts';
 
@@ -163,9 +165,11 @@ test('a cursor loses no hit while pages are deleted and edited, and scores shift
     body: `<p>${'otter '.repeat(1 + (n % 7))} ${'heron '.repeat(n % 3)} ${'reed '.repeat(n)}</p>`,
     age: (n + 1) * DAY,
   }));
+  const clock = new TestClock();
+  await using microsoft = await startMicrosoft({ account: { 'Work/Log': pages }, clock, limits: false });
   await using many = await startApp({
-    account: { 'Work/Log': pages },
-    limits: false,
+    microsoft,
+    clock,
     env: {
       MIRROR_SYNC_REQUEST_BUDGET: '350',
       GRAPH_REQUESTS_PER_MINUTE: '9000',

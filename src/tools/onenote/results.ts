@@ -26,14 +26,15 @@ export const PageRow = z.object({
   ...dates,
 });
 
-/** With `brief`, a row has `path` and only those fields of a page row that are not optional here. */
-const ShapedRow = PageRow.partial()
-  .required({ id: true, title: true, lastModifiedDateTime: true })
-  .extend({
-    path: z.string().optional().describe('With brief, in place of the other optional fields of a page row.'),
-  });
+const BriefRow = PageRow.pick({ id: true, title: true, lastModifiedDateTime: true }).extend({
+  path: z.string(),
+});
 
-export const ListedRow = ShapedRow.extend({
+/** A page row, or with `brief` a short one, and what a tool adds to either. */
+const eitherRowWith = <Added extends z.ZodRawShape>(added: Added) =>
+  z.union([PageRow.extend(added), BriefRow.extend(added)]);
+
+export const ListedRow = eitherRowWith({
   preview: text.optional().describe('With preview. Null if the mirror has not read the page.'),
 });
 
@@ -47,7 +48,7 @@ const evidence = {
     .describe('The files whose text matched, for get_attachment.'),
 };
 export const Hit = PageRow.extend(evidence);
-export const ShapedHit = ShapedRow.extend(evidence);
+export const ShapedHit = eitherRowWith(evidence);
 export const totalWhole = z.int().describe('How many of total are whole hits.');
 
 export const freshness = {
