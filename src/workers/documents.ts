@@ -120,7 +120,7 @@ export class Documents {
 
   async #read(opened: Opened, options: ReadOptions): Promise<DocumentReading> {
     const { file, last } = opened;
-    if (last && (!file || covers(last.options, options))) return last.reading;
+    if (last && (!file || covers(last, options))) return last.reading;
     const reading = await this.#converter.readDocument(file!, options);
     opened.last = { options, reading };
     if (reading.kind === 'workbook' || reading.kind === 'picture') opened.file = undefined;
@@ -167,10 +167,14 @@ const open = (file: DocumentFile): Opened => ({
   digest: sha256(file.bytes).slice(0, 16),
 });
 
-/** Whether what was read with the first options has all that the second ask for. */
-const covers = (read: ReadOptions, wanted: ReadOptions): boolean =>
-  read.encoding === wanted.encoding &&
-  (!read.pages || JSON.stringify(read.pages) === JSON.stringify(wanted.pages));
+/** Whether what was read last has all that is wanted now. The reading of a very long PDF stops early. */
+function covers({ options, reading }: NonNullable<Opened['last']>, wanted: ReadOptions): boolean {
+  const isWhole = !options.pages && (reading.kind !== 'paged' || reading.pages.length === reading.pageCount);
+  return (
+    options.encoding === wanted.encoding &&
+    (isWhole || JSON.stringify(options.pages) === JSON.stringify(wanted.pages))
+  );
+}
 
 const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
 

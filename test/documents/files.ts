@@ -4,6 +4,7 @@ import { strToU8, zipSync } from 'fflate';
 import { excerptOf } from '../../src/documents/excerpt/excerpt.ts';
 import { parsePages, type DocumentRequest } from '../../src/documents/excerpt/request.ts';
 import { readDocument } from '../../src/documents/read.ts';
+import { at as textAt, pdf } from './pdf-files.ts';
 
 const OFFICE = 'http://schemas.openxmlformats.org/officeDocument/2006/relationships';
 
@@ -97,30 +98,8 @@ export const pptx = (slides: string[], parts: Record<string, string> = {}) =>
     ...parts,
   });
 
-export const pdfText = (words: string) => `BT /F 12 Tf 20 700 Td (${words}) Tj ET`;
-export const pdfScan = 'q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI Q';
-
-/** A page for each content stream. It has no cross-reference table, which readers rebuild with a warning. */
-export function pdf(
-  pages: string[],
-  { trailer = '', catalog = '', page = '', objects = '', font = '/Subtype/Type1/BaseFont/Helvetica' } = {},
-) {
-  const bodies = pages.map(
-    (
-      content,
-      at,
-    ) => `${10 + 2 * at} 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents ${11 + 2 * at} 0 R${page}
-/Resources<</Font<</F<</Type/Font${font}>>>>>>>> endobj
-${11 + 2 * at} 0 obj <</Length ${content.length}>> stream\n${content}\nendstream endobj`,
-  );
-  return Buffer.from(`%PDF-1.4
-1 0 obj <</Type/Catalog/Pages 2 0 R${catalog}>> endobj
-2 0 obj <</Type/Pages/Count ${pages.length}/Kids[${pages.map((_, at) => `${10 + 2 * at} 0 R`).join(' ')}]>> endobj
-${bodies.join('\n')}
-${objects}
-trailer <</Root 1 0 R${trailer}>>
-%%EOF`);
-}
+export { pdf };
+export const pdfText = (words: string) => textAt(20, 700, words);
 
 export const symbols = (text: string) => `<m:r><m:t>${text}</m:t></m:r>`;
 export const equation = (content: string) =>

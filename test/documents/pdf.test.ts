@@ -324,7 +324,9 @@ test('only the pages that are asked for are read, and scans among them say so', 
     { number: 2, markdown: `## Page 2\n\n2\n\n${marker}`, cautions: [CAUTIONS.scanned] },
     { number: 3, markdown: `## Page 3\n\n${marker}`, cautions: [CAUTIONS.scanned] },
   ]);
-  assert.equal((await readPdf(file, { maxCharacters: 5 })).pages.length, 1);
+  const start = await readPdf(file, { maxCharacters: 5 });
+  assert.equal(start.pages.length, 1);
+  assert.match(start.note, /pages from 2 on were not read\. Pass pages: "2-"/);
 });
 
 test('a scan is not passed off as its typed stamp', async () => {

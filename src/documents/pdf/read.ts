@@ -5,6 +5,8 @@ import { LOCKED, UNLOCK, withPdf, type Pdf } from './engine.ts';
 import { readPage, type PageReading } from './page.ts';
 
 const DAMAGED: PageReading = { text: '', hiddenText: '', additions: [], cautions: new Set(['damaged']) };
+/** About a thousand full pages. Many more could not be read within one call's deadline. */
+const MOST_CHARACTERS = 4_000_000;
 const QUOTED_CHARACTERS = 1000;
 
 export async function readPdf(bytes: Buffer, options: ReadOptions): Promise<DocumentReading | PagedReading> {
@@ -16,9 +18,13 @@ function readPages(pdf: Pdf, options: ReadOptions): DocumentReading | PagedReadi
   const { pageCount } = pdf;
   const pages: DocumentPage[] = [];
   const stamps: string[] = [];
-  let room = options.maxCharacters ?? Infinity;
-  for (let number = 1; number <= pageCount && room >= 0; number++) {
+  let room = options.maxCharacters ?? MOST_CHARACTERS;
+  for (let number = 1; number <= pageCount; number++) {
     if (!isWithin(options.pages, number)) continue;
+    if (room < 0) {
+      const note = `This PDF is too long to read or search at once, so pages from ${number} on were not read. Pass pages: "${number}-" for them.`;
+      return { kind: 'paged', unit: 'page', pageCount, pages, note };
+    }
     const { text, hiddenText, additions, cautions } = pdf.withPage(number, readPage) ?? DAMAGED;
     if (cautions.has('scanned') && additions.length === 0) stamps.push(text);
     const markdown = [
