@@ -5,7 +5,8 @@ import { CAUTIONS } from '../../src/documents/pdf/cautions.ts';
 import { readPdf } from '../../src/documents/pdf/read.ts';
 import { at, japaneseFont, lockedPdf, pdf, scan, stream } from './pdf-files.ts';
 
-const fixture = (name: string) => readFileSync(new URL(`../fixtures/pdf/pdf-${name}-a.pdf`, import.meta.url));
+const fixture = (name: string) =>
+  readFileSync(new URL(`../fixtures/documents/pdf-${name}.pdf`, import.meta.url));
 const page = (content: string | string[], options = {}) => pdf([[content].flat().join('\n')], options);
 const lines = (x: number, texts: string[], top = 700) =>
   texts.map((text, line) => at(x, top - 12 * line, text));
