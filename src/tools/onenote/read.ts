@@ -84,6 +84,7 @@ export const viewPage = defineTool({
   title: 'See a page',
   description: 'Shows a whole page as images, or enlarges a region (in the pixels of tiles).',
   effect: 'read',
+  priority: true,
   showsPictures: true,
   input: z.strictObject({
     pageId,
