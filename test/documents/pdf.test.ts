@@ -113,6 +113,10 @@ const cases: Record<string, [file: Buffer, text: string, ...cautions: string[]]>
     page([at(200, 730, 'Notes on the autumn firing'), ...lines(50, first), ...lines(260, second)]),
     `Notes on the autumn firing\n${prose}`,
   ],
+  'two columns of which one line sticks out': [
+    page([...lines(50, first.with(1, `${first[1]} very slowly`)), ...lines(260, second)]),
+    prose.replace(first[1], '$& very slowly'),
+  ],
   'two columns drawn right first': [page([...lines(260, second), ...lines(50, first)]), prose],
   'two columns drawn line by line across the page': [
     page(acrossThePage(lines(50, first), lines(260, second))),

@@ -13,6 +13,8 @@ const MOST_DIVISIONS = 12;
 /** In font sizes. A table's cell or a form's label is seldom as wide as a line of running text. */
 const NARROWEST_PROSE = 9;
 const PARAGRAPH_LINES = 6;
+/** As a share of the line's own width. */
+const SLIGHT_OVERHANG = 0.15;
 
 interface Columns {
   left: Stretch[];
@@ -50,10 +52,13 @@ function guttersOf(phrases: Stretch[]): number[] {
 }
 
 function columnsAt(gutter: number, sorted: Stretch[]): Columns[] {
-  const crosses = ({ left, right }: Stretch) => left < gutter && right > gutter;
+  const overhang = ({ left, right }: Stretch) => Math.min(gutter - left, right - gutter) / (right - left);
+  // A line or two that stick out of their column do not end it.
+  const slight = sorted.filter((phrase) => overhang(phrase) > 0 && overhang(phrase) <= SLIGHT_OVERHANG);
+  const crosses = (phrase: Stretch) => overhang(phrase) > (slight.length <= 2 ? SLIGHT_OVERHANG : 0);
   const divided = (phrases: Stretch[]): Columns => ({
-    left: phrases.filter(({ left }) => left < gutter),
-    right: phrases.filter(({ left }) => left >= gutter),
+    left: phrases.filter(({ left, right }) => (left + right) / 2 < gutter),
+    right: phrases.filter(({ left, right }) => (left + right) / 2 >= gutter),
   });
   return splitBefore(sorted, (phrase, previous) => crosses(phrase) !== crosses(previous))
     .filter(([first]) => !crosses(first!))
