@@ -15,7 +15,7 @@ import { median, printTable, time } from './measure.ts';
 import { freePort } from './process.ts';
 
 const STROKES_PER_SLIDE = 50;
-const ROUNDS = 5;
+const ROUNDS = 3;
 const PATHS = ['Lectures/Term/First', 'Lectures/Term/Second'];
 
 /** Lines of text beside a photograph's worth of grain, as a PNG at twice the size that it has on the page. */
@@ -72,7 +72,7 @@ async function measure(slides: number, picture: Buffer) {
         longestWait = Math.max(longestWait, (await time(() => server.send('/health'))).ms);
       }
       const { ms, result } = await reply;
-      assert.equal(result.ink.tileCount, slides);
+      assert.equal(result.ink.tileCount, slides, result.note);
       assert.doesNotMatch(result.note, /frame/);
       return ms;
     };

@@ -1,4 +1,5 @@
 import sharp from 'sharp';
+import { grow, overlap } from '../core/box.ts';
 import { isFailure } from '../core/failure.ts';
 import type { Picture } from '../core/picture.ts';
 import { openPicture } from '../documents/picture.ts';
@@ -7,8 +8,8 @@ import type { Backdrop } from './paint.ts';
 import type { PageTile } from './plan.ts';
 import { isPicture, type PictureShape } from './shapes.ts';
 
-/** A picture's bytes, or a sentence on why there are none. */
-export type PictureSource = (resourceId: string) => Promise<Uint8Array | string>;
+/** By resource id: a picture's bytes, or a sentence on why there are none. */
+export type FetchedPictures = Map<string, Uint8Array | string>;
 
 const UNDECODABLE = 'It is damaged, or of a type that cannot be drawn.';
 const WHITE = 255;
@@ -16,7 +17,7 @@ const WHITE = 255;
 /** Lays a tile's pictures on white, in the image library's own threads. `unshown` says why any are left out. */
 export async function backdropOf(
   { frame, shapes }: PageTile,
-  bytesOf: PictureSource,
+  pictures: FetchedPictures,
 ): Promise<Backdrop & { unshown: string[] }> {
   const { width, height } = pixelSize(frame);
   const pixels = new Uint8Array(new SharedArrayBuffer(3 * width * height)).fill(WHITE);
@@ -24,11 +25,12 @@ export async function backdropOf(
   const unshown: string[] = [];
   for (const [at, shape] of shapes.entries()) {
     if (!isPicture(shape) || shape.resourceId === null) continue;
-    const bytes = await bytesOf(shape.resourceId);
+    const bytes = pictures.get(shape.resourceId)!;
+    const isOnPaper = ![...shown].some((under) => overlap(grow(shapes[under]!, -1), shape));
     const trouble =
       typeof bytes === 'string'
         ? bytes
-        : await lay(bytes, shape, frame, pixels).catch((error: unknown) =>
+        : await lay(bytes, { ...shape, isOnPaper }, frame, pixels).catch((error: unknown) =>
             isFailure(error) ? error.what : UNDECODABLE,
           );
     if (trouble) unshown.push(trouble);
@@ -38,7 +40,12 @@ export async function backdropOf(
 }
 
 /** Decodes only the part of the picture that is in view, at the size that it has there. */
-async function lay(bytes: Uint8Array, shape: PictureShape, frame: Frame, pixels: Uint8Array): Promise<void> {
+async function lay(
+  bytes: Uint8Array,
+  shape: PictureShape & { isOnPaper: boolean },
+  frame: Frame,
+  pixels: Uint8Array,
+): Promise<void> {
   const tile = pixelSize(frame);
   const across = (x: number) => Math.round((x - frame.left) * frame.scale);
   const down = (y: number) => Math.round((y - frame.top) * frame.scale);
@@ -56,6 +63,8 @@ async function lay(bytes: Uint8Array, shape: PictureShape, frame: Frame, pixels:
   if (width < 1 || height < 1) return;
 
   const image = await openPicture(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+  // Resizing with transparency takes three times as long.
+  if (shape.isOnPaper) image.flatten({ background: 'white' });
   const { data, info } = await image
     .autoOrient()
     .resize(whole.right - whole.left, whole.bottom - whole.top, {

@@ -1,7 +1,7 @@
 import { isFailure } from '../core/failure.ts';
 import { pictureLimits } from '../core/picture.ts';
 import { pixelSize } from '../ink/layout.ts';
-import type { PictureSource } from './backdrop.ts';
+import type { FetchedPictures } from './backdrop.ts';
 import type { PaintedTile, paintOver, paintTiles } from './paint.ts';
 import type { PagePlan, PageTile } from './plan.ts';
 import { drawnTiles, tilesFrom, type DrawnTiles } from './reply.ts';
@@ -14,6 +14,8 @@ export type FetchPicture = (resourceId: string) => Promise<Uint8Array>;
 export interface Painter {
   paintTiles: typeof paintTiles;
   paintOver: typeof paintOver;
+  /** Runs work that decodes pictures, once there is memory for it. */
+  whenMemoryAllows<T>(work: () => Promise<T>): Promise<T>;
 }
 
 /** What is set aside for a tile with pictures. In this a slide is sharp and a photograph is good. */
@@ -45,10 +47,12 @@ export async function drawReply(
   const { tiles, spareBytes } = thoseThatFit(candidates, painted);
   const pictured = tiles.filter((tile) => !painted.has(tile));
   if (pictured.length > 0) {
-    const { backdropOf, encodeWithin } = await import('./backdrop.ts');
-    const source = fetchAll(pictured.flatMap(resourcesOf), fetchPicture);
-    const layered = await Promise.all(
-      pictured.map(async (tile) => ({ tile, backdrop: await backdropOf(tile, source) })),
+    const [{ backdropOf, encodeWithin }, pictures] = await Promise.all([
+      import('./backdrop.ts'),
+      fetchAll(pictured.flatMap(resourcesOf), fetchPicture),
+    ]);
+    const layered = await painter.whenMemoryAllows(() =>
+      Promise.all(pictured.map(async (tile) => ({ tile, backdrop: await backdropOf(tile, pictures) }))),
     );
     const remarks = await painter.paintOver(layered, plan.points);
     const bytesPerPixel =
@@ -85,14 +89,19 @@ function thoseThatFit(candidates: PageTile[], painted: Map<PageTile, PaintedTile
   return { tiles, spareBytes };
 }
 
-/** Starts every fetch at once, and each only once. */
-function fetchAll(resourceIds: string[], fetchPicture: FetchPicture | undefined): PictureSource {
-  if (!fetchPicture) return async () => 'It is not at hand.';
-  const explain = (error: unknown) => {
-    if (!isFailure(error)) throw error;
-    return error.message;
+async function fetchAll(
+  resourceIds: string[],
+  fetchPicture: FetchPicture | undefined,
+): Promise<FetchedPictures> {
+  const fetchOne = async (id: string, at: number) => {
+    if (at >= PICTURES_PER_REPLY) return TOO_MANY;
+    try {
+      return (await fetchPicture?.(id)) ?? 'It is not at hand.';
+    } catch (error) {
+      if (!isFailure(error)) throw error;
+      return error.message;
+    }
   };
-  const ids = [...new Set(resourceIds)].slice(0, PICTURES_PER_REPLY);
-  const fetched = Promise.all(ids.map((id) => fetchPicture(id).catch(explain)));
-  return async (id) => (await fetched)[ids.indexOf(id)] ?? TOO_MANY;
+  const fetching = [...new Set(resourceIds)].map(async (id, at) => [id, await fetchOne(id, at)] as const);
+  return new Map(await Promise.all(fetching));
 }

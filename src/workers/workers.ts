@@ -57,12 +57,18 @@ export class Workers {
     const painter: Painter = {
       paintTiles: (...input) => this.#pool.run('paintTiles', input),
       paintOver: (...input) => this.#pool.run('paintOver', input),
+      whenMemoryAllows: (work) => this.#pool.reserve(UNKNOWN_BYTES, work),
     };
     const clock = this.#clock;
     const inTime =
       fetchPicture &&
       ((id: string) => withDeadline(clock, timeLeft(clock) - PAINTING_MS, () => fetchPicture(id)));
-    return drawReply(await this.#plan(page, view), firstTile, painter, inTime);
+    // The image library takes a while to load, which it can do while a thread plans the page.
+    const [plan] = await Promise.all([
+      this.#plan(page, view),
+      page.html?.includes('<img') && import('sharp'),
+    ]);
+    return drawReply(plan, firstTile, painter, inTime);
   }
 
   /** The ink on white, without what lies under it. */

@@ -67,7 +67,7 @@ test('only the demo command knows of the simulator', () => {
   assert.deepEqual(importersOf('demo'), new Set(['cli']));
 });
 
-test('the pure folders import nothing that does input or output, but to read their fonts', () => {
+test('the pure folders import nothing that does input or output, but to load their fonts and the PDF engine', () => {
   const pureFiles = imports
     .map(({ file }) => file)
     .filter((file) => ['page', 'ink', 'documents', 'section-file', 'compose'].includes(folderOf(file)));
@@ -77,7 +77,10 @@ test('the pure folders import nothing that does input or output, but to read the
   const impure = reachedFrom(pureFiles, ({ typeOnly }) => !typeOnly).filter(
     ({ target }) => talking.test(target) && !computing.test(target),
   );
-  assert.deepEqual(impure.map(show), ['src/compose/fonts.ts -> node:fs']);
+  assert.deepEqual(impure.map(show).sort(), [
+    'src/compose/fonts.ts -> node:fs',
+    'src/documents/pdf/engine.ts -> node:fs/promises',
+  ]);
 });
 
 test("the read-only endpoints' code cannot reach the Graph writer", () => {

@@ -3,13 +3,12 @@ import { test } from 'node:test';
 import * as fc from 'fast-check';
 import sharp from 'sharp';
 import { drawReply } from '../../src/compose/draw.ts';
-import * as painter from '../../src/compose/paint.ts';
 import { planPage } from '../../src/compose/plan.ts';
 import type { Box } from '../../src/core/box.ts';
 import { pictureLimits, tallestPicture } from '../../src/core/picture.ts';
 import { pixelSize } from '../../src/ink/layout.ts';
 import { brushes, inkml, tracesOf, writeWords } from '../ink/handwriting.ts';
-import { drawReplies, look } from '../ink/pixels.ts';
+import { drawReplies, look, painter } from '../ink/pixels.ts';
 import { dash, floating, noise, outline, p, page, pictureStore, plain, printout, SLIDE } from './pages.ts';
 
 const red = await plain('red');

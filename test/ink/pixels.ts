@@ -1,8 +1,10 @@
 import sharp from 'sharp';
-import { drawReply, type FetchPicture } from '../../src/compose/draw.ts';
-import * as painter from '../../src/compose/paint.ts';
+import { drawReply, type FetchPicture, type Painter } from '../../src/compose/draw.ts';
+import { paintOver, paintTiles } from '../../src/compose/paint.ts';
 import { planPage, type PageSource, type View } from '../../src/compose/plan.ts';
 import type { DrawnTiles } from '../../src/compose/reply.ts';
+
+export const painter: Painter = { paintTiles, paintOver, whenMemoryAllows: (work) => work() };
 
 /** Every reply that a reader who follows `nextTile` gets. A string is a page of ink alone. */
 export async function drawReplies(
