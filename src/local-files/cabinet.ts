@@ -1,7 +1,8 @@
 /** A `.onepkg` is a Microsoft cabinet: one compressed stream, so no file in it can be reached without those before. */
 import { isUtf8 } from 'node:buffer';
-import { open, readFile, stat } from 'node:fs/promises';
+import { open, stat } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
+import type { ArchiveReader } from 'libarchive-wasm';
 import { LRUCache } from 'lru-cache';
 import { Failure } from '../core/failure.ts';
 import { MB } from '../core/limits.ts';
@@ -79,14 +80,7 @@ async function unpack({ path, version }: CabinetLocator): Promise<Uint8Array[]> 
       'It is read again at the next refresh.',
     );
   const listed = await listCabinet(path);
-  // An instance of its own, since WebAssembly never gives memory back.
-  const { ArchiveReader, libarchiveWasm } = await import('libarchive-wasm');
-  const packed = await readFile(path);
-  const reader = new ArchiveReader(
-    await libarchiveWasm(),
-    new Int8Array(packed.buffer, packed.byteOffset, packed.length),
-  );
-
+  const reader = await readerOf(path);
   const files: Uint8Array[] = [];
   try {
     for (const { size } of listed) {
@@ -104,4 +98,16 @@ async function unpack({ path, version }: CabinetLocator): Promise<Uint8Array[]> 
     // Each file from here on fails when it is asked for.
   }
   return files;
+}
+
+async function readerOf(path: string): Promise<ArchiveReader> {
+  const library = await import('libarchive-wasm');
+  await using file = await open(path);
+  const packed = new Int8Array((await file.stat()).size);
+  await file.read(packed, { position: 0 });
+  // An instance of its own, since WebAssembly never gives memory back.
+  const reader = new library.ArchiveReader(await library.libarchiveWasm(), packed);
+  // It has made a copy. This frees ours now, before the files are unpacked beside it.
+  packed.buffer.transfer(0);
+  return reader;
 }

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { createReadStream } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { PassThrough } from 'node:stream';
@@ -58,7 +59,7 @@ export async function readZipEntry(entry: ZipLocator): Promise<Uint8Array> {
   const start = entry.offset + HEADER_BYTES + header.readUInt16LE(26) + header.readUInt16LE(28);
   let filled = 0;
   await pipeline(
-    file.createReadStream({ start, end: start + entry.packedSize - 1, highWaterMark: CHUNK_BYTES }),
+    createReadStream(entry.path, { start, end: start + entry.packedSize - 1, highWaterMark: CHUNK_BYTES }),
     entry.method === DEFLATED ? createInflateRaw({ chunkSize: CHUNK_BYTES }) : new PassThrough(),
     async (chunks: AsyncIterable<Buffer>) => {
       for await (const chunk of chunks) {

@@ -4,6 +4,7 @@ import { oneLine } from '../../page/paragraph.ts';
 import type { FileResource } from '../model.ts';
 import { Property } from '../schema.ts';
 import type { Node, Space } from '../store/space.ts';
+import type { Source } from '../store/store.ts';
 import { pixelsOf } from '../store/values.ts';
 import { element, printable } from './markup.ts';
 
@@ -41,8 +42,6 @@ export function shownSize(picture: Node): { width: number | undefined; height: n
 export class Media {
   readonly #space: Space;
   readonly #resources = new Map<string, FileResource>();
-  /** By where the bytes lie in the section. */
-  readonly #ids = new Map<number, string>();
   #missing = 0;
 
   constructor(space: Space) {
@@ -109,17 +108,24 @@ export class Media {
       this.#missing++;
       return undefined;
     }
-    const id = this.#ids.get(bytes.byteOffset) ?? this.#idOf(bytes);
-    this.#ids.set(bytes.byteOffset, id);
+    const id = idOf(bytes, this.#space.source);
     if (!this.#resources.has(id)) this.#resources.set(id, { id, bytes, ...about });
     return this.#resources.get(id);
   }
+}
 
-  #idOf(bytes: Buffer): string {
-    // Hashing is some twenty times as quick as decoding, and many pages can show one background picture.
-    this.#space.source.budget.spendOutsidePage(bytes.length / 20);
-    return `file-${hash('sha256', bytes).slice(0, 32)}`;
+/** For each section, by where the bytes lie in it: many pages can show one background picture. */
+const knownIds = new WeakMap<Source, Map<string, string>>();
+
+function idOf(bytes: Buffer, source: Source): string {
+  if (!knownIds.has(source)) knownIds.set(source, new Map());
+  const ids = knownIds.get(source)!;
+  const place = `${bytes.byteOffset}+${bytes.length}`;
+  if (!ids.has(place)) {
+    source.budget.spendOutsidePage(bytes.length);
+    ids.set(place, `file-${hash('sha256', bytes).slice(0, 32)}`);
   }
+  return ids.get(place)!;
 }
 
 function pictureType(bytes: Buffer): string | undefined {

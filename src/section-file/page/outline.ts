@@ -53,7 +53,7 @@ export class BlockWriter {
           const list = this.#space.child(child, Property.list);
           lines.push({ level, list, html: this.#block(node, flow, parentDepth + 1) });
         }
-        addChildren(child, child.type === Type.group ? parentLevel : level, parentDepth + 1);
+        addChildren(child, level, parentDepth + 1);
       }
     };
     addChildren(container, 0, depth);

@@ -37,11 +37,13 @@ export function readParagraph(
   const { properties } = node;
   const { budget } = space.source;
   const { name, style } = paragraphStyle(space.child(node, Property.paragraphStyle));
-  const inkIds = properties.ids(Property.runInk).values();
+  // Spaces and line ends usually have a null here, but not always an entry.
+  const inkIds = properties.ids(Property.runInk).filter(Boolean).values();
   const guesses = recognition.guessesIn(node).values();
 
   const addHandwriting = ({ style: { embeddedKind }, data }: Run): string => {
-    const strokes = ink.addData(space.node(inkIds.next().value));
+    const isWord = embeddedKind !== Embedded.space && embeddedKind !== Embedded.lineEnd;
+    const strokes = isWord ? ink.addData(space.node(inkIds.next().value)) : [];
     if (embeddedKind === Embedded.space) flow.addSpace();
     if (embeddedKind === Embedded.lineEnd) flow.endLine();
     flow.addStrokes(strokes, data);
@@ -51,7 +53,7 @@ export function readParagraph(
 
   const addText = (run: Run): string => {
     const lines = run.text.split(LINE_BREAK);
-    budget.spend(ELEMENT_COST * lines.length + run.style.font.length);
+    budget.spend(ELEMENT_COST * lines.length);
     for (const [index, line] of lines.entries()) {
       if (index > 0) flow.endLine();
       flow.addText(line, run.style.points);
@@ -72,6 +74,7 @@ export function readParagraph(
     budget.spend(first.href?.length ?? 0);
     return first.href ? element('a', { href: first.href }, text) : text;
   });
+  for (const withoutRun of inkIds) flow.addStrokes(ink.addData(space.node(withoutRun)));
   flow.addText('', style.points);
   flow.endLine();
 

@@ -16,7 +16,7 @@ const LINK_MARKER = /\uFDDFHYPERLINK\s+"([^"]*)"/;
 /** The visible runs of a paragraph. */
 export function runsOf(space: Space, { properties }: Node, paragraphStyle: TextStyle): Run[] {
   const text =
-    properties.text(Property.text) ?? properties.data(Property.latin1Text)?.rest().toString('latin1') ?? '';
+    properties.text(Property.text) || properties.data(Property.latin1Text)?.rest().toString('latin1') || '';
   const ends = properties.data(Property.runEnds);
   const styles = properties.ids(Property.runStyles);
   const data = properties.sets(Property.runData);
@@ -43,7 +43,7 @@ function withLinks(runs: Run[]): Run[] {
       continue;
     }
     const href = isLink ? (address ?? text.trim().replace(/^www\./i, 'http://$&')) : undefined;
-    for (const run of stretch) visible.push({ ...run, href });
+    for (const run of stretch) visible.push(href ? { ...run, href } : run);
     address = undefined;
   }
   return visible;

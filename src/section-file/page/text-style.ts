@@ -34,16 +34,29 @@ const USUAL_LOOKS = new Map<string, Partial<TextStyle>>([
   ['blockquote', { color: QUOTE_COLOR, italic: true }],
 ]);
 
+/** Longer than any font's name. */
+const FONT_CHARACTERS = 64;
+
+/** A page's runs share a few styles, and reading one again for each run is slow. */
+const knownStyles = new WeakMap<Node, { inherited: TextStyle; style: TextStyle }>();
+
 /** `inherited`, with what `node` sets. */
 export function styleFrom(node: Node | undefined, inherited: TextStyle): TextStyle {
   if (!node) return inherited;
-  const { properties } = node;
+  const known = knownStyles.get(node);
+  if (known?.inherited === inherited) return known.style;
+  const style = readStyle(node, inherited);
+  knownStyles.set(node, { inherited, style });
+  return style;
+}
+
+function readStyle({ properties }: Node, inherited: TextStyle): TextStyle {
   const color = (property: number, otherwise?: string) => {
     const value = properties.integer(property);
     return value === undefined ? otherwise : cssColor(value);
   };
   const style: TextStyle = {
-    font: properties.text(Property.font)?.replaceAll(';', '') || inherited.font,
+    font: properties.text(Property.font)?.slice(0, FONT_CHARACTERS).replaceAll(';', '') || inherited.font,
     points: (properties.integer(Property.halfPoints) ?? 0) / 2 || inherited.points,
     color: color(Property.color, inherited.color),
     highlight: color(Property.highlight, inherited.highlight),
@@ -56,9 +69,10 @@ export function styleFrom(node: Node | undefined, inherited: TextStyle): TextSty
 /** The element that Graph writes for a paragraph style, and its look. */
 export function paragraphStyle(node: Node | undefined): { name: string; style: TextStyle } {
   const name = node?.properties.text(Property.styleName) ?? '';
+  const style = styleFrom(node, DEFAULT_STYLE);
   return {
     name: /^(?:h[1-6]|cite)$/.test(name) ? name : 'p',
-    style: { ...styleFrom(node, DEFAULT_STYLE), ...USUAL_LOOKS.get(name) },
+    style: USUAL_LOOKS.has(name) ? { ...style, ...USUAL_LOOKS.get(name) } : style,
   };
 }
 

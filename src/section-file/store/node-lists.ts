@@ -49,7 +49,7 @@ export class NodeLists {
     const nodes: FileNode[] = [];
     this.#eachFragment(list, (fragment) => {
       if (FRAGMENT_MAGIC.some((half) => fragment.u32() !== half)) throw damaged('a list has no beginning');
-      const count = this.#counts.get(fragment.u32()) ?? 0;
+      const count = this.#counts.get(fragment.u32()) ?? Infinity;
       fragment.skip(4);
       const body = fragment.take(Math.max(0, fragment.left - FOOTER_BYTES));
       while (nodes.length < count && body.left >= 4) {
