@@ -21,7 +21,7 @@ export type SiteOptions = Partial<Omit<AppOptions, 'publicUrl'>>;
 export interface Site {
   app: App;
   routes: Express;
-  /** The OAuth client that opens all three endpoints. */
+  /** The OAuth client that opens every endpoint. */
   client: { id: string; secret: string };
   logRequest(line: RequestLine): void;
 }
@@ -41,6 +41,7 @@ export async function openSite(
     clients,
     redirectUris,
     readOnly,
+    ownerSignIn: http.ownerSignIn ? app.signIn.interactive : undefined,
     signer: app.signer,
     store: app.store,
     clock,
@@ -55,7 +56,7 @@ export async function openSite(
   // A server that others can reach has more names than it knows: Cloud Run alone gives it two.
   if (isLoopback(address)) routes.use(onlyOwnHost(publicUrl));
   routes.use(mcpRoutes(app, oauth, onlyTrustedOrigins([publicUrl, ...redirectUris]), http.requestsPerSecond));
-  routes.use(oauth.router, connectRoutes(app.connector), jobRoutes(app, http));
+  routes.use(oauth.router, connectRoutes(app.connector, oauth), jobRoutes(app, http));
   routes.use((_request, response) => {
     const message = `Nothing is here. The MCP endpoint is ${publicUrl}${endpointPaths.main}.`;
     response.status(404).json({ status: 'error', message });

@@ -18,6 +18,14 @@ export const LINK_MINUTES = 10;
 export const CONNECT_PATH = '/connect';
 export const CALLBACK_PATH = '/connect/callback';
 
+/** The redirect that the app registration must list for a server at `publicUrl`. */
+export function callbackUrl(publicUrl: string): string {
+  const url = new URL(CALLBACK_PATH, publicUrl);
+  // Plain HTTP means loopback, and the only name under which Entra takes that on any port is `localhost`.
+  if (url.protocol === 'http:') url.hostname = 'localhost';
+  return url.href;
+}
+
 const RETRY = 'Ask for a new link with connect_account.';
 
 /** The link and the OAuth `state` are both tickets: signed, short-lived and good once, on any instance. */
@@ -83,9 +91,8 @@ export class Connector {
   }
 
   /** Answers the browser's return from Microsoft. */
-  finish(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  finish(reply: URLSearchParams, response: ServerResponse): Promise<void> {
     return this.#answering(response, async () => {
-      const reply = await parametersOf(request);
       const state = this.#verify('connect-state', reply.get('state'));
       await this.#spend(state);
       const outcome = await this.#options.signIn.interactive.finish(await this.#visit(state), reply);
@@ -143,18 +150,17 @@ export class Connector {
 
   async #origin(): Promise<string> {
     if (this.#options.publicUrl) return this.#options.publicUrl;
-    this.#loopback ??= listenOnLoopback((request, response) =>
-      request.url?.startsWith(CONNECT_PATH) ? this.start(request, response) : this.finish(request, response),
+    this.#loopback ??= listenOnLoopback(async (request, response) =>
+      request.url?.startsWith(CONNECT_PATH)
+        ? this.start(request, response)
+        : this.finish(await parametersOf(request), response),
     );
     return (await this.#loopback).origin;
   }
 
   async #redirectUri(): Promise<string> {
-    if (!this.#options.publicUrl) return this.#origin();
-    const url = new URL(CALLBACK_PATH, this.#options.publicUrl);
-    // Plain HTTP means loopback, and the only name under which Entra takes that on any port is `localhost`.
-    if (url.protocol === 'http:') url.hostname = 'localhost';
-    return url.href;
+    const { publicUrl } = this.#options;
+    return publicUrl ? callbackUrl(publicUrl) : this.#origin();
   }
 
   async #answering(response: ServerResponse, work: () => Promise<void>): Promise<void> {

@@ -4,7 +4,7 @@ import { summarizeCache } from './cache-summary.ts';
 import { anotherAccount, scopesWithheld, signInFailure } from './failures.ts';
 import type { CodeRequest, DeviceCode, Issued, Msal } from './msal.ts';
 import { entraError, EntraOutage, EntraRefusal, isEntraError } from './refusal.ts';
-import { knownScopes, missingScopes, readForm, scopesFor, type Access } from './scopes.ts';
+import { IDENTITY_SCOPES, knownScopes, missingScopes, readForm, scopesFor, type Access } from './scopes.ts';
 import { openMsal, type EntraSettings } from './settings.ts';
 import type { SavedSignIn, TokenCache } from './token-cache.ts';
 
@@ -16,7 +16,10 @@ export interface Visit {
   retry: string;
 }
 
-export type BrowserVisit = Visit & CodeRequest;
+export interface BrowserVisit extends Visit, CodeRequest {
+  /** Anyone may have started this visit, so its address must not name the stored account. */
+  isAnonymous?: boolean;
+}
 
 /** `again`: a personal account came in through `/common` and must sign in once more, at this authority. */
 export type VisitOutcome = { kind: 'stored'; signIn: SavedSignIn } | { kind: 'again'; authority: string };
@@ -47,20 +50,35 @@ export class InteractiveSignIn {
   authorizeUrl(visit: BrowserVisit, state: string): Promise<string> {
     const { scopes, redirectUri, verifier } = visit;
     return this.#during(visit, async (msal) => {
-      const loginHint = (await this.#saved())?.account.username || undefined;
+      const loginHint = visit.isAnonymous ? undefined : (await this.#saved())?.account.username || undefined;
       return msal.authorizeUrl({ scopes, redirectUri, verifier, state, loginHint });
     });
   }
 
   /** `reply` holds the parameters that Microsoft sent back through the browser. */
   finish(visit: BrowserVisit, reply: URLSearchParams): Promise<VisitOutcome> {
-    return this.#during(visit, async (msal) => {
-      const code = reply.get('code');
-      if (!code) {
-        throw entraError(reply.get('error') ?? 'no code', reply.get('error_description') ?? undefined);
-      }
-      return this.#adopt(visit, await msal.redeem(visit, code), msal.cache);
-    });
+    return this.#during(visit, async (msal) =>
+      this.#adopt(visit, await msal.redeem(visit, codeIn(reply)), msal.cache),
+    );
+  }
+
+  /** A visit that only shows who is there. While no account is pinned, it is a first sign-in for `access`. */
+  async planOwnerCheck(access: Access): Promise<Omit<Visit, 'retry'>> {
+    const plan = await this.plan(access, { keepGranted: false });
+    return (await this.#cache.pinnedAccountId()) ? { ...plan, scopes: IDENTITY_SCOPES } : plan;
+  }
+
+  /** Fails with `conflict` for any account but the pinned one. Only a first sign-in is stored. */
+  async finishOwnerCheck(
+    visit: BrowserVisit,
+    reply: URLSearchParams,
+  ): Promise<VisitOutcome | { kind: 'confirmed' }> {
+    const pinned = await this.#cache.pinnedAccountId();
+    const isFirstSignIn = !pinned && knownScopes(visit.scopes).length > 0;
+    if (isFirstSignIn) return this.finish(visit, reply);
+    const accountId = await this.#during(visit, (msal) => msal.identify(visit, codeIn(reply)));
+    if (accountId !== pinned) throw anotherAccount(visit.retry);
+    return { kind: 'confirmed' };
   }
 
   byDeviceCode(visit: Visit, show: (code: DeviceCode) => void): Promise<VisitOutcome> {
@@ -105,4 +123,10 @@ export class InteractiveSignIn {
       throw isEntraError(error) ? signInFailure(error, visit.scopes, visit.retry) : error;
     }
   }
+}
+
+function codeIn(reply: URLSearchParams): string {
+  const code = reply.get('code');
+  if (code) return code;
+  throw entraError(reply.get('error') ?? 'no code', reply.get('error_description') ?? undefined);
 }

@@ -75,10 +75,15 @@ export class Msal {
     );
   }
 
-  redeem({ scopes, redirectUri, verifier }: CodeRequest, code: string): Promise<Issued> {
-    return this.#issue(() =>
-      this.#client.acquireTokenByCode({ scopes, redirectUri, code, codeVerifier: verifier }),
-    );
+  redeem(request: CodeRequest, code: string): Promise<Issued> {
+    return this.#issue(() => this.#byCode(request, code));
+  }
+
+  /** The id of the account that signed in. */
+  async identify(request: CodeRequest, code: string): Promise<string> {
+    const { account } = await this.#exchange(() => this.#byCode(request, code));
+    if (!account) throw new EntraOutage('its answer named no account');
+    return account.homeAccountId;
   }
 
   byDeviceCode(scopes: string[], show: (code: DeviceCode) => void): Promise<Issued> {
@@ -97,6 +102,10 @@ export class Msal {
       if (!account) throw new InteractionRequiredAuthError('no_account_found', '');
       return this.#client.acquireTokenSilent({ account, scopes, forceRefresh });
     });
+  }
+
+  #byCode({ scopes, redirectUri, verifier }: CodeRequest, code: string): Promise<AuthenticationResult> {
+    return this.#client.acquireTokenByCode({ scopes, redirectUri, code, codeVerifier: verifier });
   }
 
   async #issue(work: () => Promise<AuthenticationResult | null>): Promise<Issued> {

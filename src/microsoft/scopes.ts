@@ -6,6 +6,9 @@ export const OWN_FILES_SCOPE = 'Files.Read';
 /** Any one of them reaches section files. The widest comes first. */
 const FILE_SCOPES = ['Files.Read.All', 'Sites.Read.All', OWN_FILES_SCOPE];
 
+/** They say who signed in, and open none of their data. */
+export const IDENTITY_SCOPES = ['openid', 'profile'];
+
 const KNOWN = [
   'Notes.ReadWrite',
   'Notes.Read',

@@ -39,12 +39,21 @@ export class TokenCache {
   }
 
   async read(): Promise<SavedSignIn> {
-    const document = parse(await this.#store.documents.get(this.#store.accountRoot).catch(rethrow));
+    const document = await this.#document();
     if (!document.cache) throw noAccount();
     const summary = summarizeCache(document.cache, document.accountId);
     if (!summary) throw cacheUnreadable();
     if (!summary.account) throw noAccount();
     return { cache: document.cache, account: summary.account, scopes: document.scopes ?? summary.scopes };
+  }
+
+  /** The account that this store belongs to, also when its sign-in is dead. Undefined before the first sign-in. */
+  async pinnedAccountId(): Promise<string | undefined> {
+    const document = await this.#document();
+    const pinned = pinnedIn(document);
+    // Damage must not hand the notes to whoever signs in next.
+    if (!pinned && document.cache && !summarizeCache(document.cache)) throw cacheUnreadable();
+    return pinned;
   }
 
   /**
@@ -57,10 +66,14 @@ export class TokenCache {
 
   /** False if the store belongs to another account. */
   saveSignIn(signIn: SavedSignIn): Promise<boolean> {
-    return this.#save(signIn, ({ accountId, cache }) => {
-      const pinned = accountId ?? summarizeCache(cache ?? '')?.account?.id;
+    return this.#save(signIn, (document) => {
+      const pinned = pinnedIn(document);
       return pinned === undefined || pinned === signIn.account.id;
     });
+  }
+
+  async #document(): Promise<CacheDocument> {
+    return parse(await this.#store.documents.get(this.#store.accountRoot).catch(rethrow));
   }
 
   async #save(next: SavedSignIn, mayReplace: (document: CacheDocument) => boolean): Promise<boolean> {
@@ -100,6 +113,9 @@ export class TokenCache {
 }
 
 const parse = (fields: Fields | undefined) => readStored(CacheDocument, fields ?? {}, 'Microsoft sign-in');
+
+const pinnedIn = ({ accountId, cache }: CacheDocument) =>
+  accountId ?? summarizeCache(cache ?? '')?.account?.id;
 
 function rethrow(error: unknown): never {
   throw isFailure(error, 'store_unavailable') ? cacheUnavailable(error) : error;

@@ -10,10 +10,11 @@ import { endpointNames, type EndpointName } from '../mcp/endpoint.ts';
 import { mayUse, type OAuthClient } from './clients.ts';
 import { newConnectionId } from './connections.ts';
 import { endpointOpenedBy, type Issuer } from './issuer.ts';
-import { sendConsentPage } from './pages.ts';
+import { sendConsentPage, sendRedirect } from './pages.ts';
 import { optional, parametersOf, required } from './parameters.ts';
 import { isAllowedRedirect } from './redirects.ts';
 import { endpointAt, resourceUrl } from './resources.ts';
+import type { Claims } from './tokens.ts';
 
 /** Shows the consent page. A refusal is thrown until client and redirect are known, and redirected after that. */
 export function authorize(issuer: Issuer, request: Request, response: Response): void {
@@ -28,7 +29,8 @@ export function authorize(issuer: Issuer, request: Request, response: Response):
     const codeChallenge = challengeIn(parameters);
     const endpoint = endpointAskedFor(issuer, client, parameters);
     const audience = resourceUrl(issuer.publicUrl, endpoint);
-    const asked = { clientId: client.id, audience, redirectUri, codeChallenge, state };
+    const browser = issuer.owner?.cookie.set(request, response);
+    const asked = { clientId: client.id, audience, redirectUri, codeChallenge, state, browser };
     const signed = issuer.tokens.issue('consent', asked);
     sendConsentPage(response, { asked, signed, endpoint, readOnly: issuer.readOnly });
   } catch (error) {
@@ -37,21 +39,44 @@ export function authorize(issuer: Issuer, request: Request, response: Response):
   }
 }
 
-/** Takes the consent page's answer. The page authenticates nobody: a code is useless without the client secret. */
-export function consent(issuer: Issuer, request: Request, response: Response): void {
+/** Takes the consent page's answer. Without the owner's sign-in, the only lock on a code is the client secret. */
+export async function consent(issuer: Issuer, request: Request, response: Response): Promise<void> {
   const parameters = parametersOf(request);
   const asked = issuer.tokens.read('consent', required(parameters, 'request'));
-  if (!asked || !endpointOpenedBy(issuer, asked)) {
-    throw new InvalidRequestError(
-      'This request is more than 10 minutes old, or was altered. Start connecting again from the app.',
-    );
+  if (!asked) throw staleRequest();
+  const endpoint = endpointStillOpen(issuer, asked);
+  if (required(parameters, 'decision') !== 'approve') {
+    const denied = new AccessDeniedError('The request was denied on the consent page.');
+    return returnToClient(issuer, response, asked, denied);
   }
+  if (issuer.owner) return issuer.owner.start(request, response, asked, endpoint);
+  sendCode(issuer, response, { ...asked, connectionId: newConnectionId() });
+}
+
+/** Takes Microsoft's answer, from `response.locals.reply`, to the sign-in that Approve led to. */
+export async function ownerSignedIn(issuer: Issuer, request: Request, response: Response): Promise<void> {
+  if (!issuer.owner) throw staleRequest();
+  const approved = await issuer.owner.finish(request, response, response.locals.reply);
+  if (!approved) return;
+  endpointStillOpen(issuer, approved);
+  sendCode(issuer, response, approved);
+}
+
+/** The settings may have changed since the request was signed. */
+function endpointStillOpen(issuer: Issuer, asked: Claims<'consent'>): EndpointName {
+  const endpoint = endpointOpenedBy(issuer, asked);
+  if (!endpoint) throw staleRequest();
   allowedRedirect(issuer, asked.redirectUri);
-  const answer =
-    required(parameters, 'decision') === 'approve'
-      ? { code: issuer.tokens.issue('code', { ...asked, connectionId: newConnectionId() }) }
-      : new AccessDeniedError('The request was denied on the consent page.');
-  returnToClient(issuer, response, asked, answer);
+  return endpoint;
+}
+
+const staleRequest = () =>
+  new InvalidRequestError(
+    'This request is more than 10 minutes old, or was altered. Start connecting again from the app.',
+  );
+
+function sendCode(issuer: Issuer, response: Response, approved: Claims<'consent'> & Claims<'code'>): void {
+  returnToClient(issuer, response, approved, { code: issuer.tokens.issue('code', approved) });
 }
 
 function knownClient(issuer: Issuer, clientId: string): OAuthClient {
@@ -102,5 +127,5 @@ function returnToClient(
   for (const [name, value] of Object.entries({ ...fields, state, iss: issuer.publicUrl })) {
     if (value !== undefined) url.searchParams.set(name, value);
   }
-  response.set('Referrer-Policy', 'no-referrer').location(url.href).status(302).end();
+  sendRedirect(response, url.href);
 }

@@ -3,6 +3,7 @@ import type { Log } from '../core/log.ts';
 import type { EndpointName } from '../mcp/endpoint.ts';
 import type { Store } from '../store/store.ts';
 import { mayUse, type OAuthClient } from './clients.ts';
+import type { OwnerSignIn } from './owner-sign-in.ts';
 import { endpointAt } from './resources.ts';
 import type { SignedTokens } from './tokens.ts';
 
@@ -14,6 +15,8 @@ export interface Issuer {
   /** Allowed beside the built-in ones. */
   redirectUris: string[];
   readOnly: boolean;
+  /** Undefined: anyone may approve. */
+  owner: OwnerSignIn | undefined;
   tokens: SignedTokens;
   store: Store;
   clock: Clock;

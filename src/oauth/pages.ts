@@ -64,6 +64,7 @@ export function sendConsentPage(
         <dt>Your answer goes to</dt>
         <dd>${redirectHost(asked.redirectUri)}</dd>
       </dl>
+      ${asked.browser ? html`<p>Next you sign in to Microsoft, to show that the account is yours.</p>` : ''}
       <form method="post" action="/consent">
         <input type="hidden" name="request" value="${signed}" />
         <button type="submit" name="decision" value="deny">Deny</button>
@@ -74,6 +75,10 @@ export function sendConsentPage(
         revoke it with <code>onenote-mcp connections</code>.
       </p>`,
   });
+}
+
+export function sendRedirect(response: Response, url: string): void {
+  response.set('Referrer-Policy', 'no-referrer').location(url).status(302).end();
 }
 
 export function sendProblemPage(response: Response, status: number, message: string): void {

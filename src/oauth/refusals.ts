@@ -12,7 +12,11 @@ interface Refusal {
   message: string;
 }
 
-const statusByCode: Record<string, number> = { invalid_client: 401, too_many_requests: 429 };
+const statusByCode: Record<string, number> = {
+  invalid_client: 401,
+  access_denied: 403,
+  too_many_requests: 429,
+};
 
 const BodyParserError = z.object({ status: z.number().min(400).max(499) });
 

@@ -1,15 +1,17 @@
 import { InvalidClientError, TooManyRequestsError } from '@modelcontextprotocol/sdk/server/auth/errors.js';
-import { Router, type Request, type RequestHandler, type Response } from 'express';
+import { Router, type ErrorRequestHandler, type Request, type RequestHandler, type Response } from 'express';
 import { rateLimit } from 'express-rate-limit';
 import { MINUTE, SECOND } from '../core/clock.ts';
 import { withDeadline } from '../core/deadline.ts';
 import type { Signer } from '../core/signing.ts';
 import { endpointNames, type EndpointName } from '../mcp/endpoint.ts';
-import { authorize, consent } from './authorize.ts';
+import type { InteractiveSignIn } from '../microsoft/interactive.ts';
+import { authorize, consent, ownerSignedIn } from './authorize.ts';
 import { authenticateClient, type OAuthClient } from './clients.ts';
 import { grantTokens, revokeToken } from './grants.ts';
 import { endpointOpenedBy, type Issuer } from './issuer.ts';
 import { resourceMetadata, serverMetadata } from './metadata.ts';
+import { OwnerSignIn } from './owner-sign-in.ts';
 import { parametersOf, readForm } from './parameters.ts';
 import { refuseWithJson, refuseWithPage } from './refusals.ts';
 import { resourceMetadataPath } from './resources.ts';
@@ -20,18 +22,26 @@ const WRONG_SECRETS_PER_MINUTE = 60;
 /** Claude gives up on a token request after 10 seconds, and a slow store must be a 503 before that. */
 const STORE_DEADLINE = 8 * SECOND;
 
+interface Options extends Omit<Issuer, 'tokens' | 'owner'> {
+  signer: Signer;
+  /** With it, Approve leads through Microsoft and only the pinned account gets a code. */
+  ownerSignIn: InteractiveSignIn | undefined;
+}
+
 /**
- * The authorization server for MCP clients, and the guard of the three endpoints. The SDK's own router does not
+ * The authorization server for MCP clients, and the guard of the endpoints. The SDK's own router does not
  * fit: it has no consent step, one resource, a slash after the issuer, and compares secrets with `!==`.
  */
 export class OAuthServer {
   readonly router = Router();
   readonly #issuer: Issuer;
 
-  constructor({ signer, ...options }: Omit<Issuer, 'tokens'> & { signer: Signer }) {
-    this.#issuer = { ...options, tokens: new SignedTokens(signer, options.clock) };
+  constructor({ signer, ownerSignIn: interactive, ...options }: Options) {
+    const { publicUrl, clock, log } = options;
+    const tokens = new SignedTokens(signer, clock);
+    const owner = interactive && new OwnerSignIn({ publicUrl, interactive, tokens, signer, log });
+    this.#issuer = { ...options, tokens, owner };
 
-    const { publicUrl } = options;
     this.router.get('/.well-known/oauth-authorization-server', publish(serverMetadata(publicUrl)));
     for (const endpoint of endpointNames) {
       this.router.get(resourceMetadataPath(endpoint), publish(resourceMetadata(publicUrl, endpoint)));
@@ -41,6 +51,11 @@ export class OAuthServer {
     this.router.post('/consent', this.#forPeople(consent));
     this.router.post('/token', this.#forClients(grantTokens));
     this.router.post('/revoke', this.#forClients(revokeToken));
+  }
+
+  /** Answers Microsoft's reply to the owner's sign-in, which it expects in `response.locals.reply`. */
+  ownerCallback(): (RequestHandler | ErrorRequestHandler)[] {
+    return this.#forPeople(ownerSignedIn);
   }
 
   /** Answers 401, or sets `response.locals.connectionId`. Reads no store, so a revoked token lasts out its hour. */
@@ -68,7 +83,7 @@ export class OAuthServer {
     return `resource_metadata="${this.#issuer.publicUrl}${resourceMetadataPath(endpoint)}"`;
   }
 
-  #forPeople(answer: (issuer: Issuer, request: Request, response: Response) => void) {
+  #forPeople(answer: (issuer: Issuer, request: Request, response: Response) => void | Promise<void>) {
     const handle: RequestHandler = (request, response) => answer(this.#issuer, request, response);
     return [noStore, limitPerAddress(PAGES_PER_MINUTE), readForm, handle, refuseWithPage(this.#issuer.log)];
   }

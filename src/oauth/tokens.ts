@@ -3,16 +3,25 @@ import { z } from 'zod';
 import { DAY, HOUR, MINUTE, SECOND, type Clock } from '../core/clock.ts';
 import type { Signer } from '../core/signing.ts';
 
-export const lifetimes = { consent: 10 * MINUTE, code: 60 * SECOND, access: HOUR, refresh: 30 * DAY };
+export const lifetimes = {
+  consent: 10 * MINUTE,
+  signIn: 10 * MINUTE,
+  code: 60 * SECOND,
+  access: HOUR,
+  refresh: 30 * DAY,
+};
 
 type Kind = keyof typeof lifetimes;
 
 const Access = z.object({ clientId: z.string(), audience: z.string() });
 const Asked = Access.extend({ redirectUri: z.string(), codeChallenge: z.string() });
 const Granted = Access.extend({ connectionId: z.string() });
+/** `browser` is the hash of its cookie, where the owner must sign in. */
+const Consent = Asked.extend({ state: z.string().optional(), browser: z.string().optional() });
 
 const claimSchemas = {
-  consent: Asked.extend({ state: z.string().optional() }),
+  consent: Consent,
+  signIn: Consent.extend({ ...Granted.shape, authority: z.string(), scopes: z.array(z.string()) }),
   code: Asked.extend(Granted.shape),
   access: Granted,
   refresh: Granted,

@@ -195,6 +195,7 @@ function asked(tenant: string, parameters: URLSearchParams): Asked {
   if (parameters.get('client_id') !== CLIENT_ID) throw new Aadsts(700016);
   const all = parameters.get('scope')?.split(' ') ?? [];
   const scopes = all.filter((scope) => !OIDC_SCOPES.includes(scope));
-  if (scopes.length === 0 || scopes.some((scope) => !GRAPH_SCOPES.includes(scope))) throw new Aadsts(70011);
+  const asksForNothing = scopes.length === 0 && !all.includes('openid');
+  if (asksForNothing || scopes.some((scope) => !GRAPH_SCOPES.includes(scope))) throw new Aadsts(70011);
   return { tenant, scopes, offline: all.includes('offline_access') };
 }

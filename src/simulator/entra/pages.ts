@@ -20,7 +20,7 @@ export const messagePage = (status: number, message: string): SimulatedReply =>
 /** Posts `username` back to its own address; empty for Cancel. Without `scopes` it asks for a device code. */
 export function accountPage(users: SimulatedUser[], scopes?: string[]): SimulatedReply {
   const request = scopes
-    ? html`<p>onenote-mcp asks for ${scopes.join(', ')}.</p>`
+    ? html`<p>onenote-mcp asks for ${scopes.join(', ') || 'your name'}.</p>`
     : html`<p>
         <label>Code <input name="user_code" /></label>
       </p>`;
