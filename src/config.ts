@@ -39,6 +39,7 @@ export interface HttpSettings {
   client: { id: string | undefined; secret: string | undefined };
   readerClient: { id: string; secret: string } | undefined;
   redirectUris: string[];
+  ownerSignIn: boolean;
   requestsPerSecond: number;
   keepaliveSecret: string | undefined;
   syncSecret: string | undefined;
@@ -152,6 +153,7 @@ function readHttp(settings: SettingsReader, store: StoreSettings): HttpSettings 
     client: { id: settings.read('MCP_OAUTH_CLIENT_ID'), secret: settings.read('MCP_OAUTH_CLIENT_SECRET') },
     readerClient: readReaderClient(settings),
     redirectUris: settings.read('MCP_OAUTH_REDIRECT_URIS') ?? [],
+    ownerSignIn: settings.read('MCP_OWNER_SIGN_IN'),
     requestsPerSecond: settings.read('MCP_REQUESTS_PER_SECOND'),
     keepaliveSecret: settings.read('MCP_KEEPALIVE_SECRET'),
     syncSecret: settings.read('MIRROR_SYNC_SECRET'),

@@ -55,7 +55,8 @@ export const settings = {
     whenUnset: generated,
   },
   MCP_OAUTH_CLIENT_SECRET: {
-    description: "That client's secret. Whoever holds it can approve a connection.",
+    description:
+      "That client's secret. Without `MCP_OWNER_SIGN_IN`, whoever holds it can approve a connection.",
     parse: values.secret,
     whenUnset: generated,
   },
@@ -75,6 +76,12 @@ export const settings = {
   MCP_OAUTH_REDIRECT_URIS: {
     description: "Redirect URLs to allow besides Claude's and Claude Code's, separated by commas.",
     parse: values.redirectUris,
+  },
+  MCP_OWNER_SIGN_IN: {
+    description:
+      'Approve on the consent page leads through Microsoft, and only the account that signed in first gets access. Set it wherever others can use the client secret.',
+    parse: values.boolean,
+    default: 'false',
   },
   MCP_READ_ONLY: {
     description: 'Removes every tool that changes OneNote, and asks Microsoft for read scopes only.',

@@ -1,17 +1,24 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { createServer, type IncomingMessage } from 'node:http';
+import { createServer, request as forward, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { test } from 'node:test';
+import { listenOnLoopback } from '../../src/simulator/https-server.ts';
 import { launchBrowser, needsChromium } from '../support/browser.ts';
-import { startOAuth } from './flow.ts';
+import { startOAuth, type OAuthApp } from './flow.ts';
+
+/** Stands where an app on this computer waits for its code. */
+async function startClient() {
+  const server = createServer((_request, response) => response.end('Back in the app.'));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return Object.assign(server, { host, redirect_uri: `http://${host}/callback` });
+}
 
 test('the consent page in Chromium', needsChromium, async (t) => {
   await using app = await startOAuth();
-  await using client = createServer((_request, response) => response.end('Back in the app.'));
-  await once(client.listen(0, '127.0.0.1'), 'listening');
-  const host = `127.0.0.1:${(client.address() as AddressInfo).port}`;
-  const redirect_uri = `http://${host}/callback`;
+  await using client = await startClient();
+  const { host, redirect_uri } = client;
   await using browser = await launchBrowser();
 
   async function open(options?: Parameters<typeof browser.newPage>[0]) {
@@ -59,4 +66,50 @@ test('the consent page in Chromium', needsChromium, async (t) => {
       );
     }
   });
+});
+
+/** HTTPS in front of a port, as Cloud Run or a tunnel puts it. */
+const httpsProxy = (port: () => number) =>
+  listenOnLoopback(async ({ method, url, headers, body }, response) => {
+    const target = { host: '127.0.0.1', port: port(), path: url.pathname + url.search };
+    forward({ ...target, method, headers }, (answer) =>
+      answer.pipe(response.writeHead(answer.statusCode!, answer.headers)),
+    ).end(body);
+  });
+
+// The simulated Microsoft is on 127.0.0.1, so its POST to localhost is cross-site, as the real one's is.
+test("the owner's sign-in in Chromium", needsChromium, async (t) => {
+  await using client = await startClient();
+  const { redirect_uri } = client;
+  await using browser = await launchBrowser();
+
+  for (const scheme of ['https', 'http']) {
+    await t.test(`over ${scheme}, the first account gets a code and a colleague a page`, async (run) => {
+      const proxy = await httpsProxy(() => app.server.port);
+      run.after(() => proxy.close());
+      const MCP_PUBLIC_URL = scheme === 'https' ? proxy.origin.replace('127.0.0.1', 'localhost') : '';
+      await using app: OAuthApp = await startOAuth({
+        env: { MCP_OWNER_SIGN_IN: 'true', ...(MCP_PUBLIC_URL && { MCP_PUBLIC_URL }) },
+      });
+      const { entra } = app.microsoft;
+      entra.redirectUris = [`${scheme}://localhost/connect/callback`];
+
+      await using page = await browser.newPage({ ignoreHTTPSErrors: true });
+      async function approveAs(name: string) {
+        await page.goto(`${app.server.url}/authorize${app.authorizeUrl({ redirect_uri }).search}`);
+        assert.ok(await page.getByText('Next you sign in to Microsoft').isVisible());
+        await page.getByRole('button', { name: 'Approve' }).click();
+        await page.getByRole('button', { name }).click();
+      }
+
+      await approveAs(entra.owner.username);
+      await page.waitForURL(`${redirect_uri}?*`);
+      const code = new URL(page.url()).searchParams.get('code')!;
+      assert.deepEqual(await app.opens((await app.exchange(code, { redirect_uri })).access_token), ['/mcp']);
+
+      await approveAs(entra.other.username);
+      await page.getByText('you signed in to Microsoft as someone else').waitFor();
+      if (scheme === 'https') assert.equal(page.url(), `${MCP_PUBLIC_URL}/connect/callback`);
+    });
+  }
 });
