@@ -189,7 +189,7 @@ function bytesOf({ file, last }: Opened): number {
       sum(
         reading.sheets.map(
           ({ rows, blocks }) =>
-            rows.bytes.length + rows.starts.byteLength + 2 * sum(blocks.map(({ length }) => length)),
+            rows.bytes.length + rows.index.byteLength + 2 * sum(blocks.map(({ length }) => length)),
         ),
       ),
     );

@@ -125,9 +125,13 @@ export class Workers {
 
   /** Converts anew each time. `documents` remembers. */
   async readDocument(file: DocumentFile, options: ReadOptions = {}): Promise<DocumentReading> {
-    if ((await typeOfFile(file)) !== 'picture') return this.#pool.run('readDocument', [file, options]);
+    const type = await typeOfFile(file);
+    // Plain text is decoded sooner than it is copied to a thread and back.
+    if (type === 'text') return runTask('readDocument', [file, options]);
     // The image library has threads of its own, and must not be unloaded along with one of ours.
-    return this.#pool.reserve(UNKNOWN_BYTES, () => runTask('readDocument', [file, options]));
+    if (type === 'picture')
+      return this.#pool.reserve(UNKNOWN_BYTES, () => runTask('readDocument', [file, options]));
+    return this.#pool.run('readDocument', [file, options]);
   }
 
   /** The first pages within `pages`, as many as one reply holds. They are encoded here, by the image library's threads. */

@@ -152,6 +152,13 @@ test("Excel: a cell's font and its runs' fonts strike, raise and turn letters in
   assert.deepEqual(await linesOf(file), ['| 1 | ~~4~~ | ✓ | live | 5 μ | ~~5~~ m | 5 <sub>m</sub> |']);
 });
 
+test('Excel: rows are read whatever their prefix, quotation marks, white space and order', async () => {
+  const file =
+    withSheet(`<x:sheetData>\n<x:row r='7' ht="0">\n  <x:c t='str' r = 'B7'>\n <x:f>A1</x:f> <x:v>a &amp; &#98;</x:v></x:c>\n</x:row>
+    <row r="2"/><row r="3"><c r="A3"/><c t="inlineStr"><is><t><![CDATA[1 < 2]]></t></is></c></row></x:sheetData>`);
+  assert.deepEqual(await linesOf(file), ['| 3 | 1 < 2 |', '| 7 (hidden) | a & b |']);
+});
+
 test('Excel: the cells that a merge covers are marked', async () => {
   const file =
     withSheet(`<sheetData><row>${inline('North')}${inline('stale')}${inline('1')}</row><row>${inline('2', 'r="C2"')}</row>

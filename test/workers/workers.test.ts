@@ -49,7 +49,7 @@ test('a later cursor parses nothing again, and only big inputs use a thread', as
     await workers.summarizeInk(apart);
     await workers.drawInk(apart, firstTile);
     await workers.renderPage(`${html} `, 'markdown');
-    const download = async () => ({ name: 'a.txt', mimeType: null, bytes: Buffer.from('a') });
+    const download = async () => ({ name: 'a.html', mimeType: null, bytes: Buffer.from('a') });
     await workers.documents.part({ key: 'a', size: 1, download }, {}, undefined);
   }
   assert.deepEqual(

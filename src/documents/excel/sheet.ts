@@ -4,11 +4,20 @@ import { tableCell } from '../markdown.ts';
 import { MERGED_LEFT, mergedAbove } from '../office/merged-cells.ts';
 import type { Part } from '../office/part.ts';
 import { descendants, first, isTrue } from '../office/xml.ts';
+import { isWithin } from '../pages.ts';
 import type { TextAllowance } from '../text-allowance.ts';
 import type { Sheet } from '../types.ts';
 import { columnName, columnNumber, parseRange, type CellRange } from './addresses.ts';
 import type { Cells } from './cells.ts';
-import { firstRowFrom, packRows, rowNumber, type RowLine } from './rows.ts';
+import {
+  firstRowFrom,
+  rowAt,
+  rowCount,
+  rowNumber,
+  RowPacker,
+  type PackedRows,
+  type RowLine,
+} from './rows.ts';
 import { attributeReader, streamRows } from './sheet-data.ts';
 
 /** A title, a date and a remark can stand above the header row. */
@@ -25,23 +34,26 @@ export async function readGrid(
   cells: Cells,
   allowance: TextAllowance,
 ): Promise<Pick<Sheet, 'rows' | 'columns' | 'headerRows'> & { rest: ParentNode; hasMergedCells: boolean }> {
-  const { lines, used, rest } = await readRows(sheet, cells, allowance);
+  const { packer, used, rest } = await readRows(sheet, cells, allowance);
   // A lone empty column between two others is part of the table.
   for (const column of used) if (used.has(column + 2)) used.add(column + 1);
   const columns = [...used].sort((a, b) => a - b);
 
+  const unedited = packer.packed();
+  const edited = new Map<number, RowLine>();
   /** Calls `change` for each cell of the range that the table shows, row by row. */
   const edit = (range: CellRange, change: (text: string, row: number, column: number) => string) => {
-    const within = columns.filter((column) => range.columns.first <= column && column <= range.columns.last);
-    let at = firstRowFrom(range.rows.first, lines.length, (index) => lines[index]!);
-    for (; at < lines.length && rowNumber(lines[at]!) <= range.rows.last; at++) {
-      const fields = lines[at]!.split('\t');
+    const within = columns.filter((column) => isWithin([range.columns], column));
+    const end = firstRowFrom(unedited, range.rows.last + 1);
+    for (let at = firstRowFrom(unedited, range.rows.first); at < end; at++) {
+      const line = edited.get(at) ?? rowAt(unedited, at);
+      const fields = line.split('\t');
       for (const column of within) {
         const before = fields[column] ?? '';
-        fields[column] = change(before, rowNumber(lines[at]!), column);
+        fields[column] = change(before, rowNumber(line), column);
         allowance.spend(fields[column].slice(before.length));
       }
-      lines[at] = fields.join('\t');
+      edited.set(at, fields.join('\t'));
     }
   };
   for (const link of descendants(rest, 'hyperlink')) {
@@ -50,6 +62,8 @@ export async function readGrid(
   }
   const merges = descendants(rest, 'mergeCell').flatMap(({ attribs }) => parseRange(attribs.ref) ?? []);
   for (const range of merges) edit(range, mergeMarker(range));
+  for (const [at, line] of edited) packer.add(line, at);
+  const rows = packer.packed();
 
   const hiddenColumns = descendants(rest, 'col').filter(({ attribs }) =>
     isHidden(attribs.hidden, attribs.width),
@@ -58,12 +72,12 @@ export async function readGrid(
     hiddenColumns.some(({ attribs }) => Number(attribs.min) <= column && column <= Number(attribs.max));
   const table = first(rest, 'autoFilter') ?? first(sheet.partOfType('table')?.root, 'table');
   return {
-    rows: packRows(lines),
+    rows,
     columns: columns.map((column) => ({
       number: column,
       label: label(columnName(column), isHiddenColumn(column)),
     })),
-    headerRows: headerRows(lines, parseRange(table?.attribs.ref)?.rows.first),
+    headerRows: headerRows(rows, parseRange(table?.attribs.ref)?.rows.first),
     rest,
     hasMergedCells: merges.length > 0,
   };
@@ -76,11 +90,11 @@ const [numberIn, hiddenIn, heightIn] = [
 ];
 
 async function readRows(sheet: Part, cells: Cells, allowance: TextAllowance) {
-  const lines: RowLine[] = [];
+  const packer = new RowPacker();
   const used = new Set<number>();
   let [number, column] = [0, 0];
   let fields: string[] = [];
-  const endRow = () => fields.length > 1 && lines.push(allowance.spend(fields.join('\t')));
+  const endRow = () => fields.length > 1 && packer.add(allowance.spend(fields.join('\t')));
   const rest = await streamRows(sheet, {
     startRow(attributes) {
       endRow();
@@ -97,7 +111,7 @@ async function readRows(sheet: Part, cells: Cells, allowance: TextAllowance) {
     isEnough: () => allowance.isSpent,
   });
   endRow();
-  return { lines: lines.sort((a, b) => rowNumber(a) - rowNumber(b)), used, rest };
+  return { packer, used, rest };
 }
 
 const isHidden = (hidden: string | undefined, size: string | undefined) =>
@@ -119,12 +133,12 @@ function mergeMarker({ rows, columns }: CellRange) {
 }
 
 /** The first row of a filter or table. Without one, the first row that fills most of the columns in use around it. */
-function headerRows(lines: RowLine[], tableStart: number | undefined): number[] {
-  const declared = lines.findIndex((line) => rowNumber(line) === tableStart);
-  if (declared >= 0) return [declared];
-  const top = lines
-    .slice(0, ROWS_SEARCHED_FOR_HEADER)
-    .map((line) => line.split('\t').slice(1).filter(Boolean));
+function headerRows(rows: PackedRows, tableStart = Infinity): number[] {
+  const declared = firstRowFrom(rows, tableStart);
+  if (declared < rowCount(rows)) return [declared];
+  const top = Array.from({ length: Math.min(rowCount(rows), ROWS_SEARCHED_FOR_HEADER) }, (_, at) =>
+    rowAt(rows, at).split('\t').slice(1).filter(Boolean),
+  );
   // A title is one value, however many columns it is merged across.
   const widths = top.map((row) => (row.filter((text) => text !== MERGED_LEFT).length > 1 ? row.length : 1));
   const at = widths.findIndex((width) => width > Math.max(...widths) / 2);

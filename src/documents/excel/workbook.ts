@@ -7,7 +7,7 @@ import { TextAllowance } from '../text-allowance.ts';
 import type { ReadOptions, Sheet, WorkbookReading } from '../types.ts';
 import { Annotations } from './annotations.ts';
 import { Cells } from './cells.ts';
-import { packRows } from './rows.ts';
+import { RowPacker } from './rows.ts';
 import { readGrid } from './sheet.ts';
 
 export async function readWorkbook(bytes: Buffer, { maxCharacters }: ReadOptions): Promise<WorkbookReading> {
@@ -27,7 +27,7 @@ export async function readWorkbook(bytes: Buffer, { maxCharacters }: ReadOptions
       sheets.push({
         name,
         hidden,
-        rows: packRows([]),
+        rows: new RowPacker().packed(),
         columns: [],
         headerRows: [],
         blocks: ['(missing from the file)'],

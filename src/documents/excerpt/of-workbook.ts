@@ -130,10 +130,7 @@ function* sheetPieces(
 
   // The lead is settled by the first row that is shown: it has the header rows above that one.
   let lead: string | undefined;
-  const first = Math.max(
-    start,
-    firstRowFrom(wantedRows.first, count, (index) => rowAt(rows, index)),
-  );
+  const first = Math.max(start, firstRowFrom(rows, wantedRows.first));
   for (let index = first; index < count; index++) {
     const line = rowAt(rows, index);
     if (rowNumber(line) > wantedRows.last) break;
