@@ -1,8 +1,8 @@
 import { isFailure } from '../core/failure.ts';
 import { limits, tooLarge } from '../core/limits.ts';
 import { joinNotes } from '../core/notes.ts';
-import { excerptOf } from './excerpt/excerpt.ts';
 import { extensionOf, isPlainText, typeOfFile, type DocumentType } from './file-type.ts';
+import { plainTextOf } from './plain-text.ts';
 import { isOutlookMessage, refusalOf } from './refusals.ts';
 import { decodeText, encodingRemark } from './text.ts';
 import type { DocumentFile, DocumentReading, ReadOptions } from './types.ts';
@@ -65,7 +65,7 @@ export async function documentText(file: DocumentFile, maxCharacters: number): P
   if ((await typeOfFile(file)) === 'picture') return null;
   const reading = await readDocument(file, { maxCharacters });
   if (reading.kind === 'picture' || reading.kind === 'unreadable') return null;
-  return excerptOf(reading, {}, undefined, maxCharacters).content;
+  return plainTextOf(reading, maxCharacters);
 }
 
 const unreadable = (note: string): DocumentReading => ({ kind: 'unreadable', note });

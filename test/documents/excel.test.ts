@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { NumberFormat } from '../../src/documents/office/number-format.ts';
+import { documentText } from '../../src/documents/read.ts';
 import { markdownOf, read, relationships, xlsx, zip } from './files.ts';
 
 test('Excel: sheet names, dates, errors and empty cells keep their places', async () => {
@@ -207,6 +208,22 @@ test("Excel: conditional strikes, comments' authors and the answers of controls 
     'A5: entry 2 of $D$1:$D$3 is chosen',
   ]);
   assert.match((await read('a.xlsx', file)).note ?? '', /^Conditional formats strike out/);
+});
+
+test('Excel: a sheet of over 1,000 columns says that range reaches the others', async () => {
+  const file = xlsx({ S: `<row>${inline('a').repeat(1000)}${inline('last')}</row>` });
+  assert.match((await read('a.xlsx', file)).note ?? '', /first 1000 columns.*range/);
+  const rest = await read('a.xlsx', file, null, { range: 'ALM:XFD' });
+  assert.deepEqual(rest, {
+    kind: 'text',
+    markdown: '## S\n\n|  | ALM |\n| --- | --- |\n| 1 | last |',
+    note: null,
+  });
+});
+
+test('Excel: the text for a search has no labels of ours, and stops at its cap', async () => {
+  const bytes = xlsx({ Costs: `<row>${inline('Rent')}${inline('a\nb')}</row>`.repeat(9) });
+  assert.equal(await documentText({ name: 'a.xlsx', mimeType: null, bytes }, 22), 'Costs\nRent\ta b\nRent');
 });
 
 test('Excel: a small file that repeats one long text past 80 MB is refused', async () => {

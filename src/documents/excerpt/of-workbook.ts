@@ -13,6 +13,8 @@ import type { DocumentRequest, Position } from './request.ts';
 const PIECES_PER_SHEET = 2 ** 32;
 /** Longer header rows would leave a reply little room for anything else. */
 const LONGEST_HEADER = 10_000;
+/** The letters of more would fill a reply by themselves. */
+const MOST_COLUMNS = 1000;
 const MOST_SHEETS_NAMED = 50;
 
 export const sheetOutline = ({
@@ -47,6 +49,9 @@ export function excerptOfWorkbook(
   }
 
   const { content, next } = fill(piecesFrom(position?.piece ?? 0), position, size);
+  const isTooWide = (only ? [only] : sheets).some(
+    (sheet) => columnsWithin(sheet, range).length > MOST_COLUMNS,
+  );
   const remarks = position
     ? []
     : [
@@ -61,8 +66,19 @@ export function excerptOfWorkbook(
         next &&
           'sheet, range and find go straight to a part of the workbook. Each part repeats its header row.',
       ];
-  return { content: next ? content : content.trimEnd(), next, note: joinNotes(...remarks, note) };
+  return {
+    content: next ? content : content.trimEnd(),
+    next,
+    note: joinNotes(
+      ...remarks,
+      isTooWide && `Only the first ${MOST_COLUMNS} columns are read. Pass range for the others.`,
+      note,
+    ),
+  };
 }
+
+const columnsWithin = ({ columns }: Sheet, range = WHOLE_SHEET) =>
+  columns.filter(({ number }) => isWithin([range.columns], number));
 
 /** A range can name its sheet, as in 'Q1 costs'!A1:F20. */
 function placeOf({ sheet, range: written }: DocumentRequest): {
@@ -114,9 +130,9 @@ function* sheetPieces(
   start: number,
 ): Generator<Piece> {
   const { rows, headerRows } = sheet;
-  const { rows: wantedRows, columns: wantedColumns } = range ?? WHOLE_SHEET;
+  const { rows: wantedRows } = range ?? WHOLE_SHEET;
   const count = rowCount(rows);
-  const columns = sheet.columns.filter(({ number }) => isWithin([wantedColumns], number));
+  const columns = columnsWithin(sheet, range).slice(0, MOST_COLUMNS);
   const cellsOf = (line: RowLine) => {
     const fields = line.split('\t');
     const filled =
