@@ -11,7 +11,12 @@ function msg(properties: Record<string, Buffer>) {
   ];
   return burn([
     { name: 'Root Entry', type: 5, length: 0, children: streams.map((_, at) => at + 1) },
-    ...streams.map(([name, bytes]) => ({ name, type: 2, length: bytes.length, binaryProvider: () => bytes })),
+    ...streams.map(([name, bytes]) => ({
+      name,
+      type: 2,
+      length: bytes.length,
+      binaryProvider: () => new Uint8Array(bytes),
+    })),
   ]);
 }
 

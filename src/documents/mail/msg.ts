@@ -12,8 +12,10 @@ const UTF8 = 65_001;
 
 /** An Outlook message, appointment or contact. */
 export function readMsg(bytes: Buffer, { encoding }: ReadOptions): TextReading {
+  // The library can read a view's whole buffer, so it gets one that holds nothing else.
+  const { buffer } = new Uint8Array(bytes);
   const parse = (ansiEncoding: string | undefined) => {
-    const reader = new msgreader.default(new DataView(bytes.buffer, bytes.byteOffset, bytes.length));
+    const reader = new msgreader.default(buffer);
     reader.parserConfig = { ansiEncoding };
     return reader.getFileData();
   };

@@ -7,7 +7,7 @@ import { child, children, descendants, first, nameOf } from './xml.ts';
 /** A chart keeps a copy of the values that it shows: a table of them has a row a category and a column a series. */
 export function chartBlocks(chart: ParentNode): string[] {
   const valuesOf = (series: Element, ...names: string[]) => {
-    const holder = children(series).find((child) => names.includes(nameOf(child)));
+    const holder = children(series).find((element) => names.includes(nameOf(element)));
     const points = descendants(first(holder, 'lvl') ?? holder, 'pt');
     const pattern = first(holder, 'formatCode');
     const format = pattern && new NumberFormat(textContent(pattern));
