@@ -6,6 +6,7 @@ import type { Log } from './core/log.ts';
 import { Signer } from './core/signing.ts';
 import { Gate } from './graph/limits/gate.ts';
 import { Connector } from './microsoft/connect.ts';
+import { noAccount } from './microsoft/no-account.ts';
 import { SignIn } from './microsoft/sign-in.ts';
 import { openOneNote, type OneNote } from './onenote/open.ts';
 import { SharePoint } from './sharepoint/sharepoint.ts';
@@ -54,6 +55,7 @@ export async function createApp(config: Config, options: AppOptions): Promise<Ap
     await mkdir(dataDir, { mode: 0o700 });
     opening.defer(() => rm(dataDir, { recursive: true, force: true }));
   }
+  if (mirror.paths) await mkdir(dataDir, { recursive: true, mode: 0o700 });
   const store = own(options.store ?? (await openStore(config.store, clock)));
   const signer = new Signer(
     config.signingKey ?? (await keptSecret(config.secretsFile, 'MCP_TOKEN_SIGNING_KEY')),
@@ -61,10 +63,15 @@ export async function createApp(config: Config, options: AppOptions): Promise<Ap
   const signIn = new SignIn({ clientId, authority, readOnly, store, clock, log });
   const connector = own(new Connector({ signIn, signer, store, clock, log, publicUrl }));
   const workers = own(new Workers(clock));
-  const gate = own(new Gate({ ...graph, tokens: signIn, store, clock, log }));
-  const onenote = own(openOneNote({ gate, tokens: signIn, store, workers, clock, log, dataDir, mirror }));
-  const sharePoint = new SharePoint({ client: gate.files, tokens: signIn, workers });
-  const endpoints = createEndpoints({ onenote, sharePoint, connector }, { readOnly, signer, clock, log });
+  const isOnDisk = mirror.paths !== undefined;
+  const tokens = isOnDisk ? noAccount : signIn;
+  const gate = own(new Gate({ ...graph, tokens, store, clock, log }));
+  const onenote = own(openOneNote({ gate, tokens, store, workers, clock, log, dataDir, mirror }));
+  const sharePoint = new SharePoint({ client: gate.files, tokens, workers });
+  const endpoints = createEndpoints(
+    { onenote, sharePoint, connector },
+    { readOnly, isOnDisk, signer, clock, log },
+  );
 
   const parts = opening.move();
   const close = () => parts.disposeAsync();

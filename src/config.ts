@@ -4,6 +4,7 @@ import envPaths from 'env-paths';
 import { SettingsReader, type Environment } from './config/settings.ts';
 import { Failure } from './core/failure.ts';
 import { MB } from './core/limits.ts';
+import { sha256 } from './core/signing.ts';
 import type { StoreSettings } from './store/store.ts';
 
 export interface Config {
@@ -20,6 +21,8 @@ export interface Config {
     refreshSeconds: number;
     cacheMegabytes: number;
     backgroundSync: boolean;
+    /** OneNote's files on a disk, which are read in place of an account. */
+    paths?: string[];
     sectionFiles: boolean;
     sectionFileMaxBytes: number;
   };
@@ -56,9 +59,12 @@ export function readConfig(env: Environment, purpose: 'serve'): ServeConfig;
 export function readConfig(env: Environment, purpose: Purpose): Config;
 export function readConfig(env: Environment, purpose: Purpose): Config | ServeConfig {
   const settings = new SettingsReader(env);
-  settings.require('ONENOTE_CLIENT_ID', 'to sign in: the application (client) id of your Entra app');
+  const paths = purpose === 'bootstrap' ? undefined : settings.read('ONENOTE_FILES');
+  if (!paths)
+    settings.require('ONENOTE_CLIENT_ID', 'to sign in: the application (client) id of your Entra app');
   const home = settings.read('ONENOTE_DATA_DIR') ?? envPaths('onenote-mcp', { suffix: '' }).data;
-  const store = readStore(settings, home);
+  const onDisk = paths && readingFiles(paths, home);
+  const store = onDisk?.store ?? readStore(settings, home);
   if (purpose === 'bootstrap' && store.kind === 'firestore') {
     for (const name of ['FIRESTORE_CACHE_DOC', 'GOOGLE_CLOUD_PROJECT'] as const) {
       settings.require(
@@ -76,12 +82,14 @@ export function readConfig(env: Environment, purpose: Purpose): Config | ServeCo
       perMinute: settings.read('GRAPH_REQUESTS_PER_MINUTE'),
       perHour: settings.read('GRAPH_REQUESTS_PER_HOUR'),
     },
-    readOnly: settings.read('MCP_READ_ONLY'),
+    readOnly: settings.read('MCP_READ_ONLY') || paths !== undefined,
     store,
-    dataDir: store.kind === 'local' ? home : join(tmpdir(), `onenote-mcp-${crypto.randomUUID()}`),
-    mirror: readMirror(settings, store),
+    dataDir:
+      onDisk?.dataDir ??
+      (store.kind === 'local' ? home : join(tmpdir(), `onenote-mcp-${crypto.randomUUID()}`)),
+    mirror: { ...readMirror(settings, store), ...(paths && { paths, readEnabled: true }) },
     signingKey: purpose === 'bootstrap' ? undefined : settings.read('MCP_TOKEN_SIGNING_KEY'),
-    secretsFile: join(home, 'secrets.json'),
+    secretsFile: join(onDisk?.store.dataDir ?? home, 'secrets.json'),
     ...(purpose === 'serve' && { http: readHttp(settings, store) }),
   };
 
@@ -93,6 +101,19 @@ export function readConfig(env: Environment, purpose: Purpose): Config | ServeCo
     [heading, ...faults].join('\n  '),
     'Correct the environment and run the command again; docs/settings.md describes each variable.',
   );
+}
+
+/** Apart from an account's data. Each list of paths has a mirror of its own, and all share the transcripts. */
+function readingFiles(paths: string[], home: string) {
+  const folder = join(home, 'files');
+  const name = sha256(JSON.stringify(paths.toSorted())).slice(0, 16);
+  const store = {
+    kind: 'local',
+    dataDir: folder,
+    accountRoot: 'user/default',
+    mirrorRoot: `mirrors/${name}`,
+  } as const;
+  return { store, dataDir: join(folder, name) };
 }
 
 function readStore(settings: SettingsReader, dataDir: string): StoreSettings {

@@ -13,6 +13,17 @@ export const program = new Command('onenote-mcp')
     '\nSettings are environment variables, described in docs/settings.md. "demo" needs none.',
   );
 
+const filesOption = () =>
+  new Option(
+    '--files <path>',
+    "read OneNote's own files in place of an account: a folder, .one, .onepkg or .zip; repeatable",
+  ).argParser((path, earlier: string[] = []) => [...earlier, path]);
+
+program.hook('preAction', async (_, command) => {
+  const { files } = command.opts();
+  if (files) process.env.ONENOTE_FILES = (await import('../config/values.ts')).joinPaths(files);
+});
+
 program
   .command('demo')
   .description('take a tour of a simulated account, with no Microsoft sign-in')
@@ -31,11 +42,13 @@ program
 program
   .command('serve')
   .description('run the HTTP server, with OAuth')
+  .addOption(filesOption())
   .action(async () => (await import('./serve.ts')).serve());
 
 program
   .command('stdio')
   .description('serve the tools over standard input and output, to a client that starts this program')
+  .addOption(filesOption())
   .addOption(
     new Option('--connector <name>', 'serve a read-only set of tools').choices(['onenote', 'sharepoint']),
   )
@@ -44,6 +57,7 @@ program
 program
   .command('call')
   .description('run one tool, print its result and save its images in ./onenote-output')
+  .addOption(filesOption())
   .argument('<tool>', "the tool's name, such as search_pages")
   .argument('[json]', `its arguments, such as '{"query":"budget"}'`)
   .action(async (tool, json) => (await import('./call.ts')).call(tool, json));
@@ -51,12 +65,14 @@ program
 program
   .command('sync')
   .description('fill the mirror, waiting out the hourly limit; safe to interrupt')
+  .addOption(filesOption())
   .option('--rebuild', 'drop the copy first; the sign-in, selection, transcripts and trash stay')
   .action(async (options) => (await import('./sync.ts')).sync(options));
 
 program
   .command('doctor')
   .description('check the settings, the store, the sign-in and one page, and change nothing')
+  .addOption(filesOption())
   .option('--json', 'print the report as JSON')
   .action(async (options) => (await import('./doctor.ts')).doctor(options));
 

@@ -34,7 +34,7 @@ export async function fillMirror(
     );
   }
   // Check the sign-in first: without one, the dropped copy could not be fetched again.
-  await app.signIn.accessToken('onenote');
+  if (!app.config.mirror.paths) await app.signIn.accessToken('onenote');
 
   const startedAt = clock.now();
   const display = displayOn(output, clock);
@@ -48,7 +48,7 @@ export async function fillMirror(
   const { report, totals } = fill;
   const work =
     `${totals.isShort ? 'at least ' : ''}${counted(totals.pagesUpdated, 'page')} copied and ${totals.pagesDeleted} removed, ` +
-    `with ${counted(totals.graphRequests, 'request')} in ${duration(clock.now() - startedAt)}.`;
+    `with ${totals.files > 0 ? `${counted(totals.files, 'section file')} and ` : ''}${counted(totals.graphRequests, 'request')} in ${duration(clock.now() - startedAt)}.`;
   const summary = report?.done
     ? [`Done: ${work}`, ...(await standing(app, report))]
     : [

@@ -38,6 +38,11 @@ export const settings = {
     parse: values.wholeNumber(1),
     default: '400',
   },
+  ONENOTE_FILES: {
+    description:
+      'Folders, `.one`, `.onepkg` or `.zip` files to read in place of an account, parted as in `PATH`. No client id is then needed. `--files` overrides it.',
+    parse: values.paths,
+  },
   ONENOTE_DATA_DIR: {
     description: 'The folder of the local store and of the generated secrets.',
     parse: values.folder,

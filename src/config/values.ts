@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { resolve } from 'node:path';
+import { delimiter, resolve } from 'node:path';
 
 /** Says what a value must be, and never quotes it: a secret may have been pasted into the wrong variable. */
 export class BadValue extends Error {}
@@ -39,6 +39,21 @@ export function wholeNumber(least: number, most = Infinity): (text: string) => n
 
 /** An MCP client's settings file passes through no shell, so `~` arrives as it was typed. */
 export const folder = (text: string): string => resolve(text.replace(/^~(?=$|[/\\])/, () => homedir()));
+
+/** Stands for the separator inside one path. It is a noncharacter, which no file's name holds. */
+const ESCAPED_DELIMITER = '\uFFFF';
+
+export const paths = (text: string): string[] => [
+  ...new Set(
+    text
+      .split(delimiter)
+      .filter(Boolean)
+      .map((path) => folder(path.replaceAll(ESCAPED_DELIMITER, delimiter))),
+  ),
+];
+
+export const joinPaths = (list: string[]): string =>
+  list.map((path) => path.replaceAll(delimiter, ESCAPED_DELIMITER)).join(delimiter);
 
 export function documentPath(text: string): string {
   const segments = text.split('/');

@@ -16,6 +16,7 @@ import { sectionFileFacts } from './facts/section-files.ts';
 import { sharePointFacts } from './facts/sharepoint.ts';
 import { treeFacts } from './facts/tree.ts';
 import { checkScopes, checkSettings, checkStore, openExistingStore, renewSignIn } from './installation.ts';
+import { checkLocalFiles } from './local-files.ts';
 import { checkIds, type Check, type Report } from './report.ts';
 import { listSections, readPages, type Reading } from './samples.ts';
 import { attempt } from './verdicts.ts';
@@ -47,7 +48,8 @@ class Examination {
   }
 
   get report(): Report {
-    const checks = checkIds.map(
+    const isOnDisk = this.#config?.mirror.paths !== undefined;
+    const checks = (isOnDisk ? (['settings', 'files'] as const) : checkIds).map(
       (id): Check =>
         this.#checks.get(id) ?? { id, status: 'skipped', detail: 'A check failed first.', fix: null },
     );
@@ -57,7 +59,7 @@ class Examination {
       node: process.versions.node,
       platform: `${process.platform}-${process.arch}`,
       checks,
-      facts: factsFrom(this.#verdicts),
+      facts: isOnDisk ? [] : factsFrom(this.#verdicts),
       oneNoteRequests: this.#gate?.sent ?? 0,
     };
   }
@@ -69,6 +71,8 @@ class Examination {
     const config = await this.#check('settings', async () => ['Each one is valid.', checkSettings(env)]);
     if (!config) return;
     this.#config = config;
+    const { paths } = config.mirror;
+    if (paths) return this.#check('files', async () => [await checkLocalFiles(paths)]);
 
     const store = await this.#check('store', async () => {
       const existing = opened.adopt(await openExistingStore(config, clock), (open) => open.close());

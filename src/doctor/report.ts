@@ -13,7 +13,7 @@ export interface Report {
 export const checkIds = ['settings', 'store', 'sign-in', 'scopes', 'notebooks', 'page'] as const;
 
 export interface Check {
-  id: (typeof checkIds)[number];
+  id: (typeof checkIds)[number] | 'files';
   status: 'passed' | 'failed' | 'skipped';
   detail: string;
   /** Null unless it failed. */

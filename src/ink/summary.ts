@@ -1,10 +1,13 @@
 import { createHash } from 'node:crypto';
 import { isFailure } from '../core/failure.ts';
+import { sha256 } from '../core/signing.ts';
 import type { InkVersions } from '../model/transcript.ts';
 import { readTraces, type InkDocument, type Trace } from './traces.ts';
 import { mostPoints, scanValues } from './values.ts';
 
 export interface InkSummary extends InkVersions {
+  /** A hash of how many points each stroke has. Unlike the version, it does not depend on where the ink is placed. */
+  shape: string;
   strokes: number;
   words: string[];
 }
@@ -19,19 +22,22 @@ export function summarizeInk(inkml: string | null): InkSummary | null {
   if (inkml === null) return null;
   const { traces, words, whole } = readLeniently(inkml);
   if (traces.length === 0 && whole) return null;
-  return { version: hashPoints(traces), format1Version: hashText(traces), strokes: traces.length, words };
+  return { ...hashPoints(traces), format1Version: hashText(traces), strokes: traces.length, words };
 }
 
 /** The same for every way of writing the same points: any spacing, and absolute values or differences. */
-function hashPoints(traces: Trace[]): string {
+function hashPoints(traces: Trace[]): Pick<InkSummary, 'version' | 'shape'> {
   const hash = createHash('sha256');
+  const lengths: number[] = [];
   for (const { values, format } of traces) {
     const points = new Float64Array(2 * mostPoints(values));
     const { end } = scanValues(values, format, points, 0);
+    lengths.push(end);
     // Adding zero turns -0 into 0.
     hash.update(`${end}:`).update(points.subarray(0, end).map((value) => value + 0));
   }
-  return hash.digest('hex').slice(0, VERSION_LENGTH);
+  const shape = sha256(lengths.sort((a, b) => a - b).join()).slice(0, VERSION_LENGTH);
+  return { version: hash.digest('hex').slice(0, VERSION_LENGTH), shape };
 }
 
 function hashText(traces: Trace[]): string {

@@ -5,10 +5,13 @@ import type { LocatedPage } from '../model/places.ts';
 import type { PageIndex } from '../search/page-index.ts';
 import type { Freshness } from './freshness.ts';
 import { unknownIds } from './selection.ts';
+import type { UnreadAttachment } from './status/attachments.ts';
 import { isEncrypted, type PageStatus, type SectionStatus } from './status/page-status.ts';
 import type { SyncStatus } from './status/sync-status.ts';
+import { AT_ONCE } from './status/timing.ts';
 
 const NAMED_AT_MOST = 3;
+const MOST_PROBLEMS_NAMED = 10;
 
 export interface Coverage {
   complete: boolean;
@@ -21,10 +24,11 @@ export interface Coverage {
   pagesKnown: number;
   pagesUnconfirmed: number;
   untranscribedInkPages: number;
+  attachmentsUnread: number;
 }
 
 /** What a query needs of the pages: a listing gives titles and dates, but the rest costs a request a page. */
-export type Depth = 'listings' | 'contents';
+export type Depth = 'listings' | 'contents' | 'attachments';
 
 /** The pages that a query across the account is answered from, and how far that can be trusted. */
 export interface SearchScope {
@@ -40,7 +44,7 @@ export function measureCoverage(
   status: SyncStatus,
   within: Container | Root | undefined,
   depth: Depth,
-  asOf: number,
+  { asOf, isOnDisk }: { asOf: number; isOnDisk: boolean },
 ) {
   const [container, root] = typeof within === 'object' ? [within, within.root] : [undefined, within];
   const { directory } = status;
@@ -66,7 +70,11 @@ export function measureCoverage(
       `${counted(unselected.length, 'notebook')} not in the mirror went unsearched; name one in notebookId, or use configure_mirror.`,
     unseen > 0 && `${counted(unseen, 'selected notebook')} could not be found in OneNote.`,
     containers.some((top) => directory.isPartial(top)) && 'Some section groups could not be read.',
-    ...sectionGaps(status, staleSections),
+    ...(isOnDisk ? fileGaps(status, sections, !container) : []),
+    ...sectionGaps(
+      status,
+      staleSections.filter((each) => !isOnDisk || isEncrypted(each) || each.state !== 'failing'),
+    ),
     ...pageGaps(stalePages, depth),
   ].filter((gap) => typeof gap === 'string');
 
@@ -98,6 +106,44 @@ export function measureCoverage(
 export function nameSections({ directory }: SyncStatus, sections: SectionStatus[]): string {
   const paths = sections.slice(0, NAMED_AT_MOST).map(({ section }) => `"${directory.pathOf(section)}"`);
   return `${counted(sections.length, 'section')} (${paths.join(', ')}${sections.length > NAMED_AT_MOST ? ', …' : ''})`;
+}
+
+/** With an account, OneNote's API makes up for a bad file. On a disk nothing does, so each is named with its cause. */
+function fileGaps(
+  { state, directory }: SyncStatus,
+  sections: SectionStatus[],
+  isEverything: boolean,
+): Remark[] {
+  const problems = [
+    ...((isEverything && state.get('tree', 'me')?.problems) || []),
+    ...sections
+      .filter((section) => !isEncrypted(section))
+      .flatMap(
+        ({ section, manifest }) =>
+          manifest.file?.problems.map((problem) => `"${directory.pathOf(section)}": ${problem}`) ?? [],
+      ),
+  ];
+  const more = problems.length - MOST_PROBLEMS_NAMED;
+  return [
+    problems.length > 0 && `Could not be read: ${problems.slice(0, MOST_PROBLEMS_NAMED).join(' ')}`,
+    more > 0 && `The same goes for ${more} more.`,
+  ];
+}
+
+/** The attachments on `pages` whose text is not searched. */
+export function attachmentGaps(unread: UnreadAttachment[]): string[] {
+  const { unreadable, waiting } = Object.groupBy(unread, ({ dueAt }) =>
+    dueAt === AT_ONCE ? 'waiting' : 'unreadable',
+  );
+  const names = unreadable
+    ?.slice(0, NAMED_AT_MOST)
+    .map(({ name }) => `"${name}"`)
+    .join(', ');
+  return [
+    waiting && `The text of ${counted(waiting.length, 'attachment')} is not read yet.`,
+    unreadable &&
+      `The text of ${counted(unreadable.length, 'attachment')} (${names}) could not be read; get_attachment says why.`,
+  ].filter((gap) => gap !== undefined);
 }
 
 function sectionGaps(status: SyncStatus, stale: SectionStatus[]): Remark[] {

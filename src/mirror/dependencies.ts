@@ -1,5 +1,7 @@
 import type { Log } from '../core/log.ts';
 import type { Gate } from '../graph/limits/gate.ts';
+import type { DiskSource } from './feeds/disk.ts';
+import type { DriveSource } from './feeds/drive.ts';
 import type { MirrorListener } from './ingest/page-events.ts';
 import { dueTasks, type Task } from './status/plan.ts';
 import type { SyncStatus } from './status/sync-status.ts';
@@ -15,6 +17,8 @@ export interface Dependencies extends ReplicaOptions {
   replica: Replica;
   outbox: Outbox;
   resources: ResourceCache;
+  /** Where section files are to be had, if they are used at all. */
+  files?: DriveSource | DiskSource | undefined;
   /** What this process has under way: the flags of its writes, and its syncs' reads by section or page. */
   inFlight: { writeIds: Set<string>; reads: Map<string, Promise<unknown>> };
 }

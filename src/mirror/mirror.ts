@@ -6,6 +6,8 @@ import { logBug } from '../core/log.ts';
 import type { Tokens } from '../microsoft/tokens.ts';
 import type { Container } from '../model/directory.ts';
 import { catchUp, type Dependencies } from './dependencies.ts';
+import { DiskSource } from './feeds/disk.ts';
+import { DriveSource } from './feeds/drive.ts';
 import { ingest, startRead } from './ingest/ingest.ts';
 import type { WriteSubject } from './ingest/observation.ts';
 import { beginWrite, type PendingWrite } from './pending-write.ts';
@@ -23,11 +25,15 @@ const AT_START = 2 * SECOND;
 
 const closed = (): Failure => new Failure('conflict', 'The server is shutting down.', 'Start it again.');
 
-interface Options extends Omit<Dependencies, 'replica' | 'outbox' | 'resources' | 'inFlight'> {
+interface Options extends Omit<Dependencies, 'replica' | 'outbox' | 'resources' | 'inFlight' | 'files'> {
   tokens: Tokens;
   syncRequestBudget: number;
   refreshSeconds: number;
   cacheMegabytes: number;
+  sectionFiles: boolean;
+  sectionFileMaxBytes: number;
+  /** OneNote's files on a disk, to read in place of an account. */
+  paths?: string[] | undefined;
 }
 
 /** The copy of OneNote that answers what Graph cannot, or not within its limits. */
@@ -44,6 +50,9 @@ export class Mirror {
     const resources = new ResourceCache(options.blobs, options.store.mirrorRoot, options.cacheMegabytes * MB);
     const inFlight = { writeIds: new Set<string>(), reads: new Map() };
     this.#mirror = { ...options, replica, resources, inFlight, outbox: new Outbox(replica) };
+    if (options.paths) this.#mirror.files = new DiskSource(this.#mirror, options.paths);
+    else if (options.sectionFiles)
+      this.#mirror.files = new DriveSource(this.#mirror, options.sectionFileMaxBytes);
     this.#refresher = new Refresher(this.#mirror, options.refreshSeconds, () => this.#loop.wake());
     this.sync = new Sync(this.#mirror, options.syncRequestBudget);
     const run = () => this.#syncOnce(options.tokens);

@@ -44,8 +44,8 @@ export const unmarkedWrite = endingWith(() => Promise.resolve(), false);
 export function beginWrite(mirror: Dependencies, given: WriteSubject): Promise<PendingWrite> {
   return withDeadline(mirror.clock, TIME_TO_FLAG, async () => {
     const status = await bestEffort(catchUp(mirror), mirror.log);
-    const pageId = given.pageId ?? given.page?.id;
-    const known = status?.pages.get(pageId ?? '');
+    const known = status?.find(given.pageId ?? given.page?.id ?? '');
+    const pageId = known?.entry.id ?? given.pageId ?? given.page?.id;
     const section =
       (known?.parent ?? status?.sections.get(given.section?.id ?? ''))?.section ?? given.section;
     const isSelected = section && status?.selects({ root: section.root, id: section.notebookId });

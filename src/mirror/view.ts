@@ -4,16 +4,27 @@ import { joinNotes } from '../core/notes.ts';
 import type { Container, Directory } from '../model/directory.ts';
 import type { Address, PageContent, Root, Section } from '../model/model.ts';
 import { locate, placeIn, type LocatedPage } from '../model/places.ts';
-import { measureCoverage, nameSections, type Depth, type SearchScope } from './coverage.ts';
+import {
+  attachmentGaps,
+  measureCoverage,
+  nameSections,
+  type Coverage,
+  type Depth,
+  type SearchScope,
+} from './coverage.ts';
 import type { Dependencies } from './dependencies.ts';
 import { freshnessOf, withNotes, type Freshness } from './freshness.ts';
+import { withStoredFileReading } from './ingest/file-reading.ts';
 import { ingest, startRead } from './ingest/ingest.ts';
 import type { Observation, ReadStart } from './ingest/observation.ts';
+import { PageResources } from './resources.ts';
 import { isActive } from './selection.ts';
+import { unreadAttachments } from './status/attachments.ts';
 import { backlogOf, type Backlog } from './status/backlog.ts';
 import { isEncrypted, type PageStatus, type SectionStatus } from './status/page-status.ts';
 import type { SyncStatus } from './status/sync-status.ts';
 import { hasSilentEdits } from './status/timing.ts';
+import { Planner } from './sync/planner.ts';
 import type { Check, Refresher } from './sync/refresh.ts';
 
 /** Something that the mirror holds. It answers by itself unless its `source` is `mirror`. */
@@ -48,6 +59,7 @@ export class MirrorView {
   readonly impairment: Failure | undefined;
   readonly #mirror: Dependencies;
   readonly #refresher: Refresher;
+  readonly #resources = new Map<string, PageResources>();
   #status!: SyncStatus;
   #check!: Check;
 
@@ -61,6 +73,11 @@ export class MirrorView {
   /** Everything under the selected roots, selected or not. */
   get directory(): Directory {
     return this.#status.directory;
+  }
+
+  /** Whether it holds files from a disk, and there is no OneNote to ask. */
+  get isOnDisk(): boolean {
+    return this.#mirror.files?.kind === 'disk';
   }
 
   followsRoot(root: Root): boolean {
@@ -93,7 +110,7 @@ export class MirrorView {
   }
 
   page(id: string): LocatedPage | undefined {
-    const status = this.#status.pages.get(id);
+    const status = this.#status.find(id);
     return status && this.#locate(status);
   }
 
@@ -104,7 +121,7 @@ export class MirrorView {
 
   /** Differs once the mirror has any news of the page: an edit, a write of ours, its deletion. */
   pageVersion(id: string): string {
-    const page = this.#status.pages.get(id);
+    const page = this.#status.find(id);
     return JSON.stringify([
       page?.copy?.hash,
       page?.entry.title,
@@ -129,14 +146,13 @@ export class MirrorView {
       pages: pages.map((page) => this.#locate(page)),
       leftOut: pages.filter(({ entry }) => entry.absence).length,
       unchecked: unchecked.map((page) => this.#locate(page)),
-      isOverridden: (id) =>
-        id in manifest.tombstones || this.#status.pages.get(id)?.entry.ownWrite !== undefined,
+      isOverridden: (id) => id in manifest.tombstones || this.#status.find(id)?.entry.ownWrite !== undefined,
     };
   }
 
   /** The page's copy, unless it has none or a write of ours has replaced it. */
   copy(id: string): (Stored & { read(): Promise<PageContent | undefined> }) | undefined {
-    const page = this.#status.pages.get(id);
+    const page = this.#status.find(id);
     if (!page?.copy || !page.searchable || this.impairment) return undefined;
     const { parent } = page;
     const isConfirmed = page.state === 'current' && parent.state !== 'failing';
@@ -148,14 +164,36 @@ export class MirrorView {
     };
   }
 
-  /** A picture or file from the cache, or else from `fetch`. */
-  async resource({ notebookId }: Section, id: string, fetch: () => Promise<Uint8Array>): Promise<Uint8Array> {
-    const { resources, log } = this.#mirror;
-    const cached = await bestEffort(resources.get(notebookId, id), log);
-    if (cached) return cached;
-    const bytes = await fetch();
-    await bestEffort(resources.put(notebookId, id, bytes), log);
-    return bytes;
+  /** A picture or file from the cache or the section's file, or else from `fetch`. */
+  resource(
+    { section, page }: LocatedPage,
+    id: string,
+    fetch: () => Promise<Uint8Array>,
+  ): Promise<Uint8Array> {
+    const resources =
+      this.#resources.get(page.id) ?? new PageResources(this.#mirror, section, this.#status.find(page.id));
+    this.#resources.set(page.id, resources);
+    return resources.get(id, fetch);
+  }
+
+  /** Content that was just read live, with what only the page's section file has. */
+  async withFileReading(id: string, content: PageContent): Promise<PageContent> {
+    const key = this.impairment ? undefined : this.#status.find(id)?.entry.id;
+    return (
+      (key && (await bestEffort(withStoredFileReading(this.#mirror, key, content), this.#mirror.log))) ||
+      content
+    );
+  }
+
+  /** Only its section's file has shown the page, so its id in Graph is unknown, or at best derived. */
+  isUnlisted(id: string): boolean {
+    return this.#status.find(id)?.entry.graphId === null;
+  }
+
+  /** Why a section on a disk could not be read. */
+  problemWith(sectionId: string): string | undefined {
+    const status = this.#status.sections.get(sectionId);
+    return status?.state === 'failing' ? status.manifest.file?.problems[0] : undefined;
   }
 
   /** Whether any section in `within` has been listed, or may turn out to have been. */
@@ -181,22 +219,47 @@ export class MirrorView {
     });
   }
 
+  /** The indexed text of those pages that have been read, by the ids given. */
+  typedTexts(ids: string[]): Promise<Map<string, string>> {
+    return this.query(undefined, 'listings', ({ index }) => {
+      const pages = ids.map((id) => [id, this.#status.find(id)] as const);
+      return new Map(
+        pages.flatMap(([id, page]) => (page?.searchable ? [[id, index.textOf(page.entry.id, 'text')]] : [])),
+      );
+    });
+  }
+
   /** How far the mirror is, for a person. */
-  async progress(): Promise<{ backlog: Backlog; coverage: SearchScope['coverage']; note: string | null }> {
-    const { gaps, coverage } = await this.query(undefined, 'contents', () =>
-      this.#scope(undefined, 'contents'),
+  async progress(): Promise<{
+    backlog: Backlog;
+    lacksFileScope: boolean;
+    coverage: Coverage;
+    note: string | null;
+  }> {
+    const { gaps, coverage } = await this.query(
+      undefined,
+      'attachments',
+      (scope) => scope as SearchScope & { gaps: string[] },
     );
     const note = joinNotes(
       this.impairment?.message,
       ...gaps,
       this.#aboutSilentEdits([...this.#status.sections.values()]),
     );
-    return { backlog: backlogOf(this.#status, this.#check.asOf), coverage, note };
+    const planner = await Planner.for(this.#mirror);
+    return {
+      backlog: planner.backlog(this.#check.asOf),
+      lacksFileScope: planner.lacksFileScope,
+      coverage,
+      note,
+    };
   }
 
-  async refresh(): Promise<void> {
-    if (!this.impairment)
-      this.#update([...this.#check.roots, ...(await this.#refresher.refresh(this.#check))]);
+  /** With `isForced`, a refresh that still holds does not count. */
+  async refresh(isForced = false): Promise<void> {
+    if (this.impairment) return;
+    const check = isForced ? { ...this.#check, roots: new Set<Root>() } : this.#check;
+    this.#update([...check.roots, ...(await this.#refresher.refresh(check))]);
   }
 
   /** Call it just before the request whose answer is to be ingested. */
@@ -219,8 +282,13 @@ export class MirrorView {
     this.#check = this.impairment ? { ...check, roots: new Set() } : check;
   }
 
-  #locate({ entry, parent, modifiedAt }: PageStatus): LocatedPage {
-    return locate(placeIn(this.directory, parent.section), entry, modifiedAt);
+  #locate(page: PageStatus): LocatedPage {
+    const id = this.#status.idOf(page);
+    return locate(
+      placeIn(this.directory, page.parent.section),
+      id === page.entry.id ? page.entry : { ...page.entry, id },
+      page.modifiedAt,
+    );
   }
 
   #basisOf(status: SectionStatus): Basis {
@@ -229,18 +297,28 @@ export class MirrorView {
 
   #scope(within: Container | Root | undefined, depth: Depth): SearchScope & { gaps: string[] } {
     const { index } = this.#mirror.replica;
-    const { counts, gaps, ...basis } = measureCoverage(this.#status, within, depth, this.#check.asOf);
+    const { counts, gaps, ...basis } = measureCoverage(this.#status, within, depth, {
+      ...this.#check,
+      isOnDisk: this.isOnDisk,
+    });
     const pages = within
       ? new Map(basis.sections.flatMap((section) => section.pages).map((page) => [page.entry.id, page]))
       : this.#status.pages;
-    const untranscribedInkPages = [...index.untranscribed()].filter((id) => pages.has(id)).length;
+    const untranscribedInkPages = [...index.unreadInk()].filter((id) => pages.has(id)).length;
+    const unread = unreadAttachments(this.#mirror.replica).filter(({ pageId }) => pages.has(pageId));
+    if (depth === 'attachments') gaps.push(...attachmentGaps(unread));
     const isFilling = gaps.length > 0 && !backlogOf(this.#status, this.#check.asOf).backfillComplete;
     return {
       index,
       pages,
       gaps,
       locate: (id) => this.#locate(pages.get(id) as PageStatus),
-      coverage: { complete: gaps.length === 0 && !this.impairment, ...counts, untranscribedInkPages },
+      coverage: {
+        complete: gaps.length === 0 && !this.impairment,
+        ...counts,
+        untranscribedInkPages,
+        attachmentsUnread: unread.length,
+      },
       freshness: withNotes(
         this.#freshnessOf(basis, isFilling && 'get_status estimates when the mirror will be full.'),
         ...gaps,

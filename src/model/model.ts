@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { FileReading } from './file-reading.ts';
 
 export const GUID = '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}';
 
@@ -43,6 +44,8 @@ export interface Section extends SectionGroup {
   webUrl: string | null;
   /** The `section-id` GUID of pasted links (lower case, no braces), which is not the Graph id. */
   linkGuid: string | null;
+  /** For a section on a disk: differs when its file has changed. */
+  fileVersion?: string | undefined;
 }
 
 /** A root's containers at every depth, flat. */
@@ -52,6 +55,8 @@ export interface Tree {
   sections: Section[];
   /** Notebooks and groups whose children could not all be read: what is missing under them may still exist. */
   unreadIds: string[];
+  /** For notebooks on a disk: a sentence for each path that could not be read. */
+  problems?: string[] | undefined;
 }
 
 export interface Page {
@@ -78,6 +83,9 @@ export interface PageContent {
   html: string;
   /** Null when Graph sent no ink part; a typed page may still have one without strokes. */
   inkml: string | null;
+  /** It was made from a section file, in Graph's dialect but without element ids. Hashes compare only within one origin. */
+  origin?: 'file' | undefined;
+  fromFile?: FileReading | undefined;
 }
 
 export interface RecentNotebook {

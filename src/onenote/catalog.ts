@@ -1,6 +1,6 @@
 import { Failure } from '../core/failure.ts';
 import type { Child, Container, ContainerOf, ContainerType, Directory } from '../model/directory.ts';
-import type { Notebook, RecentNotebook, Root } from '../model/model.ts';
+import { stampOf, type Notebook, type RecentNotebook, type Root } from '../model/model.ts';
 import { current, withNotes, type Fresh } from '../mirror/index.ts';
 import { parseLink } from '../model/link.ts';
 import { LinkResolver } from './lookup/links.ts';
@@ -69,7 +69,18 @@ export class Catalog {
   }
 
   async recentNotebooks(includePersonal: boolean): Promise<Fresh<{ notebooks: RecentNotebook[] }>> {
-    const { reader } = await this.#sources.open();
+    const { reader, mirror } = await this.#sources.open();
+    if (mirror?.isOnDisk) {
+      const notebooks = mirror.directory.notebooks
+        .toSorted((a, b) => stampOf(b) - stampOf(a))
+        .map(({ displayName, lastModifiedDateTime }) => ({
+          displayName,
+          lastAccessedTime: lastModifiedDateTime,
+          sourceService: null,
+          webUrl: null,
+        }));
+      return { notebooks, freshness: mirror.treeFreshness('me') };
+    }
     return { notebooks: await reader.recentNotebooks(includePersonal), freshness: current() };
   }
 
@@ -171,7 +182,7 @@ export class Catalog {
   /** A site or group outside the mirror is read live, so a refresh would do nothing for it. */
   async #openFor(root: Root | undefined): Promise<ReadContext> {
     const context = await this.#sources.open();
-    if (context.mirror?.followsRoot(root ?? 'me')) await context.mirror.refresh();
+    if (context.mirror?.followsRoot(root ?? 'me') && !context.mirror.isOnDisk) await context.mirror.refresh();
     return context;
   }
 }
@@ -181,10 +192,7 @@ async function storedTexts(
   { mirror }: ReadContext,
   wanted: LocatedPage[],
 ): Promise<Map<string, string> | undefined> {
-  return mirror?.query(undefined, 'listings', ({ index, pages }) => {
-    const ids = wanted.map(({ page }) => page.id).filter((id) => pages.get(id)?.searchable);
-    return new Map(ids.map((id) => [id, index.textOf(id, 'text')]));
-  });
+  return mirror?.typedTexts(wanted.map(({ page }) => page.id));
 }
 
 function withMirroring({ mirror }: ReadContext, notebook: Notebook): MirroredNotebook {

@@ -84,7 +84,7 @@ export function openOneNote({ mirror: settings, tokens, ...parts }: Options): On
       batch: new PageBatchReader({ sources, loader, workers, transcripts, clock }),
       transcribe: new TranscriptWriter({ sources, loader, workers, transcripts }),
       select: new NotebookSelector(sources, store),
-      status: new Status(sources, gate, tokens),
+      status: new Status(sources, gate, tokens, mirror?.sync),
     },
     sync: mirror?.sync,
     fillInBackground: () => mirror?.fillInBackground(),

@@ -4,8 +4,14 @@ import { joinNotes } from '../core/notes.ts';
 import type { Gate } from '../graph/limits/gate.ts';
 import { AuthFailure } from '../microsoft/failures.ts';
 import type { Tokens } from '../microsoft/tokens.ts';
-import { timeToClear, type Coverage } from '../mirror/index.ts';
+import { timeToClear, type Coverage, type Sync } from '../mirror/index.ts';
 import type { Sources } from './sources/sources.ts';
+
+const ON_DISK = "This server reads OneNote's files from a disk, and needs no sign-in.";
+const ABOUT_SECTION_FILES =
+  "With the permission Files.Read the fill takes minutes, and OneNote's own reading of handwriting becomes searchable. " +
+  "That permission opens all of the user's OneDrive files, though this server downloads only OneNote's section files. " +
+  'If the user wants it, call connect_account with sectionFiles.';
 
 export interface SignInStatus {
   /** Null when an outage leaves it unknown. */
@@ -36,8 +42,10 @@ export class Status {
   readonly #sources: Sources;
   readonly #gate: Gate;
   readonly #tokens: Tokens;
+  readonly #sync: Sync | undefined;
 
-  constructor(sources: Sources, gate: Gate, tokens: Tokens) {
+  constructor(sources: Sources, gate: Gate, tokens: Tokens, sync: Sync | undefined) {
+    this.#sync = sync;
     this.#sources = sources;
     this.#gate = gate;
     this.#tokens = tokens;
@@ -50,9 +58,10 @@ export class Status {
       this.#sources.open(),
     ]);
     const progress = await mirror?.progress();
+    const isSlow = progress?.lacksFileScope && progress.backlog.requestsNeeded > quota.perHour;
     const checkedAt = mirror?.checkedAt('me');
     return {
-      signIn,
+      signIn: mirror?.isOnDisk ? { ...signIn, signedIn: false, reason: null } : signIn,
       requests: {
         leftThisHour: quota.left,
         perHour: quota.perHour,
@@ -64,11 +73,18 @@ export class Status {
             backfillComplete: progress.backlog.backfillComplete,
             sectionsPending: progress.backlog.sectionsPending,
             pagesPending: progress.backlog.pagesPending,
-            minutesToComplete: checkedAt ? Math.ceil(timeToClear(progress.backlog, quota) / MINUTE) : null,
+            minutesToComplete: checkedAt
+              ? Math.ceil(timeToClear(progress.backlog, quota, this.#sync?.timeForAFile) / MINUTE)
+              : null,
             coverage: progress.coverage,
           }
         : null,
-      note: joinNotes(trouble, withoutMirror, progress?.note),
+      note: joinNotes(
+        mirror?.isOnDisk ? ON_DISK : trouble,
+        withoutMirror,
+        progress?.note,
+        isSlow && ABOUT_SECTION_FILES,
+      ),
     };
   }
 

@@ -215,6 +215,14 @@ export class PageIndex {
     });
   }
 
+  /** Those of them in which OneNote recognised no word either, so that nothing of their handwriting is searched. */
+  unreadInk(): ReadonlySet<string> {
+    return this.#untilChanged('unreadInk', () => {
+      const rows = this.#sql.all`SELECT id FROM pages WHERE inkVersion IS NOT NULL AND inkWords = ''`;
+      return new Set(rows.map((row) => row.id as string)).intersection(this.untranscribed());
+    });
+  }
+
   /** These lists cover every page, and most calls want one of them. */
   #untilChanged<T>(name: string, read: () => T): T {
     const { changes } = this.words;

@@ -3,7 +3,7 @@ import { isoTime, type Clock } from '../core/clock.ts';
 import { ignoreFailure } from '../core/failure.ts';
 import type { Log } from '../core/log.ts';
 import { sha256 } from '../core/signing.ts';
-import { transcriptFor, type InkVersions } from '../model/transcript.ts';
+import { isVersionOf, transcriptFor, type InkVersions } from '../model/transcript.ts';
 import { readStored, versioned } from '../store/format.ts';
 import type { Documents, Fields, Store } from '../store/store.ts';
 
@@ -61,17 +61,18 @@ export class Transcripts {
     return transcriptFor(ink, found.filter((fields) => fields !== undefined).map(readTranscript));
   }
 
-  /** Gives `toPageId` the transcript that `fromPageId` shows for this ink, so that it keeps it when its ink changes. */
-  async carryOver(fromPageId: string, ink: InkVersions, toPageId: string): Promise<void> {
+  /**
+   * Gives `toPageId` the transcript that `fromPageId` shows for this ink, so that it keeps it when its ink changes.
+   * `sameInk` is another version that is known to be this very handwriting.
+   */
+  async carryOver(fromPageId: string, ink: InkVersions, toPageId: string, sameInk?: string): Promise<void> {
     const found = await ignoreFailure(this.find(fromPageId, ink), 'unreadable');
-    if (!found || found.pageId === toPageId) return;
-    const transcript = {
-      pageId: toPageId,
-      inkVersion: found.inkVersion,
-      body: found.text,
-      savedAt: found.savedAt,
-    };
-    await this.#put(transcript, [this.#pagePath(toPageId)]);
+    if (!found) return;
+    const isRenamed = sameInk !== undefined && isVersionOf(ink, found.inkVersion);
+    if (found.pageId === toPageId && !isRenamed) return;
+    const inkVersion = isRenamed ? sameInk : found.inkVersion;
+    const paths = [this.#pagePath(toPageId), ...(isRenamed ? [this.#inkPath(inkVersion)] : [])];
+    await this.#put({ pageId: toPageId, inkVersion, body: found.text, savedAt: found.savedAt }, paths);
   }
 
   /** The next batch after `revision`. A damaged transcript is passed over and left in the store for its owner. */

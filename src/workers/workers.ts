@@ -21,6 +21,7 @@ import type { PlanFor, PageChange } from '../page/write/page-change.ts';
 import { Documents } from './documents.ts';
 import { UNKNOWN_BYTES } from './memory-estimate.ts';
 import { Pool } from './pool.ts';
+import { SectionReader } from './section-reader.ts';
 import { runTask, type TaskInput, type TaskName, type TaskOutput } from './tasks.ts';
 
 export type { DrawnTiles, FetchPicture, PageSource, Tile, View };
@@ -37,6 +38,7 @@ const CACHE_ENTRIES = 64;
  * by content, so it outlives the thread that made it.
  */
 export class Workers {
+  readonly sections = new SectionReader();
   readonly #clock: Clock;
   readonly documents: Documents = new Documents(this);
   readonly #pool: Pool;
@@ -145,9 +147,9 @@ export class Workers {
     return this.#pool.run('documentText', [file, maxCharacters]);
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.#cache.clear();
-    return this.#pool.close();
+    await Promise.all([this.#pool.close(), this.sections.close()]);
   }
 
   #plan({ html, inkml }: PageSource, view: View): Promise<PagePlan> {

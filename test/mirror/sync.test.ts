@@ -29,6 +29,8 @@ void test('the report tells what a run did, and the log repeats its counts', asy
     done: true,
     backfillComplete: true,
     graphRequests: 1,
+    driveRequests: 0,
+    sectionsFromFiles: 0,
     sectionsVisited: 0,
     sectionsSkippedInactive: 0,
     sectionsFailed: 0,

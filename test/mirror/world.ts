@@ -34,6 +34,9 @@ export interface WorldOptions {
   env?: Record<string, string>;
   /** Whether both sides keep to OneNote's real limits. */
   limited?: boolean;
+  /** Whether the sign-in may read section files. */
+  sectionFiles?: boolean;
+  kind?: 'work' | 'personal';
 }
 
 const UNLIMITED = { GRAPH_REQUESTS_PER_MINUTE: '100000', GRAPH_REQUESTS_PER_HOUR: '1000000' };
@@ -44,7 +47,9 @@ export type World = Awaited<ReturnType<typeof startWorld>>;
 export async function startWorld(options: WorldOptions = {}) {
   const { account = NOTES, open = temporaryLocalStore, clock = new TestClock(), limited } = options;
   await using starting = new AsyncDisposableStack();
-  const microsoft = starting.use(await startMicrosoft({ account, clock, limits: limited ? {} : false }));
+  const microsoft = starting.use(
+    await startMicrosoft({ account, clock, kind: options.kind, limits: limited ? {} : false }),
+  );
   const store = starting.use(await open());
 
   /** Its store can be cut off and watched through `tap`. The caller disposes of it. */
@@ -54,7 +59,7 @@ export async function startWorld(options: WorldOptions = {}) {
       microsoft,
       clock,
       store,
-      scopes: { teamNotebooks: true },
+      scopes: { teamNotebooks: options.kind !== 'personal', sectionFiles: options.sectionFiles ?? false },
       env: { ...(!limited && UNLIMITED), ...options.env, ...env },
       wrapStore: (real) => tap.on(real),
     });

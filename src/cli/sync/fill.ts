@@ -28,7 +28,7 @@ interface Dependencies {
 /** Runs the sync loop until nothing is left or `signal` aborts, and tells a person how it goes. */
 export class Fill {
   /** A run that fails gives no report, so after one the counts of pages are short. */
-  readonly totals = { pagesUpdated: 0, pagesDeleted: 0, graphRequests: 0, isShort: false };
+  readonly totals = { pagesUpdated: 0, pagesDeleted: 0, graphRequests: 0, files: 0, isShort: false };
   /** The latest run's. */
   report: SyncReport | undefined;
   readonly #dependencies: Dependencies;
@@ -68,11 +68,12 @@ export class Fill {
     const quota = await gate.quota();
     if (signal.aborted) return undefined;
     const { totals } = this;
-    const spentBefore = totals.graphRequests;
-    const onProgress = (backlog: Backlog, spent: number) => {
+    const { graphRequests: spentBefore, files: filesBefore } = totals;
+    const onProgress = (backlog: Backlog, spent: { requests: number; files: number }) => {
       this.#backlog = backlog;
-      totals.graphRequests = spentBefore + spent;
-      this.#showProgress({ ...quota, backgroundLeft: Math.max(0, quota.backgroundLeft - spent) });
+      totals.graphRequests = spentBefore + spent.requests;
+      totals.files = filesBefore + spent.files;
+      this.#showProgress({ ...quota, backgroundLeft: Math.max(0, quota.backgroundLeft - spent.requests) });
     };
     const report = await sync.run('due', onProgress).catch((error: unknown) => {
       totals.isShort ||= totals.graphRequests > spentBefore;
@@ -108,19 +109,23 @@ export class Fill {
     const { backgroundResumesAt, coolDownUntil } = await gate.quota();
     const wait = backgroundResumesAt - clock.now();
     const why = coolDownUntil ? 'OneNote is throttling this account' : "This hour's requests are spent";
-    if (wait > SECOND) display.say(`${why}. Going on in ${duration(wait)}; Ctrl-C loses nothing.`);
+    if (wait > SECOND && !report?.sectionsFromFiles)
+      display.say(`${why}. Going on in ${duration(wait)}; Ctrl-C loses nothing.`);
   }
 
   #showProgress(quota: QuotaStatus): void {
     const backlog = this.#backlog;
-    if (!backlog?.requestsNeeded) return;
+    const needed = backlog ? backlog.requestsNeeded + backlog.filesNeeded : 0;
+    if (!backlog || needed === 0) return;
     const now = this.#dependencies.clock.now();
-    const spent = this.totals.graphRequests;
+    const spent = this.totals.graphRequests + this.totals.files;
     const coolDown = Math.max(0, (quota.coolDownUntil ?? 0) - now);
+    const working = timeToClear(backlog, quota, this.#dependencies.sync.timeForAFile);
     this.#dependencies.display.progress({
       ...backlog,
-      share: spent / (spent + backlog.requestsNeeded),
-      timeLeft: Math.max(quota.backgroundResumesAt - now, coolDown + timeToClear(backlog, quota)),
+      share: spent / (spent + needed),
+      timeLeft:
+        backlog.requestsNeeded > 0 ? Math.max(quota.backgroundResumesAt - now, coolDown + working) : working,
     });
   }
 }

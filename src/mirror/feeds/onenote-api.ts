@@ -7,9 +7,12 @@ import { stampOf, type Root, type Tree } from '../../model/model.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { startRead } from '../ingest/ingest.ts';
 import type { Observation } from '../ingest/observation.ts';
+import { graphIdOf } from '../ingest/page-ids.ts';
 import type { PageStatus, SectionStatus } from '../status/page-status.ts';
+import type { Task } from '../status/plan.ts';
 import { timeToSettle } from '../status/timing.ts';
 import { itemFailure, type RunLimits } from '../sync/run-limits.ts';
+import type { Feed } from './feed.ts';
 
 /** Timers and the wall clock can disagree by this much. */
 const TIMER_SLACK = 20;
@@ -25,13 +28,16 @@ export const costOfTrees = ({ replica, gate }: Dependencies, roots: Root[]): num
 export const timeBetweenPlainReads = (tree: Tree | undefined): number =>
   Math.max(15, tree ? 2 * (tree.notebooks.length + tree.groups.length) : 0) * MINUTE;
 
-/** Reads trees, listings and pages from OneNote's API. A failure of one item is an observation like any other. */
-export class ApiFeed {
+/** Reads trees, listings and pages from OneNote's API. */
+export class ApiFeed implements Feed<'section' | 'page'> {
   readonly #mirror: Dependencies;
   readonly #limits: RunLimits;
   readonly #reader: OneNoteReader;
+  readonly #checkedRoots: ReadonlySet<Root>;
 
-  constructor(mirror: Dependencies, limits: RunLimits) {
+  /** `checkedRoots` are those whose tree this run has read. */
+  constructor(mirror: Dependencies, limits: RunLimits, checkedRoots: ReadonlySet<Root>) {
+    this.#checkedRoots = checkedRoots;
     this.#mirror = mirror;
     this.#limits = limits;
     this.#reader = new OneNoteReader(mirror.gate, limits.budget);
@@ -59,11 +65,18 @@ export class ApiFeed {
     return { kind: 'tree-level', start, root, parentId, level: isFailure(level) ? undefined : level };
   }
 
+  async *read(task: Extract<Task, { kind: 'section' | 'page' }>): AsyncGenerator<Observation> {
+    if (task.kind === 'section') yield this.#listing(task.status);
+    // Only a listing gives the id of a page that was first seen in a file.
+    else if (task.status.entry.graphId === null) yield this.#listing(task.status.parent);
+    else yield this.#page(task.status, task.tier === 'spare');
+  }
+
   /**
    * A large section can take more requests or time than a run has, so the next goes on with its rows. They keep the
    * stamp that they began under, so a section that has changed in between is due again.
    */
-  async listing({ section, stamp }: SectionStatus): Promise<Observation> {
+  async #listing({ section, stamp }: SectionStatus): Promise<Observation> {
     await this.#letSettle(stamp);
     const start = startRead(this.#mirror);
     const former = this.#mirror.replica.state.manifestOf(section).partialListing;
@@ -82,18 +95,16 @@ export class ApiFeed {
     }
   }
 
-  async page(
-    { entry: page, parent }: PageStatus,
-    purpose: { stampsAreFresh: boolean; isSpare: boolean },
-  ): Promise<Observation> {
-    const { section } = parent;
+  async #page({ entry: page, parent }: PageStatus, isSpare: boolean): Promise<Observation> {
+    const { section, manifest, stamp } = parent;
+    const stampsAreFresh = this.#checkedRoots.has(section.root) && manifest.listing?.stamp === stamp;
     await this.#letSettle(Math.max(parent.stamp, stampOf(page)));
     const seen = { start: startRead(this.#mirror), section, page };
-    const address = { root: section.root, id: page.id };
+    const address = { root: section.root, id: graphIdOf(page) };
     const content = await this.#limits.send(() => this.#reader.content(address)).catch(itemFailure);
     return isFailure(content)
       ? { kind: 'page-failed', ...seen, failure: content }
-      : { kind: 'page', ...seen, content, ...purpose };
+      : { kind: 'page', ...seen, content, stampsAreFresh, isSpare };
   }
 
   /** A read this soon after a change would have to be repeated, and a moment costs less than a request. */

@@ -1,15 +1,18 @@
-import { SECOND } from '../../core/clock.ts';
+import { DAY, SECOND } from '../../core/clock.ts';
 import { withDeadline } from '../../core/deadline.ts';
 import { bestEffort } from '../../core/log.ts';
 import type { PageContent } from '../../model/model.ts';
 import type { Dependencies } from '../dependencies.ts';
-import { indexContent } from '../storage/content-indexer.ts';
 import type { Change } from '../storage/records.ts';
 import type { Decision } from '../storage/replica.ts';
+import { afterFilePages, prepareFilePages } from './file-pages.ts';
+import { withStoredFileReading } from './file-reading.ts';
+import { afterFailedFile, afterFile } from './files.ts';
 import { afterFailedListing, afterListing } from './listings.ts';
 import type { Observation, ReadStart } from './observation.ts';
-import { watchForEvents } from './page-events.ts';
-import { afterFailedPage, afterPage, type Fetched } from './pages.ts';
+import { watchFilePages, watchListing, watchPage, type EventsIn } from './page-events.ts';
+import { afterFailedPage, afterPage } from './pages.ts';
+import { prepare, type Fetched } from './prepare.ts';
 import { afterCreatedContainer, afterTree } from './trees.ts';
 import { afterWrite } from './writes.ts';
 
@@ -29,22 +32,61 @@ export async function ingest(mirror: Dependencies, seen: Observation): Promise<C
     case 'tree-failed':
       return replica.commit((state) => afterTree(state, seen));
     case 'listing':
-      return commitAndTell(mirror, seen, (state) => afterListing(state, seen));
+      return commitAndTell(
+        mirror,
+        (state) => afterListing(state, seen),
+        () => watchListing(mirror, seen),
+      );
     case 'listing-failed':
       return replica.commit((state) => afterFailedListing(state, seen));
     case 'page': {
-      const fetched = await prepare(mirror, seen.page.id, seen.content);
-      return commitAndTell(mirror, seen, (state) => afterPage(state, seen, fetched), fetched);
+      const read = underItsKey(mirror, seen);
+      const fetched = await prepareFromApi(mirror, read.page.id, seen.content);
+      return commitAndTell(
+        mirror,
+        (state) => afterPage(state, read, fetched),
+        () => watchPage(mirror, read, fetched),
+      );
     }
-    case 'page-failed':
-      return commitAndTell(mirror, seen, (state) => afterFailedPage(state, seen));
+    case 'page-failed': {
+      const read = underItsKey(mirror, seen);
+      return commitAndTell(
+        mirror,
+        (state) => afterFailedPage(state, read),
+        () => watchPage(mirror, read),
+      );
+    }
+    case 'files-located':
+      return replica.commit(() => [
+        { kind: 'files', id: seen.notebookId, value: { at: seen.start.graph, bySection: seen.bySection } },
+      ]);
+    case 'file-pages': {
+      const updates = await prepareFilePages(mirror, seen);
+      return commitAndTell(
+        mirror,
+        (state) => afterFilePages(state, seen, updates),
+        () => watchFilePages(mirror, seen, updates),
+      );
+    }
+    case 'file':
+      return commitAndTell(
+        mirror,
+        (state) => afterFile(state, seen),
+        () => watchListing(mirror, seen),
+      );
+    case 'file-failed':
+      return replica.commit((state) => afterFailedFile(state, seen));
+    case 'attachment': {
+      const value = { text: seen.text, retryAt: seen.isWorthRetrying ? seen.start.local + DAY : null };
+      return replica.commit(() => [{ kind: 'attachment', id: seen.resourceId, value }]);
+    }
     case 'container-created':
       outbox.add((state) => afterCreatedContainer(state, seen));
       break;
     case 'write': {
       const hasContent = 'content' in seen && seen.content && seen.isMirrored;
       const fetched = hasContent
-        ? await bestEffort(prepare(mirror, seen.page.id, seen.content!), log)
+        ? await bestEffort(prepareFromApi(mirror, seen.page.id, seen.content!), log)
         : undefined;
       outbox.add((state) => afterWrite(state, seen, fetched));
     }
@@ -53,28 +95,25 @@ export async function ingest(mirror: Dependencies, seen: Observation): Promise<C
   return [];
 }
 
+/** Callers know a page by the id that they were shown. */
+function underItsKey<Seen extends Observation<'page' | 'page-failed'>>(
+  { replica }: Dependencies,
+  seen: Seen,
+): Seen {
+  return { ...seen, page: { ...seen.page, id: replica.status.find(seen.page.id)?.entry.id ?? seen.page.id } };
+}
+
+async function prepareFromApi(mirror: Dependencies, key: string, content: PageContent): Promise<Fetched> {
+  return prepare(mirror, key, await withStoredFileReading(mirror, key, content));
+}
+
 async function commitAndTell(
-  mirror: Dependencies,
-  seen: Observation<'listing' | 'page' | 'page-failed'>,
+  { replica, listener, log }: Dependencies,
   decide: Decision,
-  fetched?: Fetched,
+  watch: () => Promise<EventsIn>,
 ): Promise<Change[]> {
-  const { replica, listener, log } = mirror;
-  const eventsIn = listener && (await watchForEvents(mirror, seen, fetched));
+  const eventsIn = listener && (await watch());
   const changes = await replica.commit(decide);
   for (const event of eventsIn?.(changes) ?? []) await bestEffort(listener!.onPageEvent(event), log);
   return changes;
-}
-
-/** Fails if the content cannot be indexed, so that such a page counts as failing instead of as searched. */
-async function prepare(mirror: Dependencies, key: string, content: PageContent): Promise<Fetched> {
-  const { ink, hash } = await indexContent(mirror.workers, content);
-  const inkVersion = ink?.version ?? null;
-  const formerInk = mirror.replica.state.get('page', key)?.copy?.inkVersion;
-  // After a move in OneNote, only the former ink ties the page to its transcript.
-  if (formerInk && formerInk !== inkVersion) {
-    await mirror.transcripts.carryOver(key, { version: formerInk, format1Version: formerInk }, key);
-    await mirror.replica.catchUp();
-  }
-  return { content, hash, inkVersion };
 }

@@ -1,6 +1,6 @@
 import { GraphFailure } from '../../graph/failure.ts';
 import { distinct } from '../../graph/reads.ts';
-import { stampOf, type Page, type Section } from '../../model/model.ts';
+import { stampOf, type Section } from '../../model/model.ts';
 import {
   flagsAfterRead,
   LISTING_LAG,
@@ -15,6 +15,7 @@ import type { Change, Entry, Manifest } from '../storage/records.ts';
 import type { MirrorState } from '../storage/state.ts';
 import { earliest, isJustCreated, retryWrongListing } from './manifests.ts';
 import type { Observation } from './observation.ts';
+import { graphIdOf, judgingIdRule, matchPages } from './page-ids.ts';
 
 const ENCRYPTED_SECTION = '20185';
 
@@ -24,15 +25,32 @@ export function afterListing(
 ): Change[] {
   if (state.hasChanged('section', section.id, start)) return [];
   const former = state.manifestOf(section);
-  const value = cutShortBy
-    ? { ...former, partialListing: listing }
-    : relisted(
-        former,
-        flaggingAdded(state, section, distinct(listing.pages)),
-        listing.stamp,
-        listing.started,
-      );
-  return [{ kind: 'section', id: section.id, value }];
+  if (cutShortBy) return [{ kind: 'section', id: section.id, value: { ...former, partialListing: listing } }];
+
+  const rows = distinct(listing.pages);
+  const entries = new Map(
+    former.pages.filter(({ graphId }) => graphId !== null).map((entry) => [graphIdOf(entry), entry]),
+  );
+  const fromFile = former.pages.filter(({ graphId }) => graphId === null);
+  const newRows = rows.filter(({ id }) => !entries.has(id));
+  const matches = matchPages(fromFile, newRows);
+  for (const [entry, row] of matches) entries.set(row.id, entry);
+  const keyed = rows.map((row): Entry => {
+    const { id = row.id, derivedId } = entries.get(row.id) ?? {};
+    return id === row.id ? row : { ...row, id, graphId: row.id, derivedId };
+  });
+
+  // No request can ask about a page that has no Graph id. It stays only if the file is current and explains every row.
+  const unmatched = new Set(fromFile.filter((entry) => !matches.has(entry)).map(({ id }) => id));
+  const isFileRight = former.listing?.stamp === listing.stamp && matches.size === newRows.length;
+  const value = relisted(former, flaggingAdded(state, section, keyed), listing.stamp, listing.started);
+  value.pages = value.pages.flatMap((entry): Entry[] => {
+    if (!unmatched.has(entry.id)) return [entry];
+    return isFileRight ? [{ ...entry, absence: 'exists' }] : [];
+  });
+  if (isFileRight && unmatched.size > 0)
+    value.listing!.recheckAt = retryWrongListing(listing.stamp, listing.started);
+  return [{ kind: 'section', id: section.id, value }, ...judgingIdRule(state, section.root, matches)];
 }
 
 export function afterFailedListing(
@@ -56,7 +74,7 @@ function flaggingAdded(state: MirrorState, section: Section, pages: Entry[]): En
 }
 
 /** The manifest after a listing that began at `started`, while the section's stamp was known to be `stamp`. */
-function relisted(former: Manifest, listed: Page[], stamp: number, started: Moment): Manifest {
+function relisted(former: Manifest, listed: Entry[], stamp: number, started: Moment): Manifest {
   const now = started.local;
   const moved = former.listing !== null && former.listing.stamp !== stamp;
   const tombstones = unexpired(former.tombstones, now);
@@ -64,7 +82,7 @@ function relisted(former: Manifest, listed: Page[], stamp: number, started: Mome
   const listedIds = new Set(listed.map(({ id }) => id));
 
   const present = listed
-    .filter(({ id }) => !tombstones[id])
+    .filter((page) => !tombstones[graphIdOf(page)])
     .map((page) => listedEntry(page, known.get(page.id), now));
   const absent = former.pages
     .filter(({ id }) => !listedIds.has(id))
@@ -75,7 +93,7 @@ function relisted(former: Manifest, listed: Page[], stamp: number, started: Mome
   const pages = [...present, ...absent];
 
   const overriddenUntil = [
-    ...listed.map(({ id }) => tombstones[id]),
+    ...listed.map((page) => tombstones[graphIdOf(page)]),
     ...pages.map(({ ownWrite }) => ownWrite?.until),
   ];
   const rechecks = [
@@ -101,7 +119,7 @@ function relisted(former: Manifest, listed: Page[], stamp: number, started: Mome
 }
 
 /** Our new title stands for as long as the listing still shows the one before. */
-function listedEntry(page: Page, former: Entry | undefined, now: number): Entry {
+function listedEntry(page: Entry, former: Entry | undefined, now: number): Entry {
   const lagging =
     former?.ownWrite && former.ownWrite.until > now && former.ownWrite.formerTitle === page.title;
   return lagging ? { ...page, title: former.title, ownWrite: former.ownWrite } : page;
@@ -114,6 +132,9 @@ function explainsMove(former: Manifest, pages: Entry[], stamp: number): boolean 
   return pages.some((page) => {
     const before = known.get(page.id);
     if (!before || page.absence !== before.absence) return true;
+    // A file has other times and another numbering than a listing.
+    if (before.graphId === null)
+      return page.title !== before.title || stampOf(page) > (former.listing?.stamp ?? 0);
     // An earlier listing may already have shown the page whose change moved the stamp.
     if (stampOf(page) > (former.listing?.stamp ?? 0) && stamp - stampOf(page) <= SAME_STAMP) return true;
     return (['title', 'lastModifiedDateTime', 'level', 'order'] as const).some(

@@ -30,11 +30,12 @@ export function withoutPage(
   now: number,
   until = now + LISTING_LAG,
 ): Manifest {
-  const isListed = manifest.pages.some(({ id, absence }) => id === pageId && !absence);
+  const entry = manifest.pages.find(({ id }) => id === pageId);
+  const isListed = entry && !entry.absence;
   return {
     ...(isListed ? listedAgainAt(manifest, until) : manifest),
     pages: manifest.pages.filter(({ id }) => id !== pageId),
-    tombstones: { ...manifest.tombstones, [pageId]: until },
+    tombstones: { ...manifest.tombstones, [entry?.graphId ?? pageId]: until },
   };
 }
 
@@ -50,14 +51,26 @@ export const isJustCreated = ({ ownWrite }: Entry, now: number): boolean =>
 export const isListedSinceWrite = ({ listing }: Manifest, { ownWrite }: Entry): boolean =>
   listing !== null && ownWrite !== undefined && listing.at > ownWrite.until - LISTING_LAG;
 
-function listedAgainAt(manifest: Manifest, time: number): Manifest {
+export function listedAgainAt(manifest: Manifest, time: number): Manifest {
   const { listing } = manifest;
   return { ...manifest, listing: listing && { ...listing, recheckAt: earliest([listing.recheckAt, time]) } };
 }
 
 /** Only a page's own fields: callers hold rows that also name its parents. */
 function entryOf(page: Entry): Entry {
-  const { id, title, level, order, webUrl, linkGuid, createdDateTime, lastModifiedDateTime, ownWrite } = page;
+  const {
+    id,
+    title,
+    level,
+    order,
+    webUrl,
+    linkGuid,
+    createdDateTime,
+    lastModifiedDateTime,
+    ownWrite,
+    graphId,
+    derivedId,
+  } = page;
   return {
     id,
     title,
@@ -68,6 +81,7 @@ function entryOf(page: Entry): Entry {
     createdDateTime,
     lastModifiedDateTime,
     ...(ownWrite && { ownWrite }),
+    ...(graphId !== undefined && { graphId, derivedId }),
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Failure } from '../../core/failure.ts';
+import type { SectionFile } from '../../graph/drive/locate.ts';
 import type { Container } from '../../model/directory.ts';
 import type { Page, PageContent, Root, Section, Tree } from '../../model/model.ts';
 import type { Moment } from '../status/timing.ts';
@@ -25,6 +26,26 @@ export type WriteOutcome =
       content?: PageContent | undefined;
     };
 
+/** One page of a section file. */
+export interface PageInFile extends Pick<Page, 'title' | 'level' | 'order' | 'createdDateTime'> {
+  linkGuid: string;
+  derivedId: string | undefined;
+  revision: string;
+  modifiedAt: number;
+  /** Absent if the mirror has this revision already. */
+  content?: PageContent | undefined;
+}
+
+export interface FileFacts {
+  /** On a disk the file is the truth. Beside an account it is a copy, which may trail the API. */
+  isOnDisk: boolean;
+  version: string;
+  /** Whether it may say which pages the section has. */
+  isListing: boolean;
+  /** It is known to hold every change up to this stamp of the section. */
+  holdsUntil: number;
+}
+
 interface Kinds {
   /** With `isResumable`, its unread containers are to be read level by level. */
   tree: { root: Root; tree: Tree; isResumable?: boolean };
@@ -37,6 +58,13 @@ interface Kinds {
   /** `stampsAreFresh`: the tree was just read, so stamps that did not move are evidence. `isSpare`: it was not due. */
   page: { section: Section; page: Entry; content: PageContent; stampsAreFresh?: boolean; isSpare?: boolean };
   'page-failed': { section: Section; page: Entry; failure: Failure };
+  'files-located': { notebookId: string; bySection: Record<string, SectionFile> };
+  /** Some pages of a section file; then the whole of it, without content; or why it could not be read. */
+  'file-pages': { section: Section; file: FileFacts; pages: PageInFile[] };
+  file: { section: Section; file: FileFacts; pages: PageInFile[]; problems: string[] };
+  'file-failed': { section: Section; isOnDisk: boolean; failure: Failure };
+  /** Without text, it could not be read. */
+  attachment: { resourceId: string; text: string | null; isWorthRetrying: boolean };
   'container-created': { container: Container };
   /** `flaggedAt` is the position right after this write's flag was stored. */
   write: WriteOutcome & {

@@ -1,9 +1,13 @@
-import { stampOf, type PageContent } from '../../model/model.ts';
+import { stampOf, type PageContent, type Section } from '../../model/model.ts';
 import { locate, placeIn, type LocatedPage } from '../../model/places.ts';
 import type { Dependencies } from '../dependencies.ts';
+import type { Moment } from '../status/timing.ts';
 import type { Change, Entry } from '../storage/records.ts';
+import type { FilePageUpdate } from './file-pages.ts';
 import type { Observation } from './observation.ts';
-import { isSameContent, type Fetched } from './pages.ts';
+import { graphIdOf } from './page-ids.ts';
+import { isSameContent } from './pages.ts';
+import type { Fetched } from './prepare.ts';
 
 /** Something that was done to a page outside this server. A move shows as a deletion and a creation. */
 export interface PageEvent {
@@ -24,51 +28,108 @@ export interface MirrorListener {
   onCopiesKept(notebookIds: string[]): Promise<void>;
 }
 
-/** Call it before `seen` is stored, while the former copy is still there. The result says what the changes amount to. */
-export async function watchForEvents(
-  { replica }: Dependencies,
-  seen: Observation<'listing' | 'page' | 'page-failed'>,
+/** Says what the changes that were stored amount to. Each `watch…` is called before that, while the former copy is there. */
+export type EventsIn = (stored: Change[]) => PageEvent[];
+
+function eventOf(
+  { replica: { status } }: Dependencies,
+  { section, start }: { section: Section; start: Moment },
+  kind: PageEvent['kind'],
+  entry: Entry,
+  details: Partial<PageEvent>,
+): PageEvent {
+  const known = status.pages.get(entry.id);
+  const id = known ? status.idOf(known) : graphIdOf(entry);
+  const located = locate(placeIn(status.directory, section), { ...entry, id });
+  return { kind, at: stampOf(section) || start.graph, located, ...details };
+}
+
+const isStored = (changes: Change[], key: string): boolean =>
+  changes.some(({ kind, id }) => kind === 'content' && id === key);
+
+/** Renames, and on a disk the pages that a file no longer has. */
+export async function watchListing(
+  mirror: Dependencies,
+  seen: Observation<'listing' | 'file'>,
+): Promise<EventsIn> {
+  const { pages, dirtyFlags } = mirror.replica.state.manifestOf(seen.section);
+  const inFile =
+    seen.kind === 'file' && seen.file.isOnDisk
+      ? new Set(seen.pages.map(({ linkGuid }) => linkGuid))
+      : undefined;
+  const deleted: PageEvent[] = [];
+  for (const entry of pages.filter(({ linkGuid }) => inFile?.has(linkGuid ?? '') === false))
+    deleted.push(
+      eventOf(mirror, seen, 'deleted', entry, { before: await mirror.replica.readContent(entry.id) }),
+    );
+  // A file and OneNote's listing may word the title of an untitled page differently.
+  const titles = new Map(pages.filter(({ graphId }) => graphId !== null).map(({ id, title }) => [id, title]));
+
+  return ([change]) => {
+    if (change?.kind !== 'section' || dirtyFlags.length > 0) return [];
+    const renamed = change.value?.pages.filter(({ id, title }) => (titles.get(id) ?? title) !== title) ?? [];
+    return [
+      ...deleted,
+      ...renamed.map((entry) =>
+        eventOf(mirror, seen, 'renamed', entry, { formerTitle: titles.get(entry.id)! }),
+      ),
+    ];
+  };
+}
+
+export async function watchPage(
+  mirror: Dependencies,
+  seen: Observation<'page' | 'page-failed'>,
   fetched?: Fetched,
-): Promise<(stored: Change[]) => PageEvent[]> {
-  const { section } = seen;
-  const formerEntries = new Map(replica.state.manifestOf(section).pages.map((entry) => [entry.id, entry]));
-  const event = (kind: PageEvent['kind'], entry: Entry, details: Partial<PageEvent>): PageEvent => ({
-    kind,
-    at: stampOf(section) || seen.start.graph,
-    located: locate(placeIn(replica.status.directory, section), entry),
-    ...details,
-  });
-
-  if (seen.kind === 'listing') {
-    const isOurs = replica.state.manifestOf(section).dirtyFlags.length > 0;
-    return ([change]) =>
-      (change?.kind === 'section' && !isOurs ? (change.value?.pages ?? []) : []).flatMap((entry) => {
-        const formerTitle = formerEntries.get(entry.id)?.title ?? entry.title;
-        return formerTitle === entry.title ? [] : [event('renamed', entry, { formerTitle })];
-      });
-  }
-
-  const { copy, dirtyFlags } = replica.state.pageRecordOf(seen.page.id, section.id);
-  const entry = formerEntries.get(seen.page.id);
-  const isUnchanged =
+): Promise<EventsIn> {
+  const { section, page } = seen;
+  const { copy, dirtyFlags } = mirror.replica.state.pageRecordOf(page.id, section.id);
+  const manifest = mirror.replica.state.manifestOf(section);
+  const entry = manifest.pages.find(({ id }) => id === page.id);
+  const isNoNews =
     seen.kind === 'page'
       ? copy && fetched && isSameContent(copy, fetched)
       : seen.failure.code !== 'not_found';
-  if (dirtyFlags.length > 0 || isUnchanged) return () => [];
-  const before = copy ? await replica.readContent(seen.page.id) : undefined;
-  return (stored) => {
-    if (seen.kind === 'page-failed')
-      return entry && stored.some(({ kind }) => kind === 'section')
-        ? [event('deleted', entry, { before })]
+  if (dirtyFlags.length > 0 || isNoNews) return () => [];
+  const before = copy ? await mirror.replica.readContent(page.id) : undefined;
+  if (seen.kind === 'page-failed')
+    return (stored) =>
+      entry && stored.some(({ kind }) => kind === 'section')
+        ? [eventOf(mirror, seen, 'deleted', entry, { before })]
         : [];
-    if (!stored.some(({ kind }) => kind === 'content')) return [];
-    const after = seen.content;
-    // A live read can find an edit before any stamp has told of it.
-    const at =
-      [stampOf(seen.page), stampOf(section)].find((stamp) => stamp > (copy?.sectionStamp ?? 0)) ??
-      seen.start.graph;
-    if (before) return [event('edited', seen.page, { at, before, after })];
-    const isAdded = entry ? entry.isAdded : replica.state.manifestOf(section).listing !== null;
-    return !copy && isAdded ? [event('created', seen.page, { after })] : [];
+
+  const after = seen.content;
+  // A change of feed is no edit.
+  if (copy?.origin === 'file' && stampOf(page) <= copy.stamp && stampOf(section) <= copy.sectionStamp)
+    return () => [];
+  // A live read can find an edit before any stamp has told of it.
+  const at =
+    [stampOf(page), stampOf(section)].find((stamp) => stamp > (copy?.sectionStamp ?? 0)) ?? seen.start.graph;
+  const isAdded = !copy && (entry ? entry.isAdded : manifest.listing !== null);
+  return (stored) => {
+    if (!isStored(stored, page.id) || !(before ?? isAdded)) return [];
+    return [
+      before
+        ? eventOf(mirror, seen, 'edited', page, { at, before, after })
+        : eventOf(mirror, seen, 'created', page, { after }),
+    ];
   };
+}
+
+export async function watchFilePages(
+  mirror: Dependencies,
+  seen: Observation<'file-pages'>,
+  updates: FilePageUpdate[],
+): Promise<EventsIn> {
+  const { state } = mirror.replica;
+  const manifest = state.manifestOf(seen.section);
+  const events = updates.flatMap(({ key, page, fetched, replaced }) => {
+    const entry = manifest.pages.find(({ id }) => id === key);
+    const isAdded = !state.get('page', key)?.copy && (entry ? entry.isAdded : manifest.listing !== null);
+    if (fetched?.content.origin !== 'file' || !(replaced ?? isAdded)) return [];
+    const details = { at: page.modifiedAt, before: replaced, after: fetched.content };
+    const row = entry ?? { ...page, id: key, webUrl: null, lastModifiedDateTime: null };
+    return [{ key, event: eventOf(mirror, seen, replaced ? 'edited' : 'created', row, details) }];
+  });
+  return (stored) => events.filter(({ key }) => isStored(stored, key)).map(({ event }) => event);
 }

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { stampOf, type Page, type PageContent, type Section } from '../../model/model.ts';
+import { stampOf, type Page, type Section } from '../../model/model.ts';
 import {
+  AT_ONCE,
   flagsAfterRead,
   LISTING_LAG,
   nextBackoff,
@@ -14,17 +15,13 @@ import type { MirrorState } from '../storage/state.ts';
 import {
   isJustCreated,
   isListedSinceWrite,
+  listedAgainAt,
   withAbsentPageFound,
   withPageGone,
   withUnlistedPage,
 } from './manifests.ts';
 import type { Observation } from './observation.ts';
-
-export interface Fetched {
-  content: PageContent;
-  hash: string;
-  inkVersion: string | null;
-}
+import type { Fetched } from './prepare.ts';
 
 /** A page with its section, as they were known when its fetch began. */
 interface Read {
@@ -39,6 +36,13 @@ export const isSameContent = ({ hash }: Copy, fetched: Fetched): boolean =>
 export function afterPage(state: MirrorState, seen: Observation<'page'>, fetched: Fetched): Change[] {
   const { section, page, start } = seen;
   if (state.hasChanged('page', page.id, start)) return [];
+  const manifest = state.manifestOf(section);
+  // It may be a page that only the file has shown so far, under another id. The listing will tell.
+  if (
+    manifest.pages.some(({ graphId }) => graphId === null) &&
+    !manifest.pages.some(({ id }) => id === page.id)
+  )
+    return [{ kind: 'section', id: section.id, value: listedAgainAt(manifest, AT_ONCE) }];
   const former = state.pageRecordOf(page.id, section.id);
   const changeTime = former.copy?.sectionStamp === stampOf(section) ? start.graph : stampOf(section);
   const copy = copyOf(seen, fetched, former.copy, changeTime);
@@ -55,7 +59,6 @@ export function afterPage(state: MirrorState, seen: Observation<'page'>, fetched
   const isNews = state.get('content', page.id) !== copy.hash || !isDeepStrictEqual(backdated, former);
   const changes = isNews ? storing(state, page.id, fetched, record) : [];
 
-  const manifest = state.manifestOf(section);
   let corrected = showingThePage(manifest, seen);
   if (seen.stampsAreFresh && !page.absence && isSilentEdit(former, copy, fetched, manifest))
     corrected = { ...corrected, silentEditAt: start.local };
@@ -88,7 +91,8 @@ export function copyOf(
   const [stamp, sectionStamp] = [stampOf(page), stampOf(section)];
   const isUnchanged = former !== null && isSameContent(former, fetched);
   let changedAt = 0;
-  if (former?.stamp === stamp) changedAt = isUnchanged ? former.changedAt : changeTime;
+  if (former?.origin === 'file') changedAt = former.changedAt;
+  else if (former?.stamp === stamp) changedAt = isUnchanged ? former.changedAt : changeTime;
 
   // Graph can serve old content for a few seconds after an edit, so a page fetched in that window is fetched again
   // later. If the content does not show the edit that its stamp announces, that is soon.
@@ -97,9 +101,17 @@ export function copyOf(
   const isEarly = start.graph - latestStamp < WRITE_LAG;
   const recheckAt = isEarly ? recheckTime(start, latestStamp, missesEdit ? WRITE_LAG : LISTING_LAG) : null;
 
-  const { hash, inkVersion } = fetched;
+  const { hash, inkVersion, inkShape } = fetched;
   const times = { fetchedAt: start.local, recheckAt, rereadAt: former?.rereadAt ?? 0, changedAt };
-  return { hash, inkVersion, title: page.title, stamp, sectionStamp, ...times };
+  return {
+    hash,
+    inkVersion,
+    ...(inkShape && { inkShape }),
+    title: page.title,
+    stamp,
+    sectionStamp,
+    ...times,
+  };
 }
 
 /** Content goes first, so that no reader ever has a page's record without the content that it describes. */
@@ -140,5 +152,5 @@ function isSilentEdit(
 ): boolean {
   if (former?.stamp !== copy.stamp || former.title !== copy.title || dirtyFlags.length > 0) return false;
   const wasSettled = former.recheckAt === null || former.sectionStamp < manifest.unexplainedStamp;
-  return wasSettled && !isSameContent(former, fetched);
+  return wasSettled && former.origin !== 'file' && !isSameContent(former, fetched);
 }

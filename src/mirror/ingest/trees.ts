@@ -86,6 +86,7 @@ function mergeTree(former: TreeRecord | undefined, tree: Tree, now: number): Tre
     groups: withKept(tree.groups, former.groups),
     sections: withKept(tree.sections, former.sections),
     unreadIds: tree.unreadIds,
+    ...(tree.problems && { problems: tree.problems }),
     createdUntil,
     vanishedUntil,
   };

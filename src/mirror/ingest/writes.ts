@@ -5,7 +5,8 @@ import type { Change, DirtyFlag, Entry, Manifest } from '../storage/records.ts';
 import type { MirrorState } from '../storage/state.ts';
 import { withoutPage, withPage } from './manifests.ts';
 import type { Observation } from './observation.ts';
-import { copyOf, discarding, isSameContent, storing, type Fetched } from './pages.ts';
+import { copyOf, discarding, isSameContent, storing } from './pages.ts';
+import type { Fetched } from './prepare.ts';
 
 /** No tool call lasts this long, so by then a write has either landed or never will. */
 const SETTLES_AFTER = MINUTE;

@@ -1,9 +1,12 @@
-import { HOUR, MINUTE } from '../../core/clock.ts';
+import { HOUR, MINUTE, SECOND } from '../../core/clock.ts';
 import { BACKGROUND_SHARE } from '../../graph/limits/lanes.ts';
 import type { QuotaStatus } from '../../graph/limits/quota.ts';
+import type { PageStatus, SectionStatus } from './page-status.ts';
 import type { SyncStatus } from './sync-status.ts';
 
 const USUAL_PAGES_IN_A_SECTION = 8;
+/** For as long as this process has timed no file. */
+const USUAL_TIME_FOR_A_FILE = SECOND / 2;
 
 export interface Backlog {
   sectionsPending: number;
@@ -12,21 +15,23 @@ export interface Backlog {
   backfillComplete: boolean;
   /** Requests that would clear it, guessing that unlisted sections are as full as the listed ones. */
   requestsNeeded: number;
+  /** Section files that would, in place of requests. */
+  filesNeeded: number;
 }
 
-export function backlogOf(status: SyncStatus, now: number): Backlog {
+/** `byFile` are the sections that will be read from their files. */
+export function backlogOf(status: SyncStatus, now: number, byFile: ReadonlySet<string> = new Set()): Backlog {
   const sections = [...status.sections.values()];
   const staleSections = sections.filter(({ staleAt }) => staleAt <= now);
   const stalePages = sections
     .flatMap(({ unsettledPages }) => unsettledPages)
     .filter(({ staleAt }) => staleAt <= now);
-  const unlisted = staleSections.filter(
-    ({ manifest, state }) => !manifest.listing && state !== 'failing',
-  ).length;
-  const listed = sections.length - unlisted;
-  const unseenPages = Math.round(
-    unlisted * (listed > 0 ? status.pages.size / listed : USUAL_PAGES_IN_A_SECTION),
-  );
+  const unlisted = staleSections.filter(({ manifest, state }) => !manifest.listing && state !== 'failing');
+  const listed = sections.length - unlisted.length;
+  const pagesInASection = listed > 0 ? status.pages.size / listed : USUAL_PAGES_IN_A_SECTION;
+  const needsRequest = (item: SectionStatus | PageStatus): boolean =>
+    item.state !== 'failing' && !byFile.has(('parent' in item ? item.parent : item).section.id);
+  const unseenPages = Math.round(unlisted.filter(needsRequest).length * pagesInASection);
   const treesAreRead = status.roots.every((root) => {
     const tree = status.state.get('tree', root);
     return tree
@@ -37,19 +42,21 @@ export function backlogOf(status: SyncStatus, now: number): Backlog {
     sectionsPending: staleSections.length,
     pagesPending: stalePages.length,
     backfillComplete:
-      treesAreRead && unlisted === 0 && stalePages.every(({ copy, state }) => copy ?? state === 'failing'),
-    requestsNeeded:
-      [...staleSections, ...stalePages].filter(({ state }) => state !== 'failing').length + unseenPages,
+      treesAreRead &&
+      unlisted.length === 0 &&
+      stalePages.every(({ copy, state }) => copy ?? state === 'failing'),
+    requestsNeeded: [...staleSections, ...stalePages].filter(needsRequest).length + unseenPages,
+    filesNeeded: byFile.size,
   };
 }
 
 /** The least time in which background work can clear the backlog. */
 export function timeToClear(
-  { requestsNeeded }: Backlog,
+  { requestsNeeded, filesNeeded }: Backlog,
   { perHour, perMinute, backgroundLeft }: QuotaStatus,
+  timeForAFile = USUAL_TIME_FOR_A_FILE,
 ): number {
   const thisHour = Math.min(requestsNeeded, backgroundLeft);
-  return (
-    ((thisHour / perMinute) * MINUTE + ((requestsNeeded - thisHour) / perHour) * HOUR) / BACKGROUND_SHARE
-  );
+  const forRequests = (thisHour / perMinute) * MINUTE + ((requestsNeeded - thisHour) / perHour) * HOUR;
+  return filesNeeded * timeForAFile + forRequests / BACKGROUND_SHARE;
 }

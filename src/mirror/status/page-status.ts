@@ -50,7 +50,8 @@ export function sectionStatusOf(
   const stamp = stampOf(section);
   const manifest = state.manifestOf(section);
   const { listing } = manifest;
-  const listed = listing && (active && listing.stamp !== stamp ? 'stale' : 'current');
+  const isOtherFile = section.fileVersion !== undefined && section.fileVersion !== manifest.file?.version;
+  const listed = listing && (active && (listing.stamp !== stamp || isOtherFile) ? 'stale' : 'current');
   const own = statusOf(listed ?? 'unread', active ? listing?.recheckAt : null, manifest, stamp);
   // A listing that leaves out a page which exists may hide others too.
   if (active && manifest.pages.some(({ absence }) => absence === 'exists')) own.staleAt = AT_ONCE;
@@ -89,7 +90,7 @@ function pageStatusOf(state: MirrorState, entry: Entry, parent: SectionStatus): 
     parent,
     copy,
     searchable: copy !== null && record.dirtyFlags.every(({ readSince }) => readSince),
-    modifiedAt: copy?.stamp === stamp ? Math.max(stamp, copy.changedAt) : stamp,
+    modifiedAt: copy?.stamp === stamp || copy?.origin === 'file' ? Math.max(stamp, copy.changedAt) : stamp,
   };
 }
 
@@ -98,7 +99,8 @@ function stateOfCopy(
   entry: Entry,
   { stamp, manifest }: SectionStatus,
 ): 'current' | 'unconfirmed' | 'stale' {
-  if (copy.stamp !== stampOf(entry) || entry.absence === 'unchecked') return 'stale';
+  const hasMoved = copy.origin === 'file' ? stampOf(entry) > copy.stamp : stampOf(entry) !== copy.stamp;
+  if (hasMoved || entry.absence === 'unchecked') return 'stale';
   if (copy.sectionStamp === stamp) return stamp === 0 ? 'unconfirmed' : 'current';
   return copy.sectionStamp < manifest.unexplainedStamp ? 'stale' : 'unconfirmed';
 }

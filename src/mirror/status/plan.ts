@@ -1,4 +1,5 @@
 import { DAY } from '../../core/clock.ts';
+import type { IndexedAttachment } from '../../search/page-index.ts';
 import { ONLY } from '../storage/records.ts';
 import type { PageStatus, SectionStatus, Status } from './page-status.ts';
 import type { SyncStatus } from './sync-status.ts';
@@ -15,6 +16,8 @@ type Tier = (typeof TIERS)[number];
 export type Task = { tier: Tier; id: string; time: number } & (
   | { kind: 'section'; status: SectionStatus }
   | { kind: 'page'; status: PageStatus }
+  | { kind: 'file'; status: SectionStatus }
+  | { kind: 'attachments'; status: SectionStatus; attachments: IndexedAttachment[] }
 );
 
 /** What is due and can be tried at `now`, in no order. A write under way in this process reads back by itself. */

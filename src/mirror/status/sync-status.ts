@@ -3,6 +3,7 @@ import { Directory, type ContainerOf } from '../../model/directory.ts';
 import type { Address, Root } from '../../model/model.ts';
 import { isActive, isSelected, selectedRoots, type Selection } from '../selection.ts';
 import type { MirrorState } from '../storage/state.ts';
+import { SECTIONS_THAT_PROVE_IDS } from './file-plan.ts';
 import { sectionStatusOf, type PageStatus, type SectionStatus } from './page-status.ts';
 
 /**
@@ -16,12 +17,16 @@ export class SyncStatus {
   /** Everything under the selected roots, selected or not. */
   readonly directory: Directory;
   readonly sections = new Map<string, SectionStatus>();
+  /** By key. */
   readonly pages = new Map<string, PageStatus>();
+  /** The keys of pages that have another id in Graph, by that id and by the one that was derived for them. */
+  readonly #keys = { byGraphId: new Map<string, string>(), byDerivedId: new Map<string, string>() };
 
   /** Updates `former` where it can, so that the cost of a change does not grow with the account. */
   static of(state: MirrorState, selection: Selection, former: SyncStatus | undefined): SyncStatus {
     const changes = state.takeChanges();
-    const isSameTree = former?.state === state && !changes.some(({ kind }) => kind === 'tree');
+    const isSameTree =
+      former?.state === state && !changes.some(({ kind }) => kind === 'tree' || kind === 'idRule');
     if (!isSameTree || !isDeepStrictEqual(former.selection, selection))
       return new SyncStatus(state, selection);
     const touched = new Set(changes.map(({ id }) => former.sections.get(id) ?? former.pages.get(id)?.parent));
@@ -44,12 +49,30 @@ export class SyncStatus {
     return isSelected(this.selection, notebook);
   }
 
+  /** By any id that we have shown for it, or that Graph has. */
+  find(id: string): PageStatus | undefined {
+    const { byGraphId, byDerivedId } = this.#keys;
+    return this.pages.get(id) ?? this.pages.get(byGraphId.get(id) ?? byDerivedId.get(id) ?? '');
+  }
+
+  /** The id to show: Graph's where it is known, or can be derived by a rule that this account has proven. */
+  idOf({ entry: { id, graphId, derivedId }, parent }: PageStatus): string {
+    if (graphId !== null) return graphId ?? id;
+    const rule = this.state.get('idRule', parent.section.root);
+    return derivedId && rule && !rule.isRefuted && rule.agreed >= SECTIONS_THAT_PROVE_IDS ? derivedId : id;
+  }
+
   #update(section: ContainerOf<'section'>, active: boolean): void {
     for (const page of this.sections.get(section.id)?.pages ?? []) {
       if (this.pages.get(page.entry.id) === page) this.pages.delete(page.entry.id);
     }
     const status = sectionStatusOf(this.state, section, active);
     this.sections.set(section.id, status);
-    for (const page of status.pages) this.pages.set(page.entry.id, page);
+    for (const page of status.pages) {
+      const { id, graphId, derivedId } = page.entry;
+      this.pages.set(id, page);
+      if (graphId) this.#keys.byGraphId.set(graphId, id);
+      if (derivedId) this.#keys.byDerivedId.set(derivedId, id);
+    }
   }
 }

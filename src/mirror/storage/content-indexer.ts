@@ -1,4 +1,5 @@
 import { sha256 } from '../../core/signing.ts';
+import { extraPictureTexts, recognisedInk } from '../../model/file-reading.ts';
 import { fingerprintOf } from '../../model/fingerprint.ts';
 import type { PageContent } from '../../model/model.ts';
 import type { IndexedContent } from '../../search/page-index.ts';
@@ -17,8 +18,28 @@ export function indexContent(workers: Workers, content: PageContent): Promise<Ha
   const indexing =
     indexed.get(content) ??
     Promise.all([workers.digestPage(content.html), workers.summarizeInk(content.inkml)]).then(
-      ([digest, ink]) => ({ digest, ink, hash: fingerprintOf(content) }),
+      ([digest, ink]) => ({ ...withFileReading({ digest, ink }, content), hash: fingerprintOf(content) }),
     );
   indexed.set(content, indexing);
   return indexing;
+}
+
+/** An attachment that the file had is searched under the file's id, whose text is known at no request. */
+function withFileReading({ digest, ink }: IndexedContent, content: PageContent): IndexedContent {
+  const { fromFile, origin, html } = content;
+  if (!fromFile) return { digest, ink };
+  const attachments = digest.attachments.map((attachment) => {
+    const [namesake, ...others] = fromFile.attachments.filter(({ name }) => name === attachment.name);
+    const id = fromFile.aliases[attachment.id ?? ''] ?? (others.length === 0 ? namesake?.id : undefined);
+    return origin === 'file' || !id ? attachment : { ...attachment, id };
+  });
+  const pictureTexts = html.includes('<img') ? extraPictureTexts(content, digest.pictureText) : [];
+  return {
+    digest: {
+      ...digest,
+      attachments,
+      pictureText: [digest.pictureText, ...pictureTexts].filter(Boolean).join('\n'),
+    },
+    ink: ink && { ...ink, words: recognisedInk(content, ink).words },
+  };
 }

@@ -140,9 +140,11 @@ export class IndexFile {
   #put(record: Derived): void {
     if (record.kind === 'section') this.index.setTitles(record.id, record.value?.pages ?? []);
     if (record.kind === 'content') this.index.setContent(record.id, record.value);
-    const value = JSON.stringify(
-      record.kind === 'content' ? record.value && record.value.hash : record.value,
-    );
+    if (record.kind === 'attachment') this.index.setAttachmentText(record.id, record.value?.text ?? null);
+    let held: unknown = record.value;
+    if (record.kind === 'content') held = record.value && record.value.hash;
+    if (record.kind === 'attachment') held = record.value && { retryAt: record.value.retryAt };
+    const value = JSON.stringify(held);
     this.#sql.run`
       INSERT OR REPLACE INTO records VALUES (${record.kind}, ${record.id}, ${record.revision}, ${value}, ${record.blob})`;
   }

@@ -47,8 +47,11 @@ const notebook = {
 const TreeRecord = z.object({
   notebooks: z.array(z.object(notebook)),
   groups: z.array(z.object(child)),
-  sections: z.array(z.object({ ...child, isDefault: flag, webUrl: text, linkGuid: text })),
+  sections: z.array(
+    z.object({ ...child, isDefault: flag, webUrl: text, linkGuid: text, fileVersion: z.string().optional() }),
+  ),
   unreadIds: z.array(z.string()),
+  problems: z.array(z.string()).optional(),
   /** Containers that we created, kept until this time even if Graph does not list them yet. */
   createdUntil: timeById,
   /** Notebooks that Graph stopped listing, whose copy is kept until this time in case it was wrong. */
@@ -74,7 +77,11 @@ const DirtyFlag = z.object({ id: z.string(), settlesAt: time, readSince: z.boole
 const Backoff = z.object({ stamp: time, attempts: z.number(), retryAt: time, encrypted: z.boolean() });
 
 const Entry = record({
+  /** The page's key: Graph's id, unless the page was first seen in a section file. */
   id: z.string(),
+  /** For such a page, Graph's id once a listing has shown it, and null until then; and what that id probably is. */
+  graphId: text.optional(),
+  derivedId: z.string().optional(),
   title: z.string(),
   level: z.number().nullable(),
   order: z.number().nullable(),
@@ -97,6 +104,20 @@ const Listing = z.object({
   pages: z.array(Entry),
 });
 
+/** The latest attempt to read a section's file. */
+const FileRead = z.object({
+  at: time,
+  version: z.string(),
+  /** The section's stamp at that time, and the stamp up to which the file is known to hold every change. */
+  sectionStamp: time,
+  holdsUntil: time,
+  /** A sentence for each page that could not be read, or one for the whole file. */
+  problems: z.array(z.string()),
+  /** How many attempts in a row have failed. */
+  attempts: z.number(),
+  retryAt: time,
+});
+
 const Manifest = record({
   notebookId: z.string(),
   /** `stamp` is the section's stamp that it was listed under; `count` is how often it has been listed. */
@@ -104,6 +125,7 @@ const Manifest = record({
   pages: z.array(Entry),
   /** The rows so far of a listing that a run could not finish. */
   partialListing: Listing.optional(),
+  file: FileRead.optional(),
   /** Deleted pages, which a listing cannot bring back before this time. */
   tombstones: timeById,
   /** The section's stamp when it last moved although no page's did. Copies fetched before that are due. */
@@ -117,8 +139,11 @@ const Manifest = record({
 });
 
 const Copy = z.object({
+  /** For content from a section file, `stamp` is the time up to which it holds every edit. */
+  origin: z.literal('file').optional(),
   hash: z.string(),
   inkVersion: text,
+  inkShape: z.string().optional(),
   /** The page's title and stamp, and its section's stamp, as they were known before the fetch. */
   title: z.string(),
   stamp: time,
@@ -134,8 +159,37 @@ const Copy = z.object({
 const PageRecord = record({
   sectionId: z.string(),
   copy: Copy.nullable(),
+  /** The page as its section's file last had it, and the copy that is known to show the same. */
+  file: z.object({ revision: z.string(), modifiedAt: time, copyHash: text }).optional(),
   dirtyFlags: z.array(DirtyFlag),
   backoff: Backoff.nullable(),
+});
+
+const strings = z.array(z.string());
+
+const Content = z.object({
+  html: z.string(),
+  inkml: text,
+  origin: z.literal('file').optional(),
+  fromFile: z
+    .object({
+      lines: strings,
+      inkShape: text,
+      pictureTexts: strings,
+      attachments: z.array(z.object({ id: z.string(), name: z.string(), mimeType: z.string() })),
+      aliases: z.record(z.string(), z.string()),
+      warnings: strings,
+    })
+    .optional(),
+});
+
+const DriveFile = z.object({
+  driveId: z.string(),
+  itemId: z.string(),
+  version: z.string(),
+  modifiedAt: time,
+  size: z.number().nullable(),
+  matchedBy: z.enum(['id', 'name']),
 });
 
 export const SWEEP_MODES = ['sweep', 'full', 'all'] as const;
@@ -146,7 +200,13 @@ export const recordSchemas = {
   check: TreeCheck,
   section: Manifest,
   page: PageRecord,
-  content: z.object({ html: z.string(), inkml: text }),
+  content: Content,
+  /** By resource id. Without text it could not be read, and is tried again at `retryAt`, if ever. */
+  attachment: z.object({ text, retryAt: time.nullable() }),
+  /** By notebook: where its sections' files lie in the drive, as of Graph's time `at`. */
+  files: z.object({ at: time, bySection: z.record(z.string(), DriveFile) }),
+  /** By root: in how many sections the ids derived from the file were Graph's, and whether any was not. */
+  idRule: z.object({ agreed: z.number(), isRefuted: z.boolean() }),
   /** A refresh that could not finish is not repeated before this time. */
   progress: z.object({ refreshPausedUntil: time }),
   /** Sections to list again, each until its listing count passes the one here. */

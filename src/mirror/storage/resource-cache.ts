@@ -3,6 +3,7 @@ import type { Blobs } from '../../store/store.ts';
 
 /** Eviction leaves this share of the limit in use, so that it need not run for every new resource. */
 const KEPT_SHARE = 0.9;
+const PICTURES_SHARE = 0.7;
 
 /** Pictures and attachments, which never change under their ids. When the cache is full, the oldest go. */
 export class ResourceCache {
@@ -27,6 +28,24 @@ export class ResourceCache {
     await this.#blobs.put(this.#folder(notebookId) + sha256(id), bytes);
     this.#size = (this.#size ?? Infinity) + bytes.length;
     if (this.#size > this.#limit) await this.evict();
+  }
+
+  /** For a fill, which evicts nothing. Pictures leave room for attachments, which search needs. */
+  async putIfRoom(
+    notebookId: string,
+    id: string,
+    bytes: Uint8Array,
+    kind: 'picture' | 'attachment',
+  ): Promise<void> {
+    if (this.#size === undefined) await this.evict();
+    const room = this.#limit * (kind === 'picture' ? PICTURES_SHARE : KEPT_SHARE) - (this.#size ?? 0);
+    if (bytes.length <= room) await this.put(notebookId, id, bytes);
+  }
+
+  /** Tells what is in the cache now, for one listing of it. */
+  async listed(): Promise<(notebookId: string, id: string) => boolean> {
+    const names = new Set((await this.#blobs.list(this.#prefix)).map(({ name }) => name));
+    return (notebookId, id) => names.has(this.#folder(notebookId) + sha256(id));
   }
 
   /** Brings the cache within its limit. With `notebookIds`, it also removes what belongs to other notebooks. */

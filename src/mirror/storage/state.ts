@@ -2,8 +2,10 @@ import type { Section } from '../../model/model.ts';
 import type { Position } from './record-store.ts';
 import type { Kind, Manifest, PageRecord, Value } from './records.ts';
 
-/** Content is too large to hold in memory: the state only knows the hash of what is indexed. */
-type Held<K extends Kind> = K extends 'content' ? string : Value<K>;
+/** Text is too large to hold in memory. Of content, the state only knows the hash of what is indexed. */
+type Held<K extends Kind> = K extends 'content'
+  ? string
+  : Omit<Value<K>, K extends 'attachment' ? 'text' : never>;
 
 export interface HeldRecord {
   kind: Kind;

@@ -5,6 +5,8 @@ import type { QuotaStatus } from '../../graph/limits/quota.ts';
 import type { SyncReport } from './report.ts';
 
 const WHEN_DONE = 20 * MINUTE;
+/** The drive's throttling lasts seconds to minutes. OneNote's is waited out below. */
+const WHEN_THROTTLED = 30 * SECOND;
 const LONGEST_BACKOFF = 32 * MINUTE;
 
 interface Options {
@@ -63,13 +65,15 @@ export class SyncLoop {
       if (!isBlocked) misses = isMiss ? misses + 1 : 0;
 
       let pause = misses > 0 ? Math.min(MINUTE * 2 ** (misses - 1), LONGEST_BACKOFF) : 0;
+      if (report?.outcome === 'throttled') pause = WHEN_THROTTLED;
       if (isBlocked) pause = pollEvery;
       if (report?.done) pause = WHEN_DONE;
       this.#rest =
         isBlocked || report?.done || isFailure(error, 'sign_in') ? new AbortController() : undefined;
       yield { report, error, misses, pause };
       await this.#sleep(Math.max(pause, SECOND), this.#rest?.signal);
-      if (report && !report.done) await this.#waitForRequests();
+      // Section files need none of OneNote's requests.
+      if (report && !report.done && report.sectionsFromFiles === 0) await this.#waitForRequests();
     }
   }
 

@@ -2,7 +2,7 @@ import { HOUR } from '../../core/clock.ts';
 import { discarding } from '../ingest/pages.ts';
 import { catchUp, type Dependencies } from '../dependencies.ts';
 import type { Change, Manifest } from '../storage/records.ts';
-import type { SyncStatus } from '../status/sync-status.ts';
+import type { Replica } from '../storage/replica.ts';
 
 /** Well inside what one Firestore transaction takes. */
 const BATCH = 100;
@@ -13,7 +13,7 @@ export async function collectOrphans(mirror: Dependencies): Promise<string[]> {
   await catchUp(mirror);
   const pageIds = [];
   for (;;) {
-    const removed = await replica.commit(() => orphansIn(replica.status, clock.now()).slice(0, BATCH));
+    const removed = await replica.commit(() => orphansIn(replica, clock.now()).slice(0, BATCH));
     if (removed.length === 0) break;
     pageIds.push(...removed.filter(({ kind }) => kind === 'content').map(({ id }) => id));
   }
@@ -24,7 +24,7 @@ export async function collectOrphans(mirror: Dependencies): Promise<string[]> {
   return pageIds;
 }
 
-function orphansIn(status: SyncStatus, now: number): Change[] {
+function orphansIn({ status, index }: Replica, now: number): Change[] {
   const { state, roots, sections } = status;
   const trees = roots.map((root) => state.get('tree', root));
   if (trees[0] === undefined) return [];
@@ -42,7 +42,9 @@ function orphansIn(status: SyncStatus, now: number): Change[] {
   const keptPages = new Set([...kept.values()].flatMap((manifest) => manifest.pages.map(({ id }) => id)));
   const pageIds = new Set([...state.all('page'), ...state.all('content')].map(([id]) => id));
 
-  const ofOtherRoots = (['tree', 'check'] as const).flatMap((kind) =>
+  const unused = (kind: 'files' | 'attachment', used: Set<string>): Change[] =>
+    state.all(kind).flatMap(([id]) => (used.has(id) ? [] : [{ kind, id, value: null }]));
+  const ofOtherRoots = (['tree', 'check', 'idRule'] as const).flatMap((kind) =>
     state
       .all(kind)
       .flatMap(([id]): Change[] => (roots.some((root) => root === id) ? [] : [{ kind, id, value: null }])),
@@ -53,5 +55,7 @@ function orphansIn(status: SyncStatus, now: number): Change[] {
       .filter((id) => !keptPages.has(id) && !isBeingWritten(state.get('page', id) ?? { dirtyFlags: [] }))
       .flatMap((id) => discarding(state, id)),
     ...ofOtherRoots,
+    ...unused('files', new Set([...sections.values()].map(({ section }) => section.notebookId))),
+    ...unused('attachment', new Set(index.attachments().map(({ resourceId }) => resourceId))),
   ];
 }

@@ -2,12 +2,12 @@ import { isWaiting, SECOND } from '../../core/clock.ts';
 import { isFailure, type Failure } from '../../core/failure.ts';
 import { logBug } from '../../core/log.ts';
 import type { Root } from '../../model/model.ts';
-import { due, hasDueWork, type Dependencies } from '../dependencies.ts';
+import { hasDueWork, type Dependencies } from '../dependencies.ts';
 import { costOfTrees } from '../feeds/onenote-api.ts';
 import { REFRESH_PAUSE } from '../status/timing.ts';
 import { ONLY, type Change } from '../storage/records.ts';
 import type { MirrorState } from '../storage/state.ts';
-import { RunLimits } from './run-limits.ts';
+import { Planner } from './planner.ts';
 import { Run } from './run.ts';
 
 const REQUESTS = 12;
@@ -16,6 +16,8 @@ const REQUESTS_AFTER_TREES = 4;
 /** Trees that take more than this are left to syncs. */
 const MOST_TREE_REQUESTS = 36;
 const TIME = 15 * SECOND;
+/** On a disk no live read can stand in for what a refresh leaves undone. */
+const TIME_ON_DISK = 30 * SECOND;
 /** Below this part of the hourly limit, what is left for background work is spread out. */
 const LOW_SHARE = 1 / 6;
 
@@ -76,17 +78,22 @@ export class Refresher {
     const unchecked = roots.filter(
       (root) => !check.roots.has(root) && !isPaused(state.get('check', root)?.retryAt),
     );
-    const wanted = costOfTrees(this.#mirror, unchecked) > MOST_TREE_REQUESTS ? [] : unchecked;
+    const wanted =
+      !this.#isOnDisk && costOfTrees(this.#mirror, unchecked) > MOST_TREE_REQUESTS ? [] : unchecked;
     if (isPaused(pausedUntil(state)) || (wanted.length === 0 && check.isFinished)) return new Set();
     return (this.#running ??= this.#attempt(wanted).finally(() => (this.#running = undefined)));
   }
 
+  get #isOnDisk(): boolean {
+    return this.#mirror.files?.kind === 'disk';
+  }
+
   async #attempt(roots: Root[]): Promise<ReadonlySet<Root>> {
     const requests = Math.max(REQUESTS, costOfTrees(this.#mirror, roots) + REQUESTS_AFTER_TREES);
-    const run = new Run(this.#mirror, new RunLimits(this.#mirror.clock, requests, TIME));
+    const run = new Run(this.#mirror, requests, this.#isOnDisk ? TIME_ON_DISK : TIME);
     this.#failure = undefined;
     try {
-      if (!(await this.#isTooSoon())) await this.#complete(run, roots);
+      if (this.#isOnDisk || !(await this.#isTooSoon())) await this.#complete(run, roots);
     } catch (error) {
       if (isFailure(error)) this.#failure = error;
       else logBug(this.#mirror.log, error);
@@ -99,7 +106,8 @@ export class Refresher {
     const startedAt = clock.now();
     for (const root of roots) await run.readTree(root);
     const stoppedInTrees = run.stoppedBy !== undefined;
-    await run.work(() => [...due(this.#mirror)]);
+    const planner = await Planner.for(this.#mirror);
+    await run.work(() => planner.forRefresh());
     const { stoppedBy, treeFailures } = run;
     this.#failure = [...treeFailures.values(), stoppedBy].find((failure) => failure?.code !== 'budget_spent');
 
@@ -108,6 +116,7 @@ export class Refresher {
     // Asked inside the commit too, because a sync may finish the work meanwhile.
     const isUnfinished = (): boolean => stoppedInTrees || hasDueWork(this.#mirror, startedAt);
     if (!isUnfinished()) return;
+    if (this.#isOnDisk) return this.#onUnfinished();
     await replica.commit((state) =>
       isUnfinished() ? pausingRefreshes(state, clock.now() + REFRESH_PAUSE) : [],
     );

@@ -19,6 +19,7 @@ export interface SyncReport extends RunFacts, UnknownIds, Record<keyof Run['coun
   status: 'ok';
   backfillComplete: boolean;
   graphRequests: number;
+  driveRequests: number;
   sectionsSkippedInactive: number;
   sectionsPending: number;
   pagesSkipped: number;
@@ -26,7 +27,7 @@ export interface SyncReport extends RunFacts, UnknownIds, Record<keyof Run['coun
 }
 
 export function reportOf(
-  { counts, limits }: Run,
+  { counts, oneNote, files }: Run,
   facts: RunFacts,
   status: SyncStatus,
   now: number,
@@ -42,7 +43,9 @@ export function reportOf(
     status: 'ok',
     ...facts,
     backfillComplete,
-    graphRequests: limits.budget.spent,
+    graphRequests: oneNote.budget.spent,
+    driveRequests: files.budget.spent,
+    sectionsFromFiles: counts.sectionsFromFiles.size,
     sectionsVisited: counts.sectionsVisited.size,
     sectionsSkippedInactive: other.filter(({ active }) => !active).length,
     sectionsFailed: counts.sectionsFailed.size,

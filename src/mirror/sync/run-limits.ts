@@ -24,6 +24,8 @@ export function itemFailure(error: unknown): Failure {
 /** The requests and the time of one run. The time binds only its requests, so what has arrived can still be stored. */
 export class RunLimits {
   readonly budget: RequestBudget;
+  /** What ended this part of the run before its work did. */
+  stoppedBy: Failure | undefined;
   readonly #clock: Clock;
   readonly #endsAt: number;
 

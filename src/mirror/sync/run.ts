@@ -3,11 +3,14 @@ import { raceAbort } from '../../core/deadline.ts';
 import { isFailure, type Failure } from '../../core/failure.ts';
 import type { Root } from '../../model/model.ts';
 import type { Dependencies } from '../dependencies.ts';
+import { AttachmentFeed } from '../feeds/attachments.ts';
 import { ApiFeed } from '../feeds/onenote-api.ts';
+import { SectionFileFeed } from '../feeds/section-files.ts';
 import { ingest } from '../ingest/ingest.ts';
 import type { Observation } from '../ingest/observation.ts';
 import { nextBatch, type Task } from '../status/plan.ts';
-import { itemFailure, usedUp, type RunLimits } from './run-limits.ts';
+import type { Change } from '../storage/records.ts';
+import { itemFailure, RunLimits, usedUp } from './run-limits.ts';
 
 /** One fewer than the gate allows, so that a tool call never queues behind a sync. */
 const CONCURRENCY = 3;
@@ -20,6 +23,7 @@ const OUTAGE_STREAK = 10;
 export class Run {
   readonly counts = {
     sectionsVisited: new Set<string>(),
+    sectionsFromFiles: new Set<string>(),
     sectionsFailed: new Set<string>(),
     pagesUpdated: new Set<string>(),
     pagesDeleted: new Set<string>(),
@@ -27,114 +31,152 @@ export class Run {
   };
   readonly checkedRoots = new Set<Root>();
   readonly treeFailures = new Map<Root, Failure>();
-  readonly limits: RunLimits;
-  /** What ended the run before its work did. */
-  stoppedBy: Failure | undefined;
+  /** OneNote and the drive have quotas of their own, so the run can go on with one when the other has stopped. */
+  readonly oneNote: RunLimits;
+  readonly files: RunLimits;
   readonly #mirror: Dependencies;
-  readonly #feed: ApiFeed;
+  readonly #api: ApiFeed;
+  readonly #files: SectionFileFeed | undefined;
   readonly #attempts = new Map<string, number>();
   #failuresInARow = 0;
 
-  constructor(mirror: Dependencies, limits: RunLimits) {
-    this.limits = limits;
+  constructor(mirror: Dependencies, requests: number, time: number) {
+    this.oneNote = new RunLimits(mirror.clock, requests, time);
+    this.files = new RunLimits(mirror.clock, Infinity, time);
     this.#mirror = mirror;
-    this.#feed = new ApiFeed(mirror, limits);
+    this.#api = new ApiFeed(mirror, this.oneNote, this.checkedRoots);
+    this.#files = mirror.files && new SectionFileFeed(mirror, mirror.files, this.files);
+  }
+
+  /** What ended the run before its work did. */
+  get stoppedBy(): Failure | undefined {
+    const failures = [this.oneNote.stoppedBy, this.files.stoppedBy];
+    return (
+      failures.find((failure) => failure && failure.code !== 'budget_spent') ?? failures[0] ?? failures[1]
+    );
+  }
+
+  cancel(): void {
+    for (const limits of [this.oneNote, this.files]) limits.budget.cancel();
   }
 
   /** With `isResumable`, what is left unread is then listed level by level, in this run or the next. */
   async readTree(root: Root, { isResumable = false } = {}): Promise<void> {
-    await this.#unlessStopped(async () => {
-      const seen = await this.#feed.tree(root, isResumable);
+    const { files } = this.#mirror;
+    await this.#unlessStopped(this.oneNote, async () => {
+      const seen = await (files?.kind === 'disk' ? files.tree() : this.#api.tree(root, isResumable));
       await ingest(this.#mirror, seen);
       if (seen.kind === 'tree-failed') return void this.treeFailures.set(root, seen.failure);
       this.checkedRoots.add(root);
-      if (seen.tree.unreadIds.length > 0 && this.limits.budget.left === 0) throw usedUp('requests');
+      if (seen.tree.unreadIds.length > 0 && this.oneNote.budget.left === 0) throw usedUp('requests');
     });
     if (isResumable) await this.resumeTree(root);
   }
 
   async resumeTree(root: Root): Promise<void> {
-    while (!this.stoppedBy) {
+    while (!this.oneNote.stoppedBy) {
       const [id] = this.#mirror.replica.state.get('check', root)?.pendingIds ?? [];
       if (id === undefined) return;
-      await this.#unlessStopped(async () => ingest(this.#mirror, await this.#feed.level(root, id)));
+      await this.#unlessStopped(this.oneNote, async () =>
+        ingest(this.#mirror, await this.#api.level(root, id)),
+      );
     }
   }
 
+  canTry(task: Task): boolean {
+    return !this.#limitsOf(task).stoppedBy && (this.#attempts.get(task.kind + task.id) ?? 0) < ATTEMPTS;
+  }
+
   /** Does what `plan` finds, planning again after each batch, until nothing is left or something stops it. */
-  async work(plan: () => Task[] | Promise<Task[]>, afterTask?: () => Promise<void>): Promise<void> {
+  async work(plan: () => Task[] | Promise<Task[]>, afterTask?: (task: Task) => Promise<void>): Promise<void> {
     const { inFlight, replica } = this.#mirror;
-    while (!this.stoppedBy) {
+    for (;;) {
       const planned = replica.state.position;
-      const open = (await plan()).filter(({ id }) => (this.#attempts.get(id) ?? 0) < ATTEMPTS);
-      if (open.length === 0) return;
+      const open = (await plan()).filter((task) => this.canTry(task));
+      if (!open[0]) return;
       const free = open.filter(({ id }) => !inFlight.reads.has(id));
-      if (free.length === 0) await this.#unlessStopped(() => this.#awaitOtherRun());
+      if (free.length === 0) await this.#unlessStopped(this.#limitsOf(open[0]), () => this.#awaitOtherRun());
 
       await pLimit(CONCURRENCY).map(nextBatch(free, CONCURRENCY), async (task) => {
-        if (inFlight.reads.has(task.id) || replica.state.hasChanged(task.kind, task.id, planned)) return;
-        await this.#unlessStopped(async () => {
+        const record = task.kind === 'page' ? 'page' : 'section';
+        if (inFlight.reads.has(task.id) || replica.state.hasChanged(record, task.id, planned)) return;
+        await this.#unlessStopped(this.#limitsOf(task), async () => {
           const reading = this.#perform(task);
           inFlight.reads.set(task.id, reading);
-          await reading.finally(() => inFlight.reads.delete(task.id)).then(afterTask);
+          await reading.finally(() => inFlight.reads.delete(task.id));
+          await afterTask?.(task);
         });
       });
     }
   }
 
-  async #unlessStopped(step: () => Promise<unknown>): Promise<void> {
-    if (this.limits.isOutOfTime) this.stoppedBy ??= usedUp('time');
-    if (this.stoppedBy) return;
+  #limitsOf(task: Task): RunLimits {
+    return task.kind === 'file' || task.kind === 'attachments' ? this.files : this.oneNote;
+  }
+
+  async #unlessStopped(limits: RunLimits, step: () => Promise<unknown>): Promise<void> {
+    if (limits.isOutOfTime || limits.budget.cancelled.aborted) limits.stoppedBy ??= usedUp('time');
+    if (limits.stoppedBy) return;
     try {
       await step();
     } catch (error) {
       if (!isFailure(error)) {
-        this.limits.budget.cancel();
+        this.cancel();
         throw error;
       }
       // A store or sign-in that was cut short by the deadline is not down.
-      this.stoppedBy ??= this.limits.timeLeft <= 0 ? usedUp('time') : error;
+      limits.stoppedBy ??= limits.timeLeft <= 0 ? usedUp('time') : error;
     }
   }
 
   /** A sync and a refresh can meet in one process. Neither repeats the other's read, nor ends before it. */
   async #awaitOtherRun(): Promise<void> {
     const { clock, inFlight } = this.#mirror;
-    const ended = AbortSignal.any([this.limits.budget.cancelled, clock.timeout(this.limits.timeLeft)]);
+    const ended = AbortSignal.any([this.oneNote.budget.cancelled, clock.timeout(this.oneNote.timeLeft)]);
     await raceAbort(Promise.allSettled(inFlight.reads.values()), ended, () => usedUp('time'));
   }
 
   async #perform(task: Task): Promise<void> {
-    this.#attempts.set(task.id, (this.#attempts.get(task.id) ?? 0) + 1);
-    const failure = await this.#ingest(await this.#read(task));
+    this.#attempts.set(task.kind + task.id, (this.#attempts.get(task.kind + task.id) ?? 0) + 1);
+    let failure: Failure | undefined;
+    for await (const seen of this.#read(task)) failure = await this.#ingest(seen);
+    if (this.#limitsOf(task) !== this.oneNote) return;
     const isOutage = isFailure(failure, 'unavailable', 'timeout') && task.status.state !== 'failing';
     this.#failuresInARow = isOutage ? this.#failuresInARow + 1 : 0;
-    if (this.#failuresInARow >= OUTAGE_STREAK) this.stoppedBy ??= failure;
+    if (this.#failuresInARow >= OUTAGE_STREAK) this.oneNote.stoppedBy ??= failure;
   }
 
-  #read(task: Task): Promise<Observation> {
-    if (task.kind === 'section') return this.#feed.listing(task.status);
-    const { section, manifest, stamp } = task.status.parent;
-    const stampsAreFresh = this.checkedRoots.has(section.root) && manifest.listing?.stamp === stamp;
-    return this.#feed.page(task.status, { stampsAreFresh, isSpare: task.tier === 'spare' });
+  #read(task: Task): AsyncIterable<Observation> {
+    if (task.kind === 'file') return this.#files!.read(task);
+    if (task.kind === 'attachments')
+      return new AttachmentFeed(this.#mirror, this.oneNote, this.#files).read(task);
+    return this.#api.read(task);
   }
 
   /** Resolves to the item's failure, if it had one. */
   async #ingest(seen: Observation): Promise<Failure | undefined> {
     const changes = await ingest(this.#mirror, seen).catch(itemFailure);
     if (isFailure(changes)) {
-      if (seen.kind !== 'page' || this.limits.isOutOfTime) throw changes;
+      if (seen.kind !== 'page' || this.oneNote.isOutOfTime) throw changes;
       return this.#ingest({ ...seen, kind: 'page-failed', failure: changes });
     }
-    const { counts } = this;
-    for (const { kind, id, value } of changes) if (kind === 'content' && value) counts.pagesUpdated.add(id);
-    if (seen.kind === 'listing') counts.sectionsVisited.add(seen.section.id);
+    this.#count(seen, changes);
     if (seen.kind === 'listing' && seen.cutShortBy) throw seen.cutShortBy;
-    if (seen.kind === 'listing-failed') counts.sectionsFailed.add(seen.section.id);
+    return 'failure' in seen ? seen.failure : undefined;
+  }
+
+  #count(seen: Observation, changes: Change[]): void {
+    const { counts } = this;
+    for (const { kind, id, value } of changes) {
+      if (kind === 'content') (value ? counts.pagesUpdated : counts.pagesDeleted).add(id);
+    }
+    if (seen.kind === 'listing' || seen.kind === 'file') counts.sectionsVisited.add(seen.section.id);
+    if (seen.kind === 'file') counts.sectionsFromFiles.add(seen.section.id);
+    if (seen.kind === 'listing-failed' || (seen.kind === 'file-failed' && seen.isOnDisk))
+      counts.sectionsFailed.add(seen.section.id);
     if (seen.kind === 'page-failed') {
       const isGone = changes.some(({ kind }) => kind === 'section');
       (isGone ? counts.pagesDeleted : counts.pagesFailed).add(seen.page.id);
     }
-    return 'failure' in seen ? seen.failure : undefined;
   }
 }

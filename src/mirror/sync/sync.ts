@@ -4,25 +4,26 @@ import { isFailure } from '../../core/failure.ts';
 import type { Root } from '../../model/model.ts';
 import { catchUp, due, hasDueWork, type Dependencies } from '../dependencies.ts';
 import { costOfTrees, timeBetweenPlainReads } from '../feeds/onenote-api.ts';
-import { backlogOf, type Backlog } from '../status/backlog.ts';
-import { spareTasks, sweepTasks, type Task } from '../status/plan.ts';
+import type { Backlog } from '../status/backlog.ts';
 import { Lease } from './lease.ts';
 import { collectOrphans } from './orphans.ts';
+import { Planner } from './planner.ts';
 import { pausingRefreshes } from './refresh.ts';
 import { reportOf, type SyncMode, type SyncReport } from './report.ts';
-import { RunLimits } from './run-limits.ts';
 import { Run } from './run.ts';
 import { askingForSweep } from './sweeps.ts';
 
 /** Leaves time to collect orphans and store a snapshot within the route's 240 s. */
 const WORKING_TIME = 190 * SECOND;
-/** Unconfirmed pages are re-read only while background work would keep this part of the hourly limit. */
-const RESERVE = 1 / 4;
+const FILES_TO_TIME = 6;
 
-type OnProgress = (backlog: Backlog, requestsSpent: number) => void;
+/** `spent` are this run's OneNote requests and section files so far. */
+type OnProgress = (backlog: Backlog, spent: { requests: number; files: number }) => void;
 
 /** Brings the mirror up to date, one budget of requests a run. */
 export class Sync {
+  /** How long a section file has lately taken, with several under way at once. */
+  timeForAFile: number | undefined;
   readonly #mirror: Dependencies;
   readonly #requests: number;
   readonly #running = new Map<Run, Promise<unknown>>();
@@ -34,7 +35,7 @@ export class Sync {
 
   /** Fails with `conflict` while another run holds the lease. Running out of budget is no failure. */
   run(mode: SyncMode, onProgress?: OnProgress): Promise<SyncReport> {
-    const run = new Run(this.#mirror, new RunLimits(this.#mirror.clock, this.#requests, WORKING_TIME));
+    const run = new Run(this.#mirror, this.#requests, WORKING_TIME);
     const running = this.#mirror.replica
       .withRepair(() => this.#run(run, mode, onProgress))
       .finally(() => this.#running.delete(run));
@@ -52,7 +53,7 @@ export class Sync {
 
   /** Ends the runs that are under way, which frees the lease. */
   async stop(): Promise<void> {
-    for (const run of this.#running.keys()) run.limits.budget.cancel();
+    for (const run of this.#running.keys()) run.cancel();
     await Promise.allSettled(this.#running.values());
   }
 
@@ -62,12 +63,25 @@ export class Sync {
     await using lease = new Lease(store, clock);
     await lease.hold();
 
-    const { roots } = await withDeadline(clock, run.limits.timeLeft, () => catchUp(this.#mirror));
-    await this.#readTrees(run, roots);
-    if (mode !== 'due') await replica.commit(() => askingForSweep(replica.status, mode, clock.now()));
-    const tell = (): void => onProgress?.(backlogOf(replica.status, clock.now()), run.limits.budget.spent);
-    const plan = (): Promise<Task[]> => (tell(), this.#plan());
-    await run.work(plan, () => lease.hold());
+    const { roots } = await withDeadline(clock, run.oneNote.timeLeft, () => catchUp(this.#mirror));
+    const planner = await Planner.for(this.#mirror);
+    await this.#readTrees(run, roots, planner);
+    if (mode !== 'due' && this.#mirror.files?.kind !== 'disk')
+      await replica.commit(() => askingForSweep(replica.status, mode, clock.now()));
+    const { sectionsFromFiles } = run.counts;
+    const tell = (): void =>
+      onProgress?.(planner.backlog(), { requests: run.oneNote.budget.spent, files: sectionsFromFiles.size });
+    const workBegan = clock.now();
+    await run.work(
+      () => (tell(), planner.forSync(run)),
+      async ({ kind }) => {
+        await lease.hold();
+        if (kind !== 'file') return;
+        if (sectionsFromFiles.size >= FILES_TO_TIME)
+          this.timeForAFile = (clock.now() - workBegan) / sectionsFromFiles.size;
+        tell();
+      },
+    );
     tell();
     if (run.stoppedBy && !isFailure(run.stoppedBy, 'budget_spent', 'throttled')) throw run.stoppedBy;
 
@@ -81,19 +95,21 @@ export class Sync {
     if (treeFailure) throw treeFailure;
 
     let outcome: SyncReport['outcome'] = 'complete';
-    if (run.stoppedBy)
-      outcome = (await gate.quota()).coolDownUntil === null ? 'budget-exhausted' : 'throttled';
+    const isThrottled =
+      run.files.stoppedBy?.code === 'throttled' || (await gate.quota()).coolDownUntil !== null;
+    if (run.stoppedBy) outcome = isThrottled ? 'throttled' : 'budget-exhausted';
     const facts = { mode, outcome, done: isCaughtUp && !run.stoppedBy, durationMs: clock.now() - startedAt };
     const report = reportOf(run, facts, replica.status, clock.now());
     this.#log(report);
     return report;
   }
 
-  async #readTrees(run: Run, roots: Root[]): Promise<void> {
+  async #readTrees(run: Run, roots: Root[], planner: Planner): Promise<void> {
+    if (this.#mirror.files?.kind === 'disk') return run.readTree('me');
     const checkOf = (root: Root) => this.#mirror.replica.state.get('check', root);
     const unfinished = roots.filter((root) => checkOf(root)?.pendingIds.length);
     for (const root of unfinished) await run.resumeTree(root);
-    if (unfinished.length > 0 || !this.#needsTrees(roots)) return;
+    if (unfinished.length > 0 || !this.#needsTrees(roots, planner.backlog())) return;
     // Longest unread first, so that a tree that takes a whole run does not keep the others from ever being read.
     const inOrder = roots.toSorted((a, b) => (checkOf(a)?.at ?? 0) - (checkOf(b)?.at ?? 0));
     for (const root of inOrder) await run.readTree(root, { isResumable: true });
@@ -103,25 +119,16 @@ export class Sync {
    * Trees are read by every run, except that an hourly read will do while there is a backlog: during the first fill,
    * which takes many runs, and where the trees would take most of a run and leave nothing for what is due.
    */
-  #needsTrees(roots: Root[]): boolean {
-    const { status, state } = this.#mirror.replica;
+  #needsTrees(roots: Root[], { backfillComplete, filesNeeded }: Backlog): boolean {
+    const { state } = this.#mirror.replica;
     const now = this.#mirror.clock.now();
     const tasks = [...due(this.#mirror)].length;
-    const isFilling = !backlogOf(status, now).backfillComplete && tasks > this.#requests;
+    const isFilling = !backfillComplete && (tasks > this.#requests || filesNeeded > 0);
     const byLevels = roots.find((root) => state.get('check', root)?.isByLevels);
     const isCostly = byLevels ?? costOfTrees(this.#mirror, roots) > this.#requests / 2;
     const oldest = Math.max(HOUR, byLevels ? timeBetweenPlainReads(state.get('tree', byLevels)) : 0);
     const canWait = isFilling || (tasks > 0 && isCostly);
     return !canWait || roots.some((root) => now - (state.get('check', root)?.at ?? 0) > oldest);
-  }
-
-  async #plan(): Promise<Task[]> {
-    const { replica, gate, clock } = this.#mirror;
-    if (hasDueWork(this.#mirror)) return [...due(this.#mirror)];
-    const { perHour, backgroundLeft } = await gate.quota();
-    const spareRequests = Math.max(0, Math.floor(backgroundLeft - perHour * RESERVE));
-    const now = clock.now();
-    return [...spareTasks(replica.status, now).slice(0, spareRequests), ...sweepTasks(replica.status, now)];
   }
 
   #log({ unknownNotebookIds, unknownActiveNotebookIds: { length: count }, ...counts }: SyncReport): void {

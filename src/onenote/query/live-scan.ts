@@ -92,7 +92,8 @@ export class LiveScan {
           pagesIndexed,
           pagesKnown: this.#pages.size,
           pagesUnconfirmed: 0,
-          untranscribedInkPages: this.#index.untranscribed().size,
+          untranscribedInkPages: this.#index.unreadInk().size,
+          attachmentsUnread: this.#index.attachments().length,
         },
       };
     });
@@ -154,7 +155,7 @@ export class LiveScan {
         'Some sections could not be found; name one notebook in notebookId.',
       sectionsSkipped > 0 &&
         `The newest sections were looked at first, and ${counted(sectionsSkipped, 'other')} not at all.`,
-      depth === 'contents' && pagesUnread > 0 && unread,
+      depth !== 'listings' && pagesUnread > 0 && unread,
       this.#failure?.message,
     ].filter((gap) => typeof gap === 'string');
   }

@@ -32,9 +32,9 @@ export class Queries {
     const { root, notebook, section, since, linksTo } = filter;
     const linkTarget = linksTo === undefined ? undefined : await this.#scopes.linkTarget(linksTo, root);
     const needs = {
-      depth: filter.titleOnly ? 'listings' : 'contents',
+      depth: filter.titleOnly ? 'listings' : 'attachments',
       readsPages: false,
-      ...((filter.tag ?? linksTo) !== undefined && ({ depth: 'contents', readsPages: true } as const)),
+      ...((filter.tag ?? linksTo) !== undefined && ({ depth: 'attachments', readsPages: true } as const)),
     } as const;
     return this.#scopes.ask(
       { root, notebook, section, since, ...needs, continues: !!window.after },
@@ -75,7 +75,7 @@ export class Queries {
       });
       const { items, next } = newest.result();
       const textOf = (id: string) => (scope.pages.get(id)?.searchable ? index.textOf(id, 'text') : undefined);
-      const rows = items.map((id) => listedRowOf(scope.locate(id), { brief, preview }, textOf));
+      const rows = items.map((id) => listedRowOf(scope.locate(id), { brief, preview }, () => textOf(id)));
       return { items: rows, next, total, coverage, freshness };
     });
   }
@@ -107,7 +107,7 @@ export class Queries {
       const { items, next } = newest.result();
       const rows = items.map((todo) => {
         const located = scope.locate(todo.pageId);
-        return { ...todo, pageTitle: titleOf(located.page), path: pathOf(located) };
+        return { ...todo, pageId: located.page.id, pageTitle: titleOf(located.page), path: pathOf(located) };
       });
       return { items: rows, next, total, coverage: scope.coverage, freshness: scope.freshness };
     });

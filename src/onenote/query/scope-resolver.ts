@@ -45,9 +45,9 @@ export class ScopeResolver {
     const context = await this.#sources.open(INDEX_WAIT);
     const { mirror } = context;
     const found = await findContainer(context, question);
-    if (mirror?.holdsAny(found?.container ?? question.root)) {
+    if (mirror?.isOnDisk || mirror?.holdsAny(found?.container ?? question.root)) {
       this.#scans.delete(key);
-      await mirror.refresh();
+      if (!mirror.isOnDisk) await mirror.refresh();
       const within = found ? mirror.directory.get(found.container.id) : question.root;
       if (found && !within)
         throw new Failure(

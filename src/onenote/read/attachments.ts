@@ -15,6 +15,10 @@ interface Attachment {
   source: DocumentSource;
 }
 
+/** A search hit names an attachment by its id in the section file, even once the page has been read from Graph. */
+const attachmentsInFile = ({ fromFile }: PageContent): Resource[] =>
+  fromFile?.attachments.map((attachment) => ({ ...attachment, kind: 'file' })) ?? [];
+
 /** A page's pictures and files, in a form that a model can read. */
 export class Attachments {
   readonly #sources: Sources;
@@ -46,7 +50,9 @@ export class Attachments {
     const resourcesOf = async ({ html }: PageContent): Promise<Resource[]> =>
       (await this.#workers.renderPage(html, 'markdown')).resources;
     const find = async (seen: { content: PageContent }) =>
-      (await resourcesOf(seen.content)).find((each) => each.id === id);
+      [...(await resourcesOf(seen.content)), ...attachmentsInFile(seen.content)].find(
+        (each) => each.id === id,
+      );
     const enough = async (seen: { content: PageContent }) => (await find(seen)) !== undefined;
     const { located, content } = await this.#loader.loadUnless(context, page, { root, enough });
     const resource = await find({ content });

@@ -6,6 +6,7 @@ import type { Remark } from '../../core/notes.ts';
 import { textPart } from '../../core/text-parts.ts';
 import type { InkSummary } from '../../ink/summary.ts';
 import { isGeneral, withNotes, type Fresh, type Freshness } from '../../mirror/index.ts';
+import { recognisedInk } from '../../model/file-reading.ts';
 import type { Root } from '../../model/model.ts';
 import { titleOf } from '../../model/places.ts';
 import { isVersionOf } from '../../model/transcript.ts';
@@ -98,7 +99,7 @@ export class PageBatchReader {
           workers.renderPage(loaded.content.html, format),
           begun?.character ? null : workers.summarizeInk(loaded.content.inkml),
         ]);
-        const handwriting = ink && (await this.#handwritingOf(located.page.id, ink));
+        const handwriting = ink && (await this.#handwritingOf(loaded, ink));
         room -= content.length - (begun?.character ?? 0) + (handwriting?.length ?? 0);
         if (room < 0 && !isFirst) return reply(at(0));
 
@@ -138,15 +139,16 @@ export class PageBatchReader {
     return kept ?? loader.load(context, reference, root);
   }
 
-  async #handwritingOf(pageId: string, ink: InkSummary): Promise<string | null> {
-    const transcript = await ignoreFailure(this.#dependencies.transcripts.find(pageId, ink));
+  async #handwritingOf({ located, content }: LoadedPage, ink: InkSummary): Promise<string | null> {
+    const transcript = await ignoreFailure(this.#dependencies.transcripts.find(located.page.id, ink));
     if (transcript) {
       const age = isVersionOf(ink, transcript.inkVersion)
         ? ''
         : '; out of date, as the ink has changed since';
       return `[A model's transcript of the handwriting${age}]\n${transcript.text}`;
     }
-    return ink.words.length > 0 ? `[OneNote's own reading of the handwriting]\n${ink.words.join(' ')}` : null;
+    const { text, note } = recognisedInk(content, ink);
+    return note && `[${note}]\n${text}`;
   }
 }
 

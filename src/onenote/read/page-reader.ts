@@ -2,9 +2,10 @@ import { LRUCache } from 'lru-cache';
 import type { Box } from '../../core/box.ts';
 import { isoTime } from '../../core/clock.ts';
 import { isFailure } from '../../core/failure.ts';
-import { MB } from '../../core/limits.ts';
+import { limits, MB } from '../../core/limits.ts';
 import type { Picture } from '../../core/picture.ts';
 import { textPart } from '../../core/text-parts.ts';
+import { extraPictureTexts, parseFilePageKey, recognisedInk } from '../../model/file-reading.ts';
 import type { Root } from '../../model/model.ts';
 import { isVersionOf } from '../../model/transcript.ts';
 import type { InkSummary } from '../../ink/summary.ts';
@@ -35,6 +36,7 @@ export interface Ink {
   tileCount: number;
   tiles: Tile[];
   recognisedWords: string[];
+  recognisedNote: string | null;
   transcript: ShownTranscript | null;
 }
 
@@ -43,6 +45,7 @@ export type PagePart = Fresh<{
   content: string;
   contentTruncated: boolean;
   resources: Resource[];
+  pictureText: string | null;
   ink: Ink | null;
   pictures: Picture[];
   checkedAt: string;
@@ -71,6 +74,9 @@ interface Dependencies {
   workers: Workers;
   transcripts: Pick<Transcripts, 'find'>;
 }
+
+/** As long as Graph's previews. */
+const PREVIEW_CHARACTERS = 300;
 
 const NOT_DRAWN: DrawnTiles = {
   strokes: 0,
@@ -136,6 +142,9 @@ export class PageReader {
         ])
       : [NOT_DRAWN];
 
+    const recognised = summary && recognisedInk(loaded.content, summary);
+    const pictureTexts =
+      rendered.resources.length > 0 && !from ? extraPictureTexts(loaded.content, loaded.content.html) : [];
     const hasMore = text.next !== null || drawn.nextTile !== null;
     const invitation = drawn.tiles.length > 0 && reading?.isWanted && drawn.nextTile === null;
     return {
@@ -143,12 +152,14 @@ export class PageReader {
       content: text.text,
       contentTruncated: text.next !== null,
       resources: rendered.resources,
+      pictureText: pictureTexts.join('\n\n').slice(0, limits.textPartCharacters).toWellFormed() || null,
       ink: summary && {
         version: summary.version,
         strokes: summary.strokes,
         tileCount: drawn.tileCount,
         tiles: drawn.tiles,
-        recognisedWords: summary.words,
+        recognisedWords: recognised?.words ?? [],
+        recognisedNote: recognised?.note ?? null,
         transcript: reading?.transcript ?? null,
       },
       pictures: drawn.pictures,
@@ -156,6 +167,7 @@ export class PageReader {
       next: hasMore ? { ...cursorFor(loaded), character: text.next, tile: drawn.nextTile } : null,
       freshness: withNotes(
         loaded.freshness,
+        ...(loaded.content.fromFile?.warnings ?? []),
         drawn.note,
         moreTiles(drawn),
         summary && !options.images && 'The handwriting is not drawn, because images is false.',
@@ -197,7 +209,9 @@ export class PageReader {
   async start(
     reference: string,
     options: { root: Root | undefined; format: PageFormat; characters: number },
-  ): Promise<PageStart & { transcript: ShownTranscript | null }> {
+  ): Promise<
+    PageStart & { transcript: ShownTranscript | null; recognised: { text: string; note: string } | null }
+  > {
     const { sources, loader, workers } = this.#dependencies;
     const loaded = await loader.load(await sources.open(), reference, options.root);
     const [rendered, summary] = await Promise.all([
@@ -205,6 +219,7 @@ export class PageReader {
       workers.summarizeInk(loaded.content.inkml),
     ]);
     const reading = summary && (await this.#transcript(loaded, summary));
+    const recognised = summary && recognisedInk(loaded.content, summary);
     const contentTruncated = rendered.content.length > options.characters;
     return {
       row: rowOf(loaded.located),
@@ -212,6 +227,7 @@ export class PageReader {
       contentTruncated,
       resourceCount: rendered.resources.length,
       transcript: reading?.transcript ?? null,
+      recognised: recognised?.note ? { text: recognised.text, note: recognised.note } : null,
       freshness: withNotes(
         loaded.freshness,
         contentTruncated &&
@@ -227,11 +243,21 @@ export class PageReader {
     reference: string,
     root: Root | undefined,
   ): Promise<Fresh<{ previewText: string | null; hasPreviewImage: boolean }>> {
-    const context = await this.#dependencies.sources.open();
-    const address =
-      isPageId(reference) && !context.mirror?.page(reference)
-        ? { root: root ?? 'me', id: reference }
-        : addressOf(await lookUp(context, root, (lookup) => lookup.page(reference)));
+    const { sources, loader, workers } = this.#dependencies;
+    const context = await sources.open();
+    if (context.mirror?.isOnDisk) {
+      const { content, freshness } = await loader.load(context, reference, root);
+      const { content: text, resources } = await workers.renderPage(content.html, 'text');
+      const previewText = text.slice(0, PREVIEW_CHARACTERS).toWellFormed();
+      return { previewText, hasPreviewImage: resources.some(({ kind }) => kind === 'image'), freshness };
+    }
+    const isUnknownId =
+      isPageId(reference) && !parseFilePageKey(reference) && !context.mirror?.page(reference);
+    const address = isUnknownId
+      ? { root: root ?? 'me', id: reference }
+      : addressOf(
+          await context.pages.listed(await lookUp(context, root, (lookup) => lookup.page(reference))),
+        );
     return { ...(await context.reader.preview(address)), freshness: current() };
   }
 

@@ -1,9 +1,17 @@
 import type { Clock } from '../../core/clock.ts';
-import { ignoreFailure, isFailure } from '../../core/failure.ts';
+import { Failure, ignoreFailure, isFailure } from '../../core/failure.ts';
 import { counted } from '../../core/notes.ts';
 import type { OneNoteReader } from '../../graph/onenote/reader.ts';
 import { BATCH } from '../../graph/reads.ts';
-import { current, freshnessOf, type Fresh, type MirrorView, type Stored } from '../../mirror/index.ts';
+import { parseFilePageKey } from '../../model/file-reading.ts';
+import {
+  current,
+  freshnessOf,
+  withNotes,
+  type Fresh,
+  type MirrorView,
+  type Stored,
+} from '../../mirror/index.ts';
 import { stampOf, type Address, type PageContent } from '../../model/model.ts';
 import {
   addressOf,
@@ -22,6 +30,30 @@ const PROBES = 5;
 type Listing = Fresh<{ pages: LocatedPage[] }>;
 /** `checkedAt` is when OneNote last vouched for it. */
 export type Content = Fresh<{ content: PageContent; isLive: boolean; checkedAt: number }>;
+
+const noLongerThere = (): Failure =>
+  new Failure(
+    'not_found',
+    'That page is no longer in its section.',
+    'List or search again: a moved page gets a new id.',
+  );
+
+function notReadFromDisk(mirror: MirrorView, sectionId: string): Failure {
+  const problem = mirror.problemWith(sectionId);
+  if (problem)
+    return new Failure(
+      'unreadable',
+      `The section's file cannot be read. ${problem}`,
+      'Export it again from OneNote.',
+    );
+  if (!mirror.section(sectionId))
+    return new Failure(
+      'not_found',
+      'No such section is among the files.',
+      'List the sections again, or select its notebook with configure_mirror.',
+    );
+  return new Failure('unavailable', "The section's file has not been read yet.", 'Try again in a moment.');
+}
 
 /** The mirror's answer if it is current or frozen, else OneNote's; if OneNote gives none, the mirror's after all. */
 async function storedOrLive<T>(
@@ -80,7 +112,11 @@ export class PageSource {
     const known = stored?.pages.filter(isTitled) ?? [];
     // OneNote compares the title as it stores it, which may differ in spacing from what was typed.
     const filter = () => this.#reader.pagesTitled(place.section, known[0]?.page.title ?? title);
-    const isSmall = stored && stored.pages.length < BATCH;
+    // A listing also gives the ids of pages that only a file has shown.
+    const isSmall =
+      this.#mirror?.isOnDisk ||
+      (stored &&
+        (stored.pages.length < BATCH || known.some(({ page }) => this.#mirror?.isUnlisted(page.id))));
     const rows = isSmall
       ? undefined
       : await this.#once(`${place.section.id}/${title}`, () => ignoreFailure(filter(), 'bad_input'));
@@ -106,6 +142,7 @@ export class PageSource {
   async byId(address: Address): Promise<LocatedPage> {
     const known = this.#mirror?.page(address.id);
     if (known) return known;
+    if (parseFilePageKey(address.id)) return this.#byFileKey(address);
     const page = await this.#once(address.id, () => this.#reader.page(address));
     const directory = this.#mirror?.directory;
     const section = directory?.get(page.sectionId ?? '');
@@ -124,29 +161,83 @@ export class PageSource {
     return storedOrLive(copy, read, () => this.liveContent(located));
   }
 
+  /** The page under the id that OneNote itself lists it by. For one that only a section file has shown, that takes a listing. */
+  async listed(located: LocatedPage): Promise<LocatedPage> {
+    const { id, linkGuid } = located.page;
+    if (!this.#mirror?.isUnlisted(id))
+      return { ...located, page: { ...located.page, id: this.#mirror?.page(id)?.page.id ?? id } };
+    const { pages } = await this.liveListing(located);
+    const found = this.#mirror.impairment
+      ? pages.find(({ page }) => page.linkGuid === linkGuid)
+      : this.#mirror.page(id);
+    if (!found) throw noLongerThere();
+    if (!this.#mirror.isUnlisted(found.page.id) || this.#mirror.impairment) return found;
+    throw new Failure(
+      'unavailable',
+      "OneNote's listing of the section does not show this page.",
+      'Try again in a few minutes.',
+    );
+  }
+
   async liveContent(located: LocatedPage): Promise<Content> {
+    if (this.#mirror?.isOnDisk) return this.#contentOnDisk(this.#mirror, located);
+    if (!this.#mirror?.isUnlisted(located.page.id)) return this.#fetch(located);
+    // A derived id saves the listing, but a 404 for it proves nothing.
+    const byDerivedId = parseFilePageKey(located.page.id)
+      ? undefined
+      : await ignoreFailure(this.#fetch(located, false), 'not_found', 'bad_input');
+    return byDerivedId ?? this.#fetch(await this.listed(located));
+  }
+
+  async #fetch(located: LocatedPage, isIdCertain = true): Promise<Content> {
     const section = this.#mirror?.section(located.section.id);
     const seen = section && { start: this.#mirror!.startRead(), section, page: located.page };
     const checkedAt = this.#clock.now();
     try {
-      const content = await this.#reader.content(addressOf(located));
+      const read = await this.#reader.content(addressOf(located));
+      const content = (await this.#mirror?.withFileReading(located.page.id, read)) ?? read;
       if (seen) await this.#mirror?.ingest({ kind: 'page', ...seen, content });
       return { content, isLive: true, checkedAt, freshness: current() };
     } catch (error) {
-      if (seen && isFailure(error, 'not_found'))
+      if (seen && isIdCertain && isFailure(error, 'not_found'))
         await this.#mirror?.ingest({ kind: 'page-failed', ...seen, failure: error });
       throw error;
     }
   }
 
   /** A picture or file on the page. With a mirror it costs one request, once. */
-  resource({ section }: LocatedPage, id: string): Promise<Uint8Array> {
-    const fetch = async () => (await this.#reader.resource({ root: section.root, id })).bytes;
-    return this.#once(id, () => this.#mirror?.resource(section, id, fetch) ?? fetch());
+  resource(located: LocatedPage, id: string): Promise<Uint8Array> {
+    const fetch = async () => (await this.#reader.resource({ root: located.section.root, id })).bytes;
+    return this.#once(id, () => this.#mirror?.resource(located, id, fetch) ?? fetch());
+  }
+
+  /** A key of ours names the page's section and GUID, so it works even if the mirror has never seen it or has dropped it. */
+  async #byFileKey({ root, id }: Address): Promise<LocatedPage> {
+    const { guid, sectionId } = parseFilePageKey(id)!;
+    const section = this.#mirror?.section(sectionId);
+    const place = section ? placeIn(this.#mirror!.directory, section) : placeOutsideTree(root, { sectionId });
+    const found = (await this.listing(place)).pages.find(({ page }) => page.linkGuid === guid);
+    if (!found) throw noLongerThere();
+    return found;
+  }
+
+  /** There is no OneNote to ask, so the files are looked at again. */
+  async #contentOnDisk(mirror: MirrorView, { page, section }: LocatedPage): Promise<Content> {
+    await mirror.refresh(true);
+    const copy = mirror.copy(page.id);
+    const content = await copy?.read();
+    if (!copy || !content) throw mirror.page(page.id) ? notReadFromDisk(mirror, section.id) : noLongerThere();
+    return {
+      content,
+      isLive: false,
+      checkedAt: this.#clock.now(),
+      freshness: withNotes(copy.freshness, mirror.problemWith(section.id)),
+    };
   }
 
   async #list(place: Place): Promise<Listing> {
     const mirror = this.#mirror;
+    if (mirror?.isOnDisk) throw notReadFromDisk(mirror, place.section.id);
     const section = mirror?.section(place.section.id);
     const [start, listedAt] = [mirror?.startRead(), mirror?.listing(place.section.id)?.readAt];
     const pages = await this.#reader.pages(place.section);

@@ -40,6 +40,8 @@ export class Sources {
     const { reader, clock } = this.#dependencies;
     const view = (await this.#dependencies.mirror?.view(indexWait)) ?? 'The mirror is off.';
     const [mirror, withoutMirror] = typeof view === 'string' ? [undefined, view] : [view, undefined];
+    // Looking at a disk costs no request, and nothing else can answer for it.
+    if (mirror?.isOnDisk) await mirror.refresh();
     const trees = new TreeSource(reader, mirror, this.#trees);
     return { reader, mirror, withoutMirror, trees, pages: new PageSource(reader, mirror, clock) };
   }

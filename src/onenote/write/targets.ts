@@ -4,6 +4,7 @@ import { Failure, ignoreFailure } from '../../core/failure.ts';
 import { sha256 } from '../../core/signing.ts';
 import type { Address, PageContent, Root } from '../../model/model.ts';
 import { unmarkedWrite, type PendingWrite } from '../../mirror/index.ts';
+import { parseFilePageKey } from '../../model/file-reading.ts';
 import { parseLink } from '../../model/link.ts';
 import { isPageId, lookUpNow, type Names } from '../lookup/lookup.ts';
 import { hasTitle } from '../lookup/titles.ts';
@@ -49,13 +50,19 @@ export class WriteTargets {
   /** An id costs no request. */
   async find({ page, root }: PageReference): Promise<Target> {
     const context = await this.#parts.sources.open();
-    if (typeof page === 'string' && isPageId(page) && !context.mirror?.page(page)) {
+    if (
+      typeof page === 'string' &&
+      isPageId(page) &&
+      !parseFilePageKey(page) &&
+      !context.mirror?.page(page)
+    ) {
       const located = this.#ifYoung(page);
       return { root: located?.section.root ?? root ?? 'me', id: page, context, located, isByTitle: false };
     }
-    const located = await lookUpNow(context, root, (lookup) =>
+    const found = await lookUpNow(context, root, (lookup) =>
       typeof page === 'string' ? lookup.page(page) : lookup.namedPage(page, page.pageTitle),
     );
+    const located = await context.pages.listed(found);
     const isByTitle = typeof page !== 'string' || !(isPageId(page) || parseLink(page));
     return { ...addressOf(located), context, located, isByTitle };
   }

@@ -43,6 +43,7 @@ export const getPageContent = defineTool({
     contentTruncated: z.boolean(),
     nextCursor,
     resources: z.array(Resource),
+    pictureText: text.describe("OneNote's reading of the page's pictures, where content lacks it."),
     ink: z
       .object({
         version: z.string(),
@@ -50,6 +51,9 @@ export const getPageContent = defineTool({
         tileCount: z.int(),
         tiles: z.array(Tile).describe("This reply's images, in page pixels."),
         recognisedWords: z.array(z.string()),
+        recognisedNote: text.describe(
+          'Says whose reading those words are, and whether the ink has changed since.',
+        ),
         transcript: Transcript,
       })
       .nullable(),

@@ -172,6 +172,10 @@ const getPage = defineTool({
     resourceCount: z.int(),
     contentTruncated: z.boolean(),
     transcript: Transcript,
+    recognised: z
+      .object({ text: z.string(), note: z.string() })
+      .nullable()
+      .describe("OneNote's own reading of the handwriting."),
     ...freshness,
   }),
   async run({ format, ...input }, { read }: ReaderServices) {

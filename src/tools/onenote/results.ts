@@ -52,7 +52,7 @@ export const ShapedHit = eitherRowWith(evidence);
 export const totalWhole = z.int().describe('How many of total are whole hits.');
 
 export const freshness = {
-  source: z.enum(['onenote', 'mirror', 'best-available']),
+  source: z.enum(['onenote', 'mirror', 'best-available', 'file']),
   mirroredAt: text.describe('When OneNote was last seen, unless source is "onenote".'),
   note,
 };
@@ -68,6 +68,7 @@ export const Coverage = z.object({
   pagesKnown: z.int(),
   pagesUnconfirmed: z.int(),
   untranscribedInkPages: z.int(),
+  attachmentsUnread: z.int(),
 });
 
 export const Transcript = z
