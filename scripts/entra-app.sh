@@ -10,7 +10,7 @@ and adds what is missing. Sign in first with "az login --allow-no-subscriptions"
 
 Usage: scripts/entra-app.sh [options]
 
-  --public-url URL  A deployed server's MCP_PUBLIC_URL, so that connect_account can return to it.
+  --public-url URL  A deployed server's MCP_PUBLIC_URL, so that Microsoft's sign-in can return to it.
   --name NAME       The name that Microsoft's sign-in shows. Default: onenote-mcp.
   --single-tenant   Admit only your organization's accounts. Default: any work, school or personal account.
   --read-only       List only the permissions that read, for a server with MCP_READ_ONLY=true.
@@ -29,6 +29,10 @@ readonly notes_read=371361e4-b9e2-4a3f-8315-2a301a3b0a3d notes_read_all=dfabfca6
 readonly notes_write=615e26af-c38a-4150-ae3e-c3b0d4cb1d6a notes_write_all=64ac0503-b4fa-45d9-b544-71a463f05da0
 readonly sites_read_all=205e70e5-aba6-4c52-a976-6d2d46c48043 files_read_all=df85f4d6-205c-4ac5-a5ea-6bf408dba283
 readonly files_read=10465720-29dd-4523-a11a-6a75c743c9d9
+# openid, profile, offline_access and User.Read. An app that lists none of them can get "Need admin approval" even
+# after an administrator's consent.
+readonly sign_in=(37f7f235-527c-4136-accd-4a02d197296e 14dad69e-099b-42c9-810b-d002981feec1
+  7427e0e9-2fba-42fe-b0c0-848c9e6a8182 e1fe6dd8-ba31-4d61-89e7-88639da4683d)
 
 name=onenote-mcp public_url=''
 single_tenant=false read_only=false team_notebooks=false section_files=false sharepoint=false admin_consent=false
@@ -42,11 +46,37 @@ read_options() {
   # az replaces a value that starts with @ by the contents of that file.
   [[ $name && $name != @* ]] || fail '--name must not be empty or start with @.'
   # A connector's address, pasted whole, names the same server.
-  [[ $public_url =~ ^(https://[A-Za-z0-9.-]+(:[0-9]+)?)?(/|(/onenote|/sharepoint)?/mcp/?)?$ ]] ||
+  [[ $public_url =~ ^(https://[A-Za-z0-9.-]+(:[0-9]+)?)?(/|(/onenote|/sharepoint|/research)?/mcp/?)?$ ]] ||
     fail '--public-url must be an https:// address with no path. A server on localhost needs none.'
   public_url=${BASH_REMATCH[1]}
   tenant=$(query account show --query tenantId) ||
     fail 'az is not signed in. Run "az login --allow-no-subscriptions" and try again.'
+  me=$(query ad signed-in-user show --query id) ||
+    fail 'az is not signed in as a person. Run "az login --allow-no-subscriptions" and try again.'
+}
+
+# Entra makes the person who registers an app its owner, unless that person is an administrator.
+become_owner() {
+  [[ $(query ad app owner list --id "$app" --query '[].id' 2>/dev/null) == *"$me"* ]] ||
+    change_patiently az ad app owner add --id "$app" --owner-object-id "$me"
+}
+
+# require_own_app REDIRECT...
+# Whoever set an app up can redirect its sign-ins, so a colleague's app of the same name is not taken over. One with
+# no owner is an administrator's, and is taken if it has no credential and no redirect but these.
+require_own_app() {
+  local owners entries entry
+  owners=$(query ad app owner list --id "$app" --query '[].id')
+  [[ $owners != *"$me"* ]] || return 0
+  [[ ! $owners ]] || fail "An app named \"$name\" exists, and you are not its owner. Choose another --name."
+  entries=$(query ad app show --id "$app" --query \
+    '[publicClient.redirectUris, web.redirectUris, spa.redirectUris, passwordCredentials[].keyId, keyCredentials[].keyId][]')
+  while IFS= read -r entry; do
+    [[ ! $entry || " $* " == *" $entry "* ]] ||
+      fail "An app named \"$name\" has no owner, and a redirect or credential that this run does not know: $entry
+If the app is yours, run this and try again. Otherwise choose another --name.
+$(show az ad app owner add --id "$app" --owner-object-id "$me")"
+  done <<<"$entries"
 }
 
 register() {
@@ -66,9 +96,7 @@ register() {
     return
   fi
 
-  # Whoever owns an app can redirect its sign-ins, so a colleague's app of the same name is not taken over.
-  known=$(query ad app list --show-mine --query '[].appId')
-  [[ $known == *"$app"* ]] || fail "An app named \"$name\" exists, and you are not its owner. Choose another --name."
+  require_own_app "${redirects[@]}"
   known=$(query ad app show --id "$app" --query signInAudience)
   ! $single_tenant || [[ $known == "$audience" ]] ||
     fail "The app \"$name\" admits other accounts too. Choose another --name for a single-tenant one."
@@ -86,7 +114,7 @@ register() {
 
 add_permissions() {
   step 'Permissions'
-  local wanted=("$notes_read") missing=() permission
+  local wanted=("${sign_in[@]}" "$notes_read") missing=() permission
   $read_only || wanted+=("$notes_write")
   if $team_notebooks; then
     wanted+=("$notes_read_all")
@@ -113,5 +141,6 @@ print_settings() {
 
 read_options "$@"
 register
+become_owner
 add_permissions
 print_settings

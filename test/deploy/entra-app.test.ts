@@ -1,8 +1,14 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { emptyCloud } from './cloud.ts';
 
+const signIn = [
+  '37f7f235-527c-4136-accd-4a02d197296e',
+  '14dad69e-099b-42c9-810b-d002981feec1',
+  '7427e0e9-2fba-42fe-b0c0-848c9e6a8182',
+  'e1fe6dd8-ba31-4d61-89e7-88639da4683d',
+];
 const notesRead = '371361e4-b9e2-4a3f-8315-2a301a3b0a3d';
 const notesReadWrite = '615e26af-c38a-4150-ae3e-c3b0d4cb1d6a';
 const notesReadAll = 'dfabfca6-ee36-4db2-8208-7a28381419b3';
@@ -27,7 +33,7 @@ test('it registers a public client for any account and prints the setting', () =
   assert.deepEqual(['audience', 'redirects', 'permissions', 'consented'].map(tenant.state), [
     ['AzureADandPersonalMicrosoftAccount'],
     localRedirects,
-    [notesRead, notesReadWrite],
+    [...signIn, notesRead, notesReadWrite],
     [],
   ]);
 });
@@ -47,7 +53,36 @@ test('later runs add redirects and permissions to the same app, and drop none', 
     'https://two.example/connect/callback',
     'https://one.example/connect/callback',
   ]);
-  assert.deepEqual(tenant.state('permissions'), [notesRead, notesReadWrite, filesRead, ...sharePoint]);
+  assert.deepEqual(tenant.state('permissions'), [
+    ...signIn,
+    notesRead,
+    notesReadWrite,
+    filesRead,
+    ...sharePoint,
+  ]);
+});
+
+test('an administrator is made the owner, once, so that a second run goes through', () => {
+  using tenant = emptyTenant();
+  tenant.register(['--public-url', 'https://one.example'], { ADMINISTRATOR: 'true' });
+  const { status, stderr } = tenant.register(['--admin-consent']);
+  assert.equal(status, 0, stderr);
+  assert.deepEqual(tenant.state('owners'), ['ada']);
+});
+
+test('an app with no owner is taken over only if this run knows all its redirects', () => {
+  using tenant = emptyTenant();
+  const deployed = ['--public-url', 'https://one.example'];
+  tenant.register(deployed);
+  writeFileSync(tenant.at('state/owners'), '');
+
+  const { status, stderr } = tenant.register(['--admin-consent']);
+  assert.equal(status, 1);
+  assert.match(stderr, /one\.example.*az ad app owner add --id aaaaaaaa\S+ --owner-object-id ada/s);
+  assert.deepEqual(['owners', 'consented'].map(tenant.state), [[], []]);
+
+  assert.equal(tenant.register(deployed).status, 0);
+  assert.deepEqual(tenant.state('owners'), ['ada']);
 });
 
 test('consent for a read-only app of one tenant covers nothing that writes', () => {
@@ -61,7 +96,7 @@ test('consent for a read-only app of one tenant covers nothing that writes', () 
   assert.match(stdout, /\nONENOTE_AUTHORITY=https:\/\/login\.microsoftonline\.com\/11111111-[\d-]+\n$/);
   assert.deepEqual(['audience', 'consented'].map(tenant.state), [
     ['AzureADMyOrg'],
-    [notesRead, notesReadAll],
+    [...signIn, notesRead, notesReadAll],
   ]);
 });
 
@@ -87,7 +122,7 @@ test('each refusal says what to do', () => {
   tenant.register();
   for (const [args, env, expected] of [
     [[], { FAIL: 'account show' }, /az login --allow-no-subscriptions/],
-    [[], { OWNER: 'a colleague' }, /you are not its owner\. Choose another --name/],
+    [[], { USER_ID: 'colleague' }, /you are not its owner\. Choose another --name/],
     [['--single-tenant'], {}, /admits other accounts too/],
     [['--admin-consent'], { FAIL: 'admin-consent' }, /takes an administrator/],
     [['--public-url', 'notes.example'], {}, /must be an https:\/\/ address/],
