@@ -94,7 +94,7 @@ set_up_firestore() {
   fi
   # Large text that is never queried.
   local field
-  for field in records/body transcripts/body trash/body tokencache/cache tokencache/previousCache; do
+  for field in {records,transcripts,trash,changes,versions}/body tokencache/{cache,previousCache}; do
     change_patiently gcloud firestore indexes fields update "${field#*/}" --collection-group="${field%/*}" \
       --disable-indexes --async
   done
@@ -212,6 +212,9 @@ print_variables() {
     show gh variable set "${variable%%=*}" --repo "$repo" --body "${variable#*=}"
   done
   show gh variable set ONENOTE_CLIENT_ID --repo "$repo"
+  printf '\nA new deployment admits only its owner (MCP_OWNER_SIGN_IN), who signs in to Microsoft when connecting.\n'
+  printf 'Let that sign-in return to the server, adding the --name of your Entra app if you chose one:\n\n'
+  show scripts/entra-app.sh --public-url "$public_url"
 }
 
 read_options "$@"

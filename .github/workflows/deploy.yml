@@ -24,6 +24,8 @@ env:
   MCP_PUBLIC_URL: ${{ vars.MCP_PUBLIC_URL }}
   MIRROR_BUCKET: ${{ vars.MIRROR_BUCKET }}
   ONENOTE_CLIENT_ID: ${{ vars.ONENOTE_CLIENT_ID }}
+  # /health answers before the app has loaded, and this path only after.
+  READY_PATH: /.well-known/oauth-authorization-server
   IMAGE: ${{ vars.GCP_REGION }}-docker.pkg.dev/${{ vars.GCP_PROJECT }}/onenote-mcp/server:${{ github.sha }}
 
 jobs:
@@ -74,14 +76,26 @@ jobs:
         env:
           VARIABLES: ${{ toJSON(vars) }}
         run: |
+          # Unless the variable is set, a new service asks its owner to sign in, and one that exists stays as it is:
+          # its Entra app may lack the redirect.
+          services=$(gcloud run services list --region="$GCP_REGION" --filter=metadata.name=onenote-mcp --format=json)
+          owner_sign_in=$(jq --raw-output --slurp 'add[0]
+            | if . then (.spec.template.spec.containers[0].env[]? | select(.name == "MCP_OWNER_SIGN_IN").value) // "false"
+              else "true" end' <<<"$services")
+
           # A file rather than a flag, because values may hold commas. It replaces the service's whole environment.
-          jq '{
+          jq --arg owner_sign_in "$owner_sign_in" '{
             ONENOTE_CLIENT_ID, MCP_PUBLIC_URL, MIRROR_BUCKET, GOOGLE_CLOUD_PROJECT: .GCP_PROJECT,
             MCP_OAUTH_CLIENT_ID: "claude", MCP_READER_CLIENT_ID: "reader",
+            MCP_OWNER_SIGN_IN: (.MCP_OWNER_SIGN_IN // $owner_sign_in),
             ONENOTE_AUTHORITY, GRAPH_BASE_URL, GRAPH_REQUESTS_PER_MINUTE, GRAPH_REQUESTS_PER_HOUR,
             MCP_OAUTH_REDIRECT_URIS, MCP_READ_ONLY, MCP_REQUESTS_PER_SECOND,
-            MIRROR_READ_ENABLED, MIRROR_SYNC_REQUEST_BUDGET, MIRROR_REFRESH_SECONDS
+            MIRROR_READ_ENABLED, MIRROR_SYNC_REQUEST_BUDGET, MIRROR_REFRESH_SECONDS,
+            MIRROR_CACHE_MB, MIRROR_SECTION_FILES, MIRROR_SECTION_FILE_MAX_MB
           } | map_values(values)' <<<"$VARIABLES" >"$RUNNER_TEMP/environment.json"
+          jq --raw-output 'select(.MCP_OWNER_SIGN_IN | test("true"; "i") | not)
+            | "::warning::MCP_OWNER_SIGN_IN is off, so whoever can use the client secret can open the notes. See docs/deploying.md."
+          ' "$RUNNER_TEMP/environment.json"
 
           # Cloud Run reads secrets whenever an instance starts, so "latest" would change under a running revision.
           secrets=''
@@ -92,15 +106,18 @@ jobs:
             secrets+=",$pair:${version##*/}"
           done
 
+          # The server checks its callers itself. Domain-restricted sharing refuses --allow-unauthenticated, and gcloud
+          # then only warns.
           gcloud run deploy onenote-mcp --region="$GCP_REGION" --image="$IMAGE" \
-            --service-account="$GCP_RUNTIME_ACCOUNT" --allow-unauthenticated \
+            --service-account="$GCP_RUNTIME_ACCOUNT" --no-invoker-iam-check \
+            --startup-probe="httpGet.path=$READY_PATH,periodSeconds=1,timeoutSeconds=1,failureThreshold=120" \
             --min-instances=0 --max-instances=1 --cpu=1 --memory=1Gi --cpu-boost --timeout=300 \
             --env-vars-file="$RUNNER_TEMP/environment.json" --set-secrets="${secrets#,}" --quiet
 
           # A rollback pins traffic to an old revision, and a deploy alone leaves it there.
           gcloud run services update-traffic onenote-mcp --region="$GCP_REGION" --to-latest --quiet
-      - name: Probe /health
+      - name: Probe the public address
         run: |
           curl --fail --silent --show-error --max-time 30 --retry 6 --retry-all-errors \
-            --output "$RUNNER_TEMP/health.json" --url "$MCP_PUBLIC_URL/health"
-          jq --exit-status '.status == "ok"' "$RUNNER_TEMP/health.json"
+            --output "$RUNNER_TEMP/probe.json" --url "$MCP_PUBLIC_URL$READY_PATH"
+          jq --exit-status '.issuer == env.MCP_PUBLIC_URL' "$RUNNER_TEMP/probe.json"

@@ -29,7 +29,7 @@ function allCalls(): string[][] {
 
 /** The words up to the verb, and Scheduler's kind of target after it. */
 function commandOf(call: string[]): string {
-  const verbAt = call.findIndex((word) => verb.test(word));
+  const verbAt = call.findIndex((word, index) => verb.test(word) || call[index - 1] === 'jobs');
   return call.slice(1, verbAt + (call[verbAt + 1] === 'http' ? 2 : 1)).join(' ');
 }
 

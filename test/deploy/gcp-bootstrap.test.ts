@@ -68,7 +68,15 @@ test('the stores are private and recoverable, and large fields are not indexed',
   assert.ok(callsTo('buckets create')[0]!.includes('--public-access-prevention'));
   assert.deepEqual(
     callsTo('--disable-indexes').map((call) => `${flag(call, 'collection-group')}.${call[5]}`),
-    ['records.body', 'transcripts.body', 'trash.body', 'tokencache.cache', 'tokencache.previousCache'],
+    [
+      'records.body',
+      'transcripts.body',
+      'trash.body',
+      'changes.body',
+      'versions.body',
+      'tokencache.cache',
+      'tokencache.previousCache',
+    ],
   );
 });
 

@@ -2,11 +2,17 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { after, test } from 'node:test';
 import { readConfig } from '../../src/config.ts';
+import { healthPaths } from '../../src/http/health.ts';
+import { serverMetadata } from '../../src/oauth/metadata.ts';
 import { bootstrapArguments, deployWorkflow, emptyCloud, printedVariables } from './cloud.ts';
 
 const cloud = emptyCloud();
 after(() => cloud[Symbol.dispose]());
 const variables = printedVariables(cloud.script('gcp-bootstrap.sh', bootstrapArguments).stdout);
+
+/** What `gcloud run services list` prints for one service. */
+const serviceWith = (env: object[]) =>
+  JSON.stringify([{ spec: { template: { spec: { containers: [{ env }] } } } }]);
 
 test('the variables are required before the checks, and the checks before the deploy', () => {
   const { check, deploy } = deployWorkflow.jobs;
@@ -23,6 +29,7 @@ test('the image is pushed by commit, and that image is deployed to one instance'
   assert.equal(cloud.step('Push', variables).lines.at(-1), `docker push ${image}`);
   const [deploy, traffic] = cloud.step('Deploy', variables).calls.slice(-2);
   assert.ok(deploy!.includes(`--image=${image}`) && deploy!.includes('--max-instances=1'));
+  assert.ok(deploy!.includes('--no-invoker-iam-check') && !deploy!.includes('--allow-unauthenticated'));
   assert.ok(traffic!.includes('--to-latest'));
 });
 
@@ -55,19 +62,41 @@ test("the deployed environment and the bootstrap's secrets are settings that the
   );
 });
 
-test('nothing is deployed when a secret cannot be pinned', () => {
-  const { status, lines } = cloud.step('Deploy', variables, { FAIL: 'signing-key' });
-  assert.equal(status, 1);
-  assert.ok(!lines.some((line) => line.includes('run deploy')));
+test('nothing is deployed when a secret cannot be pinned, or the present service cannot be read', () => {
+  for (const FAIL of ['signing-key', 'services list']) {
+    const { status, lines } = cloud.step('Deploy', variables, { FAIL });
+    assert.equal(status, 1);
+    assert.ok(!lines.some((line) => line.includes('run deploy')));
+  }
 });
 
-test('the probe passes only on a healthy answer', () => {
+test('a new service asks its owner to sign in, and one that exists changes only by the variable', () => {
+  const released = serviceWith([{ name: 'MCP_READ_ONLY', value: 'true' }]);
+  const guarded = serviceWith([{ name: 'PORT' }, { name: 'MCP_OWNER_SIGN_IN', value: 'true' }]);
+  for (const [SERVICES, variable, expected] of [
+    ['[]', {}, 'true'],
+    [guarded, {}, 'true'],
+    [released, {}, 'false'],
+    [released, { MCP_OWNER_SIGN_IN: 'true' }, 'true'],
+    [guarded, { MCP_OWNER_SIGN_IN: 'false' }, 'false'],
+  ] as const) {
+    const { stdout } = cloud.step('Deploy', { ...variables, ...variable }, { SERVICES });
+    assert.equal(JSON.parse(cloud.read('environment.json')).MCP_OWNER_SIGN_IN, expected);
+    assert.equal(stdout.includes('::warning::MCP_OWNER_SIGN_IN is off'), expected === 'false');
+  }
+});
+
+test('both probes ask for what only the loaded app answers', () => {
+  const { READY_PATH } = deployWorkflow.env;
+  assert.ok(!healthPaths.includes(READY_PATH));
+  assert.ok(cloud.step('Deploy', variables).lines.at(-2)!.includes(`httpGet.path=${READY_PATH},`));
+
   const probe = (answer: string) => {
-    writeFileSync(cloud.at('health.json'), answer);
-    return cloud.step('Probe /health', variables);
+    writeFileSync(cloud.at('probe.json'), answer);
+    return cloud.step('Probe the public address', variables);
   };
-  const healthy = probe('{"status":"ok"}');
-  assert.deepEqual([healthy.status, healthy.calls[0]!.at(-1)], [0, `${variables.MCP_PUBLIC_URL}/health`]);
-  assert.notEqual(probe('{"status":"error"}').status, 0);
+  const loaded = probe(JSON.stringify(serverMetadata(variables.MCP_PUBLIC_URL!)));
+  assert.deepEqual([loaded.status, loaded.calls[0]!.at(-1)], [0, variables.MCP_PUBLIC_URL + READY_PATH]);
+  assert.notEqual(probe('{"status":"ok"}').status, 0);
   assert.notEqual(probe('<html>').status, 0);
 });
