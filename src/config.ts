@@ -166,6 +166,13 @@ function readHttp(settings: SettingsReader, store: StoreSettings): HttpSettings 
       settings.require('MIRROR_BUCKET', 'with Firestore when MIRROR_SYNC_SECRET is set');
     }
   }
+  const ownerSignIn = settings.read('MCP_OWNER_SIGN_IN');
+  if (ownerSignIn && settings.has('ONENOTE_FILES')) {
+    settings.refuse(
+      'MCP_OWNER_SIGN_IN',
+      'cannot be true with --files or ONENOTE_FILES: files have no Microsoft account for the owner to sign in to',
+    );
+  }
   return {
     host: settings.read('HOST') ?? (store.kind === 'local' ? '127.0.0.1' : '0.0.0.0'),
     port: settings.read('PORT'),
@@ -174,7 +181,7 @@ function readHttp(settings: SettingsReader, store: StoreSettings): HttpSettings 
     client: { id: settings.read('MCP_OAUTH_CLIENT_ID'), secret: settings.read('MCP_OAUTH_CLIENT_SECRET') },
     readerClient: readReaderClient(settings),
     redirectUris: settings.read('MCP_OAUTH_REDIRECT_URIS') ?? [],
-    ownerSignIn: settings.read('MCP_OWNER_SIGN_IN'),
+    ownerSignIn,
     requestsPerSecond: settings.read('MCP_REQUESTS_PER_SECOND'),
     keepaliveSecret: settings.read('MCP_KEEPALIVE_SECRET'),
     syncSecret: settings.read('MIRROR_SYNC_SECRET'),

@@ -6,6 +6,7 @@ import type { Check, Fact, Report } from '../doctor/report.ts';
 const MARKS = {
   passed: ['green', 'ok'],
   failed: ['red', 'FAILED'],
+  warning: ['yellow', 'warning'],
   skipped: ['dim', 'skipped'],
   confirmed: ['green', 'confirmed'],
   refuted: ['yellow', 'REFUTED'],
@@ -22,11 +23,11 @@ export async function doctor({ json }: { json?: boolean }): Promise<void> {
 }
 
 function inWords(report: Report): string {
-  const { version, node, platform, checks, facts } = report;
+  const { version, node, platform, checks, warnings, facts } = report;
   const reachedGraph = checks.some(({ id, status }) => id === 'notebooks' && status !== 'skipped');
   return [
     `onenote-mcp ${version}, Node ${node}, ${platform}`,
-    checks.map(checkEntry).join('\n'),
+    [...checks.map(checkEntry), ...warnings.map((warning) => entry('warning', [warning]))].join('\n'),
     ...(reachedGraph
       ? [
           styleText('bold', 'What this server assumes of Microsoft, tried on this account'),

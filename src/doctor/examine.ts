@@ -15,7 +15,14 @@ import { listingFacts } from './facts/listings.ts';
 import { sectionFileFacts } from './facts/section-files.ts';
 import { sharePointFacts } from './facts/sharepoint.ts';
 import { treeFacts } from './facts/tree.ts';
-import { checkScopes, checkSettings, checkStore, openExistingStore, renewSignIn } from './installation.ts';
+import {
+  checkScopes,
+  checkSettings,
+  checkStore,
+  openExistingStore,
+  renewSignIn,
+  warningsAbout,
+} from './installation.ts';
 import { checkLocalFiles } from './local-files.ts';
 import { checkIds, type Check, type Report } from './report.ts';
 import { listSections, readPages, type Reading } from './samples.ts';
@@ -33,7 +40,7 @@ const log = createLog({ write() {} });
 export async function examine(env: Environment, clock: Clock): Promise<Report> {
   const examination = new Examination(clock);
   await examination.run(env);
-  return examination.report;
+  return { ...examination.report, warnings: warningsAbout(env) };
 }
 
 class Examination {
@@ -47,7 +54,7 @@ class Examination {
     this.#clock = clock;
   }
 
-  get report(): Report {
+  get report(): Omit<Report, 'warnings'> {
     const isOnDisk = this.#config?.mirror.paths !== undefined;
     const checks = (isOnDisk ? (['settings', 'files'] as const) : checkIds).map(
       (id): Check =>

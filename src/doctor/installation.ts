@@ -25,6 +25,16 @@ export function checkSettings(env: Environment): Config {
   return readConfig(env, mayServe ? 'serve' : 'tools');
 }
 
+export function warningsAbout(env: Environment): string[] {
+  const settings = new SettingsReader(env);
+  if (settings.read('MCP_OWNER_SIGN_IN') || settings.has('ONENOTE_FILES')) return [];
+  return [
+    'MCP_OWNER_SIGN_IN is off here. A server with these settings opens your notes to whoever can use its client ' +
+      "secret, which on Claude's Team and Enterprise plans is every member. docs/owner-sign-in.md says how to " +
+      'turn it on; stdio does not need it.',
+  ];
+}
+
 /** Opening a local store would create it, and so hide a mistyped folder. */
 export function openExistingStore({ store }: Config, clock: Clock): Promise<Store> {
   if (store.kind === 'local' && !existsSync(storeFileIn(store.dataDir))) {

@@ -6,6 +6,8 @@ export interface Report {
   node: string;
   platform: string;
   checks: Check[];
+  /** Settings that work, but are a risk. They have no say in `ok`. */
+  warnings: string[];
   facts: Fact[];
   oneNoteRequests: number;
 }

@@ -192,3 +192,9 @@ test("the reader's secret may not be one that opens more", () => {
     assert.match(message, new RegExp(`MCP_READER_CLIENT_SECRET must differ from ${name}`));
   }
 });
+
+test("the owner's sign-in is refused for files, which have no account", () => {
+  const env = { ONENOTE_FILES: '/notes', MCP_OWNER_SIGN_IN: 'true' };
+  assert.throws(() => readConfig(env, 'serve'), /MCP_OWNER_SIGN_IN cannot be true .* no Microsoft account/);
+  assert.deepEqual(readConfig(env, 'tools').mirror.paths, ['/notes']);
+});

@@ -47,6 +47,14 @@ test("every wrong setting is named at once, a server's too, and nothing else is 
   assert.ok(facts.every(({ status }) => status === 'untestable'));
 });
 
+test("it warns, without failing, while the owner's sign-in is off", async () => {
+  await using app = await patient();
+  const { ok, warnings } = (await app.diagnose()).report;
+  assert.equal(ok, true);
+  assert.match(warnings.join(), /^MCP_OWNER_SIGN_IN is off/);
+  assert.deepEqual((await examine({ MCP_OWNER_SIGN_IN: 'true' }, app.clock)).warnings, []);
+});
+
 test('a mistyped data folder is reported, not created', async () => {
   await using app = await startForDoctor();
   const mistyped = join(app.app.config.dataDir, 'elsewhere');
