@@ -41,6 +41,8 @@ const QUESTION_WORD = 0.15;
 const FRAGMENT = 0.6;
 
 const SHORTEST_PREFIX = 3;
+const IDEOGRAPH = /^\p{sc=Han}$/u;
+const HYPHENATED = /^[\p{L}\p{M}]+(?:[-‐–/][\p{L}\p{M}]+)+$/u;
 const HANGUL = /^\p{sc=Hangul}/u;
 
 /** Only the terms themselves. */
@@ -59,15 +61,9 @@ export function looseConceptsOf(corpus: Corpus, terms: Term[]): Concept[] {
     .filter((term) => !isFixed(term))
     .flatMap((term) => {
       const standsIn = concepts.some(({ typed, isAbsent }) => isAbsent && term.typed.includes(typed ?? ''));
-      return unique(fragmentsOf(term)).map((fragment) => {
-        const candidates = [...asTyped(fragment), ...formsOf(corpus, fragment)].map((each) => ({
-          ...each,
-          isWord: false,
-        }));
-        return { ...conceptOf(corpus, null, candidates), weight: FRAGMENT, standsIn };
-      });
+      return fragmentsOf(term).map((fragment) => ({ ...fragment, standsIn }));
     });
-  return [...concepts, ...fragments];
+  return [...concepts, ...unique(fragments).map((fragment) => fragmentConcept(corpus, fragment))];
 }
 
 const unique = <T extends Phrase>(phrases: T[]): T[] => [
@@ -86,6 +82,12 @@ function conceptOf(corpus: Corpus, typed: string | null, candidates: Candidate[]
   const isAbsent =
     placed.size === 0 && !spellings.some(({ isWord, postings }) => isWord && corpus.reachesAny(postings));
   return { typed, weight: 1, spellings, placed, isAbsent, standsIn: isAbsent, mendedTo: [] };
+}
+
+function fragmentConcept(corpus: Corpus, fragment: Term & { standsIn: boolean }): Concept {
+  const candidates = [...asTyped(fragment), ...formsOf(corpus, fragment)].map((each) => ({ ...each, isWord: false }));
+  const weight = IDEOGRAPH.test(fragment.typed) ? P.one : FRAGMENT;
+  return { ...conceptOf(corpus, null, candidates), weight, standsIn: fragment.standsIn };
 }
 
 /** A word is taken for a typo, or for the start of another, only if no page has it in any form. */
@@ -145,23 +147,15 @@ function relatedTo(corpus: Corpus, word: string): Candidate[] {
   });
 }
 
-/** Each two neighbouring characters of a script without spaces, and the words on either side of a hyphen. */
+/** In a script without spaces, each two neighbouring characters and each ideograph. Elsewhere, the words that hyphens join. */
 function fragmentsOf(term: Term): Term[] {
   const { typed, words } = term;
-  const fragment = (part: string[]): Term => ({
-    ...term,
-    typed: part.join(''),
-    words: part,
-    respellings: [],
-  });
-  if (words.some(isUnspaced)) {
-    return words
-      .slice(1)
-      .flatMap((word, index) =>
-        isUnspaced(word) && isUnspaced(words[index]!) ? fragment([words[index]!, word]) : [],
-      );
-  }
-  return words.length > 1 && /^\p{L}[\p{L}\p{M}]*(?:[-‐–/][\p{L}\p{M}]+)+$/u.test(typed)
-    ? withoutStopWords(words.map((word) => fragment([word])))
-    : [];
+  const fragment = (...part: string[]): Term => ({ ...term, typed: part.join(''), words: part, respellings: [] });
+  if (words.length === 1) return [];
+  if (HYPHENATED.test(typed) && !words.some(isUnspaced)) return withoutStopWords(words.map((word) => fragment(word)));
+  const pairs = words.slice(1).map((word, index) => fragment(words[index]!, word));
+  return [
+    ...pairs.filter((pair) => pair.words.every(isUnspaced)),
+    ...words.filter((word) => P.one && IDEOGRAPH.test(word)).map((word) => fragment(word)),
+  ];
 }
