@@ -39,6 +39,7 @@ const RELATIONS: Record<Relation, number> = { form: 0.6, compound: 0.35, similar
 // What a concept counts for, where an ordinary word counts for 1.
 const QUESTION_WORD = 0.15;
 const FRAGMENT = 0.6;
+const SINGLE_IDEOGRAPH = 0.4;
 
 const SHORTEST_PREFIX = 3;
 const IDEOGRAPH = /^\p{sc=Han}$/u;
@@ -85,8 +86,11 @@ function conceptOf(corpus: Corpus, typed: string | null, candidates: Candidate[]
 }
 
 function fragmentConcept(corpus: Corpus, fragment: Term & { standsIn: boolean }): Concept {
-  const candidates = [...asTyped(fragment), ...formsOf(corpus, fragment)].map((each) => ({ ...each, isWord: false }));
-  const weight = IDEOGRAPH.test(fragment.typed) ? P.one : FRAGMENT;
+  const candidates = [...asTyped(fragment), ...formsOf(corpus, fragment)].map((each) => ({
+    ...each,
+    isWord: false,
+  }));
+  const weight = IDEOGRAPH.test(fragment.typed) ? SINGLE_IDEOGRAPH : FRAGMENT;
   return { ...conceptOf(corpus, null, candidates), weight, standsIn: fragment.standsIn };
 }
 
@@ -150,12 +154,18 @@ function relatedTo(corpus: Corpus, word: string): Candidate[] {
 /** In a script without spaces, each two neighbouring characters and each ideograph. Elsewhere, the words that hyphens join. */
 function fragmentsOf(term: Term): Term[] {
   const { typed, words } = term;
-  const fragment = (...part: string[]): Term => ({ ...term, typed: part.join(''), words: part, respellings: [] });
+  const fragment = (...part: string[]): Term => ({
+    ...term,
+    typed: part.join(''),
+    words: part,
+    respellings: [],
+  });
   if (words.length === 1) return [];
-  if (HYPHENATED.test(typed) && !words.some(isUnspaced)) return withoutStopWords(words.map((word) => fragment(word)));
+  if (HYPHENATED.test(typed) && !words.some(isUnspaced))
+    return withoutStopWords(words.map((word) => fragment(word)));
   const pairs = words.slice(1).map((word, index) => fragment(words[index]!, word));
   return [
     ...pairs.filter((pair) => pair.words.every(isUnspaced)),
-    ...words.filter((word) => P.one && IDEOGRAPH.test(word)).map((word) => fragment(word)),
+    ...words.filter((word) => IDEOGRAPH.test(word)).map((word) => fragment(word)),
   ];
 }

@@ -57,12 +57,17 @@ const SCHEMA = `
 `;
 
 type PageTexts = Record<PageField, string>;
-type PageRecord = PageTexts & { number: number; id: string } & Record<
-    'sectionId' | 'inkVersion' | 'pageLinks',
-    string | null
-  >;
+type Columns = Record<string, SQLInputValue>;
 
-/** What search knows of each page. A page's title comes from its section's listing and the rest from its content, in either order. */
+interface PageRecord extends PageTexts {
+  number: number;
+  id: string;
+  sectionId: string | null;
+  inkVersion: string | null;
+  pageLinks: string | null;
+}
+
+/** What search knows of each page. Its title comes from a listing and the rest from its content, in either order. */
 export class PageIndex {
   readonly words: WordIndex;
   readonly #database: DatabaseSync;
@@ -91,13 +96,7 @@ export class PageIndex {
     const digest = content?.digest;
     // Ink too damaged to hold a stroke cannot be transcribed, so it must not count as waiting for that.
     const ink = content?.ink?.strokes ? content.ink : null;
-    this.#sql.run`DELETE FROM attachments WHERE pageId = ${id}`;
-    for (const file of digest?.attachments ?? []) {
-      if (file.id)
-        this.#sql
-          .run`INSERT OR IGNORE INTO attachments VALUES (${id}, ${file.id}, ${file.name}, ${file.mimeType})`;
-    }
-    this.#update(id, {
+    const columns = {
       text: digest?.text.normalize('NFC') ?? '',
       tags: digest?.tags.join(' ') ?? '',
       attachments:
@@ -113,6 +112,13 @@ export class PageIndex {
       format1InkVersion: ink?.format1Version ?? null,
       inkWords: ink?.words.join(' ').normalize('NFC') ?? '',
       transcript: ink ? this.#transcriptFor(id, ink) : '',
+    };
+    this.#reindexing([id], () => {
+      this.#write(id, columns);
+      this.#sql.run`DELETE FROM attachments WHERE pageId = ${id}`;
+      for (const { id: resourceId, name, mimeType } of digest?.attachments.filter((file) => file.id) ?? []) {
+        this.#sql.run`INSERT OR IGNORE INTO attachments VALUES (${id}, ${resourceId}, ${name}, ${mimeType})`;
+      }
     });
   }
 
@@ -128,14 +134,14 @@ export class PageIndex {
 
   /** The text may come before or after the pages that hold the file. Null forgets it. */
   setAttachmentText(resourceId: string, text: string | null): void {
-    this.#sql.run`DELETE FROM attachmentTexts WHERE resourceId = ${resourceId}`;
-    if (text !== null) {
-      this.#sql
-        .run`INSERT INTO attachmentTexts VALUES (${resourceId}, ${wordsOf(text).length}, ${text.normalize('NFC')})`;
-    }
-    const pages = this.#sql
-      .all`SELECT pages.* FROM attachments JOIN pages ON id = pageId WHERE resourceId = ${resourceId}`;
-    for (const page of pages) this.#indexWords(page as PageRecord);
+    const holders = this.#sql.all`SELECT pageId FROM attachments WHERE resourceId = ${resourceId}`;
+    const pageIds = holders.map((row) => row.pageId as string);
+    this.#reindexing(pageIds, () => {
+      this.#sql.run`DELETE FROM attachmentTexts WHERE resourceId = ${resourceId}`;
+      if (text === null) return;
+      const [wordCount, normal] = [wordsOf(text).length, text.normalize('NFC')];
+      this.#sql.run`INSERT INTO attachmentTexts VALUES (${resourceId}, ${wordCount}, ${normal})`;
+    });
   }
 
   /** Every file on every page, and whether its text has been set. */
@@ -181,7 +187,7 @@ export class PageIndex {
   }
 
   textOf(id: string, field: PageField): string {
-    return (this.#sql.get`SELECT * FROM pages WHERE id = ${id}` as PageTexts | undefined)?.[field] ?? '';
+    return this.#recordOf(id)?.[field] ?? '';
   }
 
   todos(): readonly { pageId: string; todos: TodoInContext[] }[] {
@@ -236,34 +242,45 @@ export class PageIndex {
     return transcriptFor(ink, candidates as unknown as IndexedTranscript[])?.text.normalize('NFC') ?? '';
   }
 
-  #update(id: string, columns: Record<string, SQLInputValue>): void {
+  #update(id: string, columns: Columns): void {
+    this.#reindexing([id], () => this.#write(id, columns));
+  }
+
+  #write(id: string, columns: Columns): void {
     const changes = Object.keys(columns).map((name) => `${name} = ?`);
-    // An upsert would open a savepoint, at which FTS5 writes out all that it has gathered: three times the work.
+    // An upsert would open a savepoint, at which FTS5 writes out all that it has gathered, page after page.
     this.#sql.run`INSERT OR IGNORE INTO pages (id) VALUES (${id})`;
     this.#database
       .prepare(`UPDATE OR FAIL pages SET ${changes.join(', ')} WHERE id = ?`)
       .run(...Object.values(columns), id);
-    const page = this.#sql.get`SELECT * FROM pages WHERE id = ${id}` as PageRecord;
-
-    if (
-      page.sectionId === null &&
-      page.inkVersion === null &&
-      page.pageLinks === null &&
-      PAGE_FIELDS.every((field) => !page[field])
-    ) {
-      this.#sql.run`DELETE FROM pages WHERE id = ${id}`;
-      this.words.remove(page.number);
-    } else {
-      this.#indexWords(page);
-    }
   }
 
-  #indexWords(page: PageRecord): void {
+  /** Runs `change`, then brings the words of the pages that it touches up to date. */
+  #reindexing(ids: string[], change: () => void): void {
+    const lost = new Set(ids.flatMap((id) => this.#wordsOf(this.#recordOf(id)).flat()));
+    change();
+    for (const page of ids.flatMap((id) => this.#recordOf(id) ?? [])) {
+      const fields = this.#wordsOf(page);
+      for (const words of fields) for (const word of words) lost.delete(word);
+      if (isEmpty(page)) {
+        this.#sql.run`DELETE FROM pages WHERE id = ${page.id}`;
+        this.words.remove(page.number);
+      } else this.words.put(page, fields);
+    }
+    this.words.forget([...lost]);
+  }
+
+  #recordOf(id: string): PageRecord | undefined {
+    return this.#sql.get`SELECT * FROM pages WHERE id = ${id}` as PageRecord | undefined;
+  }
+
+  #wordsOf(page: PageRecord | undefined): string[][] {
+    if (!page) return [];
     const files = this.readAttachmentsOf(page.id).map(({ resourceId }) => this.attachmentText(resourceId));
-    const texts = { ...page, attachmentText: files.join('\n') };
-    this.words.put(
-      page,
-      FIELDS.map((field) => wordsOf(texts[field])),
-    );
+    return FIELDS.map((field) => wordsOf(field === 'attachmentText' ? files.join('\n') : page[field]));
   }
 }
+
+const isEmpty = (page: PageRecord): boolean =>
+  (page.sectionId ?? page.inkVersion ?? page.pageLinks) === null &&
+  PAGE_FIELDS.every((field) => !page[field]);

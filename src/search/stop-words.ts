@@ -2,8 +2,9 @@ import type { Term } from './query.ts';
 import { wordsOf } from './words.ts';
 
 // One list serves every language, so it leaves out what is a noun or a name in another: "die", "war", "son", "hat".
+// It keeps accents, because "fur" is not "für".
 const STOP_WORDS = new Set(
-  wordsOf(`
+  `
     a about after again all also am an and any anything are as at be because been before being between both but by can
     could d did didn do does doesn doing don during each for from had has have having he her here hers him his how i if
     in into is isn it its just ll m many me might more most much must my no nor not of on once only or other our ours
@@ -11,22 +12,30 @@ const STOP_WORDS = new Set(
     through to too toward towards under until us ve very was wasn we were what when where whether which while who whom
     whose why will with would you your yours
 
-    aber als auf aus bei das dass dem den der des ein eine einem einen einer eines für haben ich im ist nach nicht oder
+    aber als auf aus bei das dass dem der des ein eine einem einen einer eines für haben ich im ist nach nicht oder
     sich sie sind über um und vom von wann warum welche welchem welchen welcher welches wer werden wie wir wird wo
     wurde wurden zu zum zur
-    au aux avec ce cette dans de du elle en est et il je la le les nous ou où par pour pourquoi quand que quel quelle
+    à au aux avec ce cette dans de du elle en est et il je la le les nous ou où par pourquoi quand que quel quelle
     quelles quels qui quoi sont sur un une vous
-    al como cual cuales cuando cuantas cuantos del donde el es fue las lo los para por quien se sobre su sus una y
-    che chi da della di dove em gli na não onde os qual quale quando quem um uma
+    al cómo cuál cuáles cuándo cuántas cuántos del dónde el es fue las lo los para por qué quién se sobre su sus una y
+    che da della di em gli na não onde os qual quale quando quem um uma
     dat een het hoe naar niet op voor waar wanneer wat welke zijn
-    в во где для и из к как какая какие каким какого какое какой когда кто ли на не о от по почему с сколько у что это`),
+    в во где для и из к как какая какие каким какого какое какой когда кто ли на не о от по почему с сколько у что это`.split(
+    /\s+/,
+  ),
 );
 
 /** Japanese and Chinese particles and question words, as the dictionary cuts them. */
 const PARTICLE = /^(?:\p{sc=Hiragana}{1,2}|[的了是在和吗呢何谁哪]|什么|哪[个些里]|多少)$/u;
 
-const isStopWord = ({ typed, words, quoted, prefix }: Term): boolean =>
-  !quoted && !prefix && (PARTICLE.test(typed) || words.every((word) => STOP_WORDS.has(word)));
+const isStopWord = ({ typed, quoted, prefix }: Term): boolean =>
+  !quoted &&
+  !prefix &&
+  (PARTICLE.test(typed) ||
+    typed
+      .toLowerCase()
+      .split(/['’]/)
+      .every((word) => word !== '' && STOP_WORDS.has(word)));
 
 /** A capital inside a sentence makes a name of a stop word: "IT", "Will", "plan A". */
 const isName = ({ typed }: Term, index: number): boolean =>

@@ -15,7 +15,7 @@ const SCHEMA = `
   CREATE VIRTUAL TABLE IF NOT EXISTS positions USING fts5vocab (words, 'instance');
   CREATE TABLE IF NOT EXISTS entries (number INTEGER PRIMARY KEY, id TEXT, sectionId TEXT, fieldEnds TEXT);
   CREATE TABLE IF NOT EXISTS vocabulary (word TEXT PRIMARY KEY) WITHOUT ROWID;
-  CREATE TABLE IF NOT EXISTS generation (one INTEGER PRIMARY KEY, changes INTEGER, compactedAt INTEGER);
+  CREATE TABLE IF NOT EXISTS generation (one INTEGER PRIMARY KEY, changes INTEGER);
 `;
 
 /** Ends each field, so that no phrase runs on into the next. No text yields this token. */
@@ -79,13 +79,19 @@ export class WordIndex {
     this.#changed();
   }
 
-  /** Merges the pieces that changes leave, each of which a lookup must visit, and forgets words that are on no page. */
+  /** Takes those of `words` out of the vocabulary that no page has any more. */
+  forget(words: string[]): void {
+    if (words.length === 0) return;
+    this.#sql.run`
+      DELETE FROM vocabulary WHERE word IN (SELECT value FROM json_each(${JSON.stringify(words)}))
+      AND NOT EXISTS (SELECT 1 FROM words WHERE words MATCH '"' || word || '"')`;
+  }
+
+  /** Every change leaves a piece of index that each lookup must visit. This merges them. */
   compact(): void {
-    if (!this.#sql.get`SELECT 1 FROM generation WHERE compactedAt IS NOT changes`) return;
-    this.#database.exec(`
-      INSERT INTO words (words) VALUES ('optimize'); INSERT INTO titles (titles) VALUES ('optimize');
-      DELETE FROM vocabulary WHERE NOT EXISTS (SELECT 1 FROM words WHERE words MATCH '"' || word || '"');
-      UPDATE generation SET compactedAt = changes`);
+    this.#database.exec(
+      `INSERT INTO words (words) VALUES ('optimize'); INSERT INTO titles (titles) VALUES ('optimize')`,
+    );
   }
 
   /** Grows with every change to a page, by any process. */
@@ -131,7 +137,6 @@ export class WordIndex {
     return found;
   }
 
-  /** Like the next two, it reads the vocabulary, in which a word stays until `compact` although no page has it any more. */
   wordsStartingWith(start: string): string[] {
     const row = this.#sql.get`
       SELECT json_group_array(word) AS words FROM vocabulary WHERE word BETWEEN ${start} AND ${start + LAST_CHARACTER}`;
@@ -183,7 +188,7 @@ export class WordIndex {
   }
 
   #changed(): void {
-    this.#sql.run`INSERT INTO generation VALUES (1, 1, NULL) ON CONFLICT DO UPDATE SET changes = changes + 1`;
+    this.#sql.run`INSERT INTO generation VALUES (1, 1) ON CONFLICT DO UPDATE SET changes = changes + 1`;
   }
 }
 

@@ -200,3 +200,24 @@ test('a cursor loses no hit while pages are deleted and edited, and scores shift
     assert.ok(seen.length > 230);
   }
 });
+
+test('a word in an attached file leads to the file, which get_attachment reads', async () => {
+  const body = '<object data="name:a" data-attachment="Contract.txt" type="text/plain" />';
+  const resources = { a: { mimeType: 'text/plain', bytes: Buffer.from('The indemnity is capped.') } };
+  await using filed = await startApp({
+    account: { 'Work/Legal': [{ title: 'Signed', body, resources, age: DAY }] },
+  });
+  await filed.sync();
+
+  const { items, coverage } = await filed.call('search_pages', { query: 'indemnities' });
+  const [{ id, snippet, matchedIn, attachments }] = items;
+  assert.deepEqual(
+    [snippet, matchedIn, coverage.attachmentsUnread],
+    ['[Contract.txt] The indemnity is capped.', ['attachmentText'], 0],
+  );
+  const { content } = await filed.call('get_attachment', {
+    pageId: id,
+    resourceId: attachments[0].resourceId,
+  });
+  assert.match(content, /indemnity/);
+});

@@ -55,6 +55,7 @@ test('a question needs none of its stop words, unless a capital makes one a name
   assert.deepEqual(find(texts, 'When was the budget approved?'), ['budget approved', 'IT budget -approved']);
   assert.deepEqual(find(texts, 'IT budget')[0], 'IT budget');
   assert.deepEqual(find(texts, 'what did'), ['what did it do']);
+  assert.deepEqual(find(['fur coat', 'coat'], 'fur coat'), ['fur coat', 'coat -fur']);
   assert.deepEqual(find(['会議は東京で開く', '京都の天気'], '東京の会議はどこ？'), ['会議は東京で開く']);
 });
 
@@ -136,7 +137,7 @@ test("a file's text may come before or after its pages, and the hit names the fi
   assert.deepEqual(ids(index, 'notice'), []);
 });
 
-test('what another process writes is searched at once, and compacting forgets deleted words', () => {
+test('what another process writes is searched at once, and a deleted word leaves the vocabulary', () => {
   using folder = mkdtempDisposableSync(join(tmpdir(), 'index-'));
   using first = new DatabaseSync(join(folder.path, 'index'));
   using second = new DatabaseSync(join(folder.path, 'index'));
@@ -147,6 +148,5 @@ test('what another process writes is searched at once, and compacting forgets de
   writer.setContent('b', contentOf('Lieferfrist'));
   writer.setContent('a', null);
   assert.deepEqual(ids(reader, 'frist'), ['b']);
-  writer.compact();
   assert.deepEqual(reader.words.knownWords(['zahlungsfrist', 'lieferfrist']), ['lieferfrist']);
 });
