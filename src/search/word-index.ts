@@ -151,7 +151,7 @@ export class WordIndex {
       const [first, next] = [String.fromCodePoint(block << 7), String.fromCodePoint((block + 1) << 7)];
       const row = this.#sql
         .get`SELECT group_concat(word, ' ') AS words FROM vocabulary WHERE word >= ${first} AND word < ${next}`;
-      vocabularies.set(block, ` ${row?.words ?? ''} `);
+      vocabularies.set(block, ` ${(row?.words as string | null) ?? ''} `);
     }
     const vocabulary = vocabularies.get(block)!;
     return Array.from(vocabulary.matchAll(new RegExp(`${RegExp.escape(part)}\\S*`, 'g')), (match) =>
@@ -183,7 +183,7 @@ export class WordIndex {
           .get`SELECT group_concat(doc * ${stride} + offset) AS list FROM positions WHERE term BETWEEN ${first} AND ${last}`
       : this.#sql
           .get`SELECT group_concat(doc * ${stride} + offset) AS list FROM positions WHERE term = ${first}`;
-    const positions = new Float64Array(JSON.parse(`[${row?.list ?? ''}]`));
+    const positions = new Float64Array(JSON.parse(`[${(row?.list as string | null) ?? ''}]`));
     return last ? positions.sort() : positions;
   }
 

@@ -58,7 +58,10 @@ test('alternatives join one ranking, and a minus in any of them holds for all', 
     'Plan partial car',
   ]);
   assert.deepEqual(titles(await search('vehicle cost -March', { alternatives })), ['Parking']);
-  assert.match(await app.fails('search_pages', { query: 'a', alternatives: [...'bcdefg'] }), /alternatives/);
+  assert.match(
+    await app.fails('search_pages', { query: 'a', alternatives: Array(6).fill('b') }),
+    /alternatives/,
+  );
 });
 
 test('a search narrows by title and dates, and sorts by date', async () => {
