@@ -27,6 +27,7 @@ const tasks = new Map(
     start: [cli, 'serve'],
     bootstrap: [cli, 'bootstrap'],
     demo: [cli, 'demo'],
+    call: [cli, 'call'],
     test: runTests,
     'test:long': runTests,
     build: ['scripts/build.ts'],

@@ -34,27 +34,28 @@ export async function deployAccount(account: AccountLiteral) {
   const fill = await time(() =>
     promisify(execFile)(process.execPath, [EXECUTABLE, 'sync'], { env: childEnv(env) }),
   );
-  const tokens = new SignedTokens(new Signer(secrets.MCP_TOKEN_SIGNING_KEY), systemClock);
-
-  function serve(port: number, settings: Record<string, string> = {}) {
-    const server = spawnServer([EXECUTABLE, 'serve'], port, { ...env, ...settings });
-    const audience = `http://localhost:${port}/mcp`;
-    const token = tokens.issue('access', {
-      clientId: secrets.MCP_OAUTH_CLIENT_ID,
-      audience,
-      connectionId: 'bench',
-    });
-    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
-
-    /** Fails unless the tool answers with a result. */
-    async function call(name: string, args: Record<string, unknown> = {}) {
-      const message = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: args } };
-      const { result } = JSON.parse(await server.send('/mcp', JSON.stringify(message), headers));
-      if (result.isError) throw new Error(`${name} failed: ${result.content[0].text}`);
-      return result.structuredContent ?? JSON.parse(result.content[0].text);
-    }
-    return { ...server, call };
-  }
-
+  const serve = (port: number, settings?: Record<string, string>) => serverWith(env, port, settings);
   return { ...installed, fillMs: fill.ms, serve };
+}
+
+const tokens = new SignedTokens(new Signer(secrets.MCP_TOKEN_SIGNING_KEY), systemClock);
+
+export function serverWith(env: Record<string, string>, port: number, settings: Record<string, string> = {}) {
+  const server = spawnServer([EXECUTABLE, 'serve'], port, { ...env, ...secrets, ...settings });
+  const audience = `http://localhost:${port}/mcp`;
+  const token = tokens.issue('access', {
+    clientId: secrets.MCP_OAUTH_CLIENT_ID,
+    audience,
+    connectionId: 'bench',
+  });
+  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+
+  /** Fails unless the tool answers with a result. */
+  async function call(name: string, args: Record<string, unknown> = {}) {
+    const message = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: args } };
+    const { result } = JSON.parse(await server.send('/mcp', JSON.stringify(message), headers));
+    if (result.isError) throw new Error(`${name} failed: ${result.content[0].text}`);
+    return result.structuredContent ?? JSON.parse(result.content[0].text);
+  }
+  return { ...server, call };
 }

@@ -7,6 +7,7 @@ const BENCHMARKS = [
   'ink', // Drawing handwriting, beside a plain renderer
   'compose', // An annotated printout, from the running server
   'section-files', // The parser of OneNote's own files
+  'fill', // The first fill from section files, on a disk and in a drive. Numbers choose rows.
   'growth', // Ten times the input, for each parser
   'documents', // Large attachments read at once: memory and time. Numbers choose rows.
   'search', // How well it ranks the sets in SEARCH_SETS_DIR, and how fast. Numbers as below.

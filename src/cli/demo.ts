@@ -24,7 +24,9 @@ export async function demo({ serve }: { serve?: boolean }): Promise<void> {
 
   await Promise.race([tour(running, savePicture), stopped.then(() => exit(INTERRUPTED))]);
   console.log('\nAdd --serve to try this account from your own client (npm run demo -- --serve).');
-  console.log('For your own notes, begin with "onenote-mcp bootstrap".');
+  console.log(
+    'For your own notes, add --files with OneNote\'s files, or begin with "onenote-mcp bootstrap".',
+  );
 }
 
 /** A real server's instructions name settings, which the demo ignores. */

@@ -83,6 +83,8 @@ const siteVisit = (): PageLiteral => ({
   age: 3 * HOUR,
   body: '<div style="position:absolute;left:48px;top:90px"><p>Walked the east pier with Kenji.</p></div>',
   inkml: siteVisitInk(),
+  recognisedWords:
+    'East pier, low tide\nBedrock at 12 m, deeper than we thought\nAsk Kenji about crane access',
 });
 
 const soup: PageLiteral = {

@@ -6,7 +6,7 @@ import type { z } from 'zod';
 import { Failure } from '../../core/failure.ts';
 import { version } from '../../core/version.ts';
 import { endpointPaths, type EndpointName } from '../../mcp/endpoint.ts';
-import type { DemoServer } from './demo-server.ts';
+import type { OpenServer } from './demo-server.ts';
 
 const LONGEST_ARGUMENT = 44;
 const FULL_LINE = /(?=.{91})(.{1,90}) /g;
@@ -22,7 +22,7 @@ export function show(...texts: string[]): void {
 export class PrintingClient implements AsyncDisposable {
   readonly #client = new Client({ name: 'onenote-mcp-demo', version });
 
-  static async connect(running: DemoServer, endpoint: EndpointName): Promise<PrintingClient> {
+  static async connect(running: OpenServer, endpoint: EndpointName): Promise<PrintingClient> {
     const client = new PrintingClient();
     const url = new URL(running.server.url + endpointPaths[endpoint]);
     const headers = { authorization: `Bearer ${await running.accessToken(endpoint)}` };

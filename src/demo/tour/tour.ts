@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { counted } from '../../core/notes.ts';
 import { PrintingClient, heading, show } from './printing-client.ts';
-import type { DemoServer } from './demo-server.ts';
+import { startFileServer, type DemoServer } from './demo-server.ts';
 
 const HANDWRITTEN = 'Work/Field notes/Site visit';
 const ANNOTATED = 'Work/Footbridge/Calculations/Lifting plan';
@@ -35,6 +35,16 @@ export async function tour(running: DemoServer, savePicture: SavePicture): Promi
   await fixSentence(onenote);
   await readSharePoint(sharePoint);
   await tellCost(onenote, running, forMirror);
+  await readFromDisk();
+}
+
+async function readFromDisk(): Promise<void> {
+  heading(
+    "With no account: the same notebooks as .one files, which hold OneNote's reading of the handwriting",
+  );
+  await using onDisk = await startFileServer();
+  await using client = await PrintingClient.connect(onDisk, 'main');
+  await showHits(client, 'bedrock');
 }
 
 async function fillMirror({ server }: DemoServer): Promise<void> {

@@ -14,7 +14,7 @@ interface RunFacts {
   durationMs: number;
 }
 
-/** docs/mirror.md says what each field counts. */
+/** docs/syncing.md says what each field counts. */
 export interface SyncReport extends RunFacts, UnknownIds, Record<keyof Run['counts'], number> {
   status: 'ok';
   backfillComplete: boolean;
