@@ -48,7 +48,7 @@ test("every wrong setting is named at once, a server's too, and nothing else is 
 });
 
 test("it warns, without failing, while the owner's sign-in is off", async () => {
-  await using app = await patient();
+  await using app = await startForDoctor();
   const { ok, warnings } = (await app.diagnose()).report;
   assert.equal(ok, true);
   assert.match(warnings.join(), /^MCP_OWNER_SIGN_IN is off/);
