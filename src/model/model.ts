@@ -86,6 +86,8 @@ export interface PageContent {
   /** It was made from a section file, in Graph's dialect but without element ids. Hashes compare only within one origin. */
   origin?: 'file' | undefined;
   fromFile?: FileReading | undefined;
+  /** If Graph gave one. A write may use only that of its own read. */
+  eTag?: string | undefined;
 }
 
 export interface RecentNotebook {

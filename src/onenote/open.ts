@@ -13,6 +13,8 @@ import { Queries } from './query/queries.ts';
 import { Attachments } from './read/attachments.ts';
 import { Catalog } from './catalog.ts';
 import { PageBatchReader } from './read/page-batch.ts';
+import { History } from './history/history.ts';
+import { ChangeList } from './history/list.ts';
 import { PageLoader } from './read/page-loader.ts';
 import { PageReader } from './read/page-reader.ts';
 import { NotebookSelector } from './select.ts';
@@ -29,6 +31,7 @@ export interface ReaderServices {
 }
 
 export interface MainServices extends ReaderServices, Writes {
+  changes: ChangeList;
   attachments: Attachments;
   batch: PageBatchReader;
   transcribe: TranscriptWriter;
@@ -60,15 +63,17 @@ export function openOneNote({ mirror: settings, tokens, ...parts }: Options): On
   const { gate, store, workers, clock, log } = parts;
   const transcripts = new Transcripts(store, clock, log);
   // With reads switched off the mirror still hears of writes, so that it is sound when they are switched on again.
+  const history = new History(parts);
   const mirror =
-    store.blobs && new Mirror({ ...parts, ...settings, blobs: store.blobs, transcripts, tokens });
+    store.blobs &&
+    new Mirror({ ...parts, ...settings, blobs: store.blobs, transcripts, tokens, listener: history });
   const sources = new Sources({
     reader: new OneNoteReader(gate),
     mirror: settings.readEnabled ? mirror : undefined,
     refreshSeconds: settings.refreshSeconds,
     clock,
   });
-  const loader = new PageLoader(workers, clock);
+  const loader = new PageLoader(workers, clock, history);
 
   const readerServices = {
     browse: new Catalog(sources),
@@ -79,7 +84,8 @@ export function openOneNote({ mirror: settings, tokens, ...parts }: Options): On
     readerServices,
     services: {
       ...readerServices,
-      ...openWrites({ ...parts, sources, loader, mirror, transcripts }),
+      ...openWrites({ ...parts, sources, loader, mirror, transcripts, history }),
+      changes: new ChangeList(history.changes, sources, store),
       attachments: new Attachments(sources, loader, workers),
       batch: new PageBatchReader({ sources, loader, workers, transcripts, clock }),
       transcribe: new TranscriptWriter({ sources, loader, workers, transcripts }),

@@ -35,6 +35,9 @@ const integer = (text = '') => (/^\d{1,8}$/.test(text) ? Number(text) : undefine
 
 export const BULLET = '- ';
 
+/** How a list item starts among the lines of a cell's Markdown. */
+export const CELL_ITEM = /^ *(?:-|\d{1,9}\.) /;
+
 /** What stands before each item of `list`, such as "- ", "3. " or "iv. ". */
 export function markersIn(list: Element): Map<Element, string> {
   const markers = new Map<Element, string>();

@@ -34,7 +34,7 @@ export function inlineMarkdown(lines: Inline[][]): string[] {
   const inlines = tidied.flat();
   const styled = inlines.some((inline) => inline.kind !== 'text' || inline.href || inline.marks.length > 0);
   const escape = escapeFor(
-    inlines.map((inline) => (inline.kind === 'text' ? inline.text : '')).join(' '),
+    inlines.map((inline) => (inline.kind === 'text' ? inline.text : marker(inline))).join(' '),
     styled,
   );
   return tidied.map((line) => write(line, [], escape, line.length === 1));
@@ -101,9 +101,13 @@ function write(inlines: Inline[], open: Wrapper[], escape: Escape, isAlone = fal
     }
     if (wrapper) {
       const url = (wrapper === 'link' && 'href' in first && first.href) || undefined;
-      const text = write(inlines.slice(start, end), [...open, wrapper], url ? escapeLabel : escape);
+      const text = write(
+        inlines.slice(start, end),
+        [...open, wrapper],
+        url ? (label) => escape(label, true) : escape,
+      );
       const isAddress = end === start + 1 && first.kind === 'text' && first.text.trim() === url;
-      addSpaced({ text, wrapper, url, isAddress: isAddress && text.trim() === escapeLabel(url) });
+      addSpaced({ text, wrapper, url, isAddress: isAddress && text.trim() === escape(url, true) });
     } else {
       pieces.push({ text: writeLeaf(first, escape, isAlone) });
     }

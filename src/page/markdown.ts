@@ -1,10 +1,12 @@
 import { RULE } from './text-style.ts';
 import { escapeLineStart, fenceFor } from './markdown-escape.ts';
+import { CELL_ITEM } from './list-markers.ts';
 import { inlineMarkdown } from './markdown-inline.ts';
 import { paragraphsOf, type Block, type Cell, type List, type Paragraph, type Table } from './model.ts';
 import { codeLabel } from './paragraph.ts';
 import { checkBox, tagLabel } from './tags.ts';
 import { hanging, typedLines } from './text.ts';
+import { isDisplayMaths } from './typed-maths.ts';
 
 /** Finished Markdown for one or more blocks, and what kind it is, which decides the space around it. */
 interface Chunk {
@@ -77,6 +79,9 @@ const withBox = (box: string, text: string) => (box ? box + text : text.replace(
 /** Nor a typed letter for the start of a lettered list. */
 const escapeFirstLetter = (line: string) => line.replace(/^([aAiI])\. /, '$1\\. ');
 
+const isPlain = ({ lines }: Paragraph) =>
+  lines.flat().every((inline) => inline.kind === 'text' && !inline.href && inline.marks.length === 0);
+
 function paragraphChunk(paragraph: Paragraph, startsItem: boolean): Chunk {
   const lines = inlineMarkdown(paragraph.lines);
   const box = checkBox(paragraph.tags);
@@ -90,6 +95,8 @@ function paragraphChunk(paragraph: Paragraph, startsItem: boolean): Chunk {
   }
   if (lines.length === 1 && lines[0] === RULE && !startsItem && !box && !label)
     return { kind: 'other', text: '---' };
+  if (lines.length > 1 && !box && !label && isPlain(paragraph) && isDisplayMaths(typedLines(paragraph)))
+    return { kind: 'other', text: typedLines(paragraph).join('\n') };
   const text = box + lines.map(escapeLineStart).map(escapeFirstLetter).join('\n') + label;
   return box && !startsItem ? { kind: 'task', text: hanging('- ', text) } : { kind: 'other', text };
 }
@@ -137,7 +144,8 @@ function table({ rows }: Table): string {
     { length: columns },
     (_, index): Cell => header[index] ?? { align: null, blocks: [] },
   );
-  const cellText = (cell: Cell) => cellLines(cell.blocks).join('<br>').replaceAll('|', '\\|');
+  const cellText = (cell: Cell) =>
+    cellLines(cell.blocks, 0, hasLines(cell)).join('<br>').replaceAll('|', '\\|');
   return [
     headerCells.map(cellText),
     headerCells.map((cell) => DELIMITERS[cell.align ?? 'left']),
@@ -147,17 +155,27 @@ function table({ rows }: Table): string {
     .join('\n');
 }
 
+/** Only among several lines could a typed dash or number pass for a list. */
+const hasLines = ({ blocks }: Cell) => paragraphsOf(blocks).flatMap(({ lines }) => lines).length > 1;
+
 /** A cell has one line of Markdown, so its lists and inner tables are spelled out as text. */
-function cellLines(blocks: Block[], depth = 0): string[] {
+function cellLines(blocks: Block[], depth = 0, escapesMarkers = false): string[] {
   return blocks.flatMap((block) => {
     switch (block.kind) {
       case 'gap':
         return [];
-      case 'paragraph':
-        return withBox(checkBox(block.tags), inlineMarkdown(block.lines).join('<br>')) + tagLabel(block.tags);
+      case 'paragraph': {
+        const lines = inlineMarkdown(block.lines).map((line, index) =>
+          withBox(
+            index === 0 ? checkBox(block.tags) : '',
+            escapesMarkers && CELL_ITEM.test(line) ? escapeLineStart(line) : line,
+          ),
+        );
+        return lines.join('<br>') + tagLabel(block.tags);
+      }
       case 'list':
         return block.items.flatMap((item) => {
-          const [first, ...rest] = cellLines(item.blocks, depth + 1);
+          const [first, ...rest] = cellLines(item.blocks, depth + 1, escapesMarkers);
           return first ? ['  '.repeat(depth) + item.marker + first, ...rest] : [];
         });
       case 'table':

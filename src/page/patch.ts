@@ -6,3 +6,6 @@ export interface PatchCommand {
   position?: 'before' | 'after';
   content: string;
 }
+
+/** The name of the request's part that holds the bytes of a write's copy number `index`, from 0. */
+export const copyPartName = (index: number): string => `copy${index + 1}`;

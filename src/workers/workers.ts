@@ -11,13 +11,15 @@ import { typeOfFile } from '../documents/file-type.ts';
 import type { DocumentFile, DocumentReading, DrawnPages, ReadOptions, Span } from '../documents/types.ts';
 import type { InkExtent } from '../ink/extent.ts';
 import type { InkSummary } from '../ink/summary.ts';
+import type { LineChanges } from '../page/diff.ts';
 import type { PageDigest } from '../page/digest.ts';
-import type { PageFormat, RenderedPage } from '../page/render.ts';
+import type { PageFormat, RenderedPage, Resource } from '../page/render.ts';
 import type { Body } from '../page/write/body.ts';
 import type { NewPage } from '../page/write/create.ts';
 import type { NewFile } from '../page/write/media.ts';
-import type { Outcome } from '../page/write/outcome.ts';
-import type { PlanFor, PageChange } from '../page/write/page-change.ts';
+import type { Differences, Verdict } from '../page/write/outcome.ts';
+import type { PageChange, PageToChange, PlanFor } from '../page/write/page-change.ts';
+import type { RestoredPage } from '../page/write/restore.ts';
 import { Documents } from './documents.ts';
 import { UNKNOWN_BYTES } from './memory-estimate.ts';
 import { Pool } from './pool.ts';
@@ -82,11 +84,6 @@ export class Workers {
     return (await this.#plan(page, view)).tiles.length;
   }
 
-  /** Where each block that has an id is estimated to lie, in the page pixels of the ink. */
-  blockBoxes(html: string): Promise<Map<string, Box>> {
-    return this.#parse(html, 'blockBoxes', [html]);
-  }
-
   async summarizeInk(inkml: string | null): Promise<InkSummary | null> {
     if (inkml === null) return null;
     return this.#parseOnce(inkml, 'summarizeInk', [inkml], (summary) => summary?.words.join().length ?? 0);
@@ -104,25 +101,39 @@ export class Workers {
     return this.#parse(html, 'digestPage', [html]);
   }
 
-  prepareNewPage(title: string, body: Body, files: NewFile[]): Promise<NewPage> {
-    return this.#parse(JSON.stringify(body), 'prepareNewPage', [title, body, files]);
+  prepareNewPage(title: string, body: Body, files: NewFile[], shown: Resource[] = []): Promise<NewPage> {
+    return this.#parse(JSON.stringify(body), 'prepareNewPage', [title, body, files, shown]);
   }
 
-  checkRevision(revision: PageChange): Promise<void> {
-    return this.#parse(JSON.stringify(revision), 'checkRevision', [revision]);
+  prepareRestore(html: string, sizes: Record<string, number>, inkBytes: number): Promise<RestoredPage> {
+    return this.#parse(html, 'prepareRestore', [html, sizes, inkBytes]);
   }
 
-  planRevision<Given extends PageChange>(revision: Given, html: string, ink: Box[]): Promise<PlanFor<Given>> {
-    const plan = this.#parse(JSON.stringify(revision) + html, 'planRevision', [revision, html, ink]);
-    return plan as Promise<PlanFor<Given>>;
+  checkChange(change: PageChange): Promise<void> {
+    return this.#parse(JSON.stringify(change), 'checkChange', [change]);
   }
 
-  judgeRevision(revision: PageChange, before: string, after: string): Promise<Outcome> {
-    return this.#parse(JSON.stringify(revision) + before + after, 'judgeRevision', [revision, before, after]);
+  planChange<Given extends PageChange>(change: Given, page: PageToChange): Promise<PlanFor<Given>> {
+    return this.#parse(JSON.stringify(change) + page.html, 'planChange', [change, page]) as Promise<
+      PlanFor<Given>
+    >;
   }
 
-  sameContent(html: string, otherHtml: string): Promise<boolean> {
-    return this.#parse(html + otherHtml, 'sameContent', [html, otherHtml]);
+  judgeWrite(before: string, planned: string, found: string): Promise<Verdict> {
+    return this.#parse(before + planned + found, 'judgeWrite', [before, planned, found]);
+  }
+
+  comparePages(html: string, wanted: string): Promise<Differences | null> {
+    return this.#parse(html + wanted, 'comparePages', [html, wanted]);
+  }
+
+  markdownChanges(before: string | null, after: string | null): Promise<LineChanges> {
+    return this.#parse((before ?? '') + (after ?? ''), 'markdownChanges', [before, after]);
+  }
+
+  /** `after` must have the element ids of `before`. */
+  textMovedUnderInk(before: string, after: string, ink: Box[]): Promise<string[]> {
+    return this.#parse(before + after, 'textMovedUnderInk', [before, after, ink]);
   }
 
   /** Converts anew each time. `documents` remembers. */

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import type { Box } from '../../src/core/box.ts';
 import { prepareAppend } from '../../src/page/write/append.ts';
-import { markdownOf, outline, page, pageOfOutlines, patched, resourceUrl } from './pages.ts';
+import { markdownOf, outline, outcomeOf, page, pageOfOutlines, patched, resourceUrl } from './pages.ts';
 
 async function append(html: string, ink: Box[] = [], markdown = 'New') {
   const plan = (await prepareAppend({ markdown }))(html, ink);
@@ -71,8 +71,8 @@ test('a body that shows nothing is refused', async () => {
 test('an unconfirmed append is judged by count, since the same text may have been there', async () => {
   const before = page('<p>New</p>');
   const plan = await append(before);
-  assert.equal(plan.outcome(before), 'absent');
-  assert.equal(plan.outcome(plan.html), 'landed');
-  assert.equal(plan.outcome(page('<p>New</p><p>Typed meanwhile</p><p>New</p>')), 'landed');
-  assert.equal(plan.outcome(page('<p>New</p><p>New, and edited meanwhile</p>')), 'unknown');
+  assert.equal(outcomeOf(before, plan, before), 'absent');
+  assert.equal(outcomeOf(before, plan, plan.html), 'landed');
+  assert.equal(outcomeOf(before, plan, page('<p>New</p><p>Typed meanwhile</p><p>New</p>')), 'landed');
+  assert.equal(outcomeOf(before, plan, page('<p>New</p><p>New, and edited meanwhile</p>')), 'unknown');
 });

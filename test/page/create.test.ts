@@ -6,7 +6,7 @@ import { renderPage } from '../../src/page/render.ts';
 import type { Body } from '../../src/page/write/body.ts';
 import { prepareNewPage } from '../../src/page/write/create.ts';
 import type { NewFile } from '../../src/page/write/media.ts';
-import { sameContent } from '../../src/page/write/outcome.ts';
+import { comparePages } from '../../src/page/write/outcome.ts';
 import { markdownOf, page, resourceUrl } from './pages.ts';
 
 const file = (name: string, mimeType = 'application/pdf', size = 3) => ({
@@ -110,7 +110,7 @@ test('files go where the body names them, and the others at the end', async () =
     markdown,
     '![Plan](resource)\n\n[attachment: a.pdf](resource)\n\n![Dot](resource)\n\nEnd\n\n[attachment: "b" & c.pdf](resource)',
   );
-  assert.ok(sameContent(sent.html, served));
+  assert.ok(!comparePages(sent.html, served));
 });
 
 const refusals: Record<string, [Body, NewFile[], RegExp]> = {
@@ -137,13 +137,13 @@ for (const [name, [body, files, message]] of Object.entries(refusals)) {
 
 test('a copy is the same whatever its ids, but not with other text, ticks or pictures', () => {
   const content = `<p data-tag="to-do">a</p><img src="${resourceUrl('one')}" />`;
-  assert.ok(sameContent(page(content), page(content.replace('/one/', '/two/'))));
+  assert.ok(!comparePages(page(content), page(content.replace('/one/', '/two/'))));
   for (const other of [
     content.replace('>a<', '>b<'),
     content.replace('to-do', 'to-do:completed'),
     content.replace(/<img.*/, ''),
   ]) {
-    assert.ok(!sameContent(page(content), page(other)));
+    assert.ok(comparePages(page(content), page(other)));
   }
 });
 

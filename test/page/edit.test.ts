@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { prepareEdits, type Edit } from '../../src/page/write/edit.ts';
 import { planTodo } from '../../src/page/write/todo.ts';
-import { bold, list, markdownOf, page, patched, resourceUrl, table } from './pages.ts';
+import { bold, list, markdownOf, outcomeOf, page, patched, resourceUrl, table } from './pages.ts';
 
 const plan = async (html: string, ...edits: Edit[]) => (await prepareEdits(edits))(html);
 const replace = (find: string, markdown: string, occurrence?: number): Edit => ({
@@ -239,7 +239,10 @@ for (const [name, [content, edits, markdown]] of Object.entries(edited)) {
     const planned = await plan(html, ...edits);
     const result = patched(html, planned);
     assert.equal(markdownOf(result), markdown);
-    assert.deepEqual([planned.outcome(html), planned.outcome(result)], ['absent', 'landed']);
+    assert.deepEqual(
+      [outcomeOf(html, planned, html), outcomeOf(html, planned, result)],
+      ['absent', 'landed'],
+    );
     assert.doesNotMatch(planned.commands.map((command) => command.content).join(), / id=|\uFFFC/);
   });
 }
@@ -370,7 +373,7 @@ for (const [name, [content, text, done, markdown]] of Object.entries(ticked)) {
     const result = patched(html, planned);
     assert.equal(markdownOf(result), markdown);
     assert.deepEqual(
-      [planned.outcome(html), planned.outcome(result), planned.todo.done],
+      [outcomeOf(html, planned, html), outcomeOf(html, planned, result), planned.todo.done],
       ['absent', 'landed', done],
     );
   });

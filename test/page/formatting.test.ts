@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { renderPage } from '../../src/page/render.ts';
 import { prepareEdits } from '../../src/page/write/edit.ts';
-import { markdownOf, page, patched, table } from './pages.ts';
+import { markdownOf, outcomeOf, page, patched, table } from './pages.ts';
 
 const styled = (style: string, text: string) => `<span style="${style}">${text}</span>`;
 const layout = (...rows: string[][]) => table(...rows).replace('1px solid', '0px');
@@ -55,7 +55,7 @@ async function replaced(content: string, find: string, markdown: string) {
   const html = page(content);
   const plan = (await prepareEdits([{ action: 'replace', find, markdown }]))(html);
   const after = patched(html, plan);
-  assert.equal(plan.outcome(after), 'landed');
+  assert.equal(outcomeOf(html, plan, after), 'landed');
   return markdownOf(after);
 }
 

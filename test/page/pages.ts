@@ -2,6 +2,7 @@ import { patchPage } from '../../src/simulator/onenote/html/patch.ts';
 import { defaultOutline, pageHtml, withNewIds } from '../../src/simulator/onenote/html/page-html.ts';
 import type { PatchCommand } from '../../src/page/patch.ts';
 import { renderPage } from '../../src/page/render.ts';
+import { judgeWrite } from '../../src/page/write/outcome.ts';
 
 export const outline = (left: number, top: number, width: number, content: string) =>
   `<div style="position:absolute;left:${left}px;top:${top}px;width:${width}px">${content}</div>`;
@@ -15,6 +16,9 @@ export const markdownOf = (html: string) => renderPage(html, 'markdown').content
 
 export const patched = (html: string, { commands }: { commands: PatchCommand[] }) =>
   patchPage(html, commands);
+
+export const outcomeOf = (before: string, { planned }: { planned: string }, found: string) =>
+  judgeWrite(before, planned, found).outcome;
 
 export const resourceUrl = (id: string) =>
   `https://graph.microsoft.com/v1.0/me/onenote/resources/${id}/$value`;

@@ -282,8 +282,8 @@ describe('writes to one page', () => {
       return result;
     };
     await racing(() => app.call('append_to_page', append('Ours')), 'Theirs');
-    const tick = () => app.fails('set_todo', { pageId: KICKOFF, text: 'room', done: true });
-    assert.match(await racing(tick, 'Again'), /Nothing was changed/);
-    assert.match(textOf(app, KICKOFF), /\[ \] Book a room\n\nTheirs\n\nOurs\n\nAgain$/);
+    const tick = () => app.call('set_todo', { pageId: KICKOFF, text: 'room', done: true });
+    await racing(tick, 'Again');
+    assert.match(textOf(app, KICKOFF), /\[x\] Book a room\n\nTheirs\n\nOurs\n\nAgain$/);
   });
 });

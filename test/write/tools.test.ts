@@ -149,14 +149,16 @@ describe('requests', () => {
         { action: 'replace', find: 'launch', markdown: 'party' },
         { action: 'insert_after', find: 'in March', markdown: 'Bring cake.' },
       ];
-      const { edits: blocks, ...rest } = await app.call('edit_page', { pageId, edits });
+      const { edits: blocks, changeId: _, ...rest } = await app.call('edit_page', { pageId, edits });
       assert.deepEqual(rest, common);
       assert.deepEqual(blocks[0], {
         action: 'replace',
         before: 'The launch is in **March**.',
         after: 'The party is in **March**.\n\nBring cake.',
       });
-      assert.deepEqual(await app.call('set_todo', { pageId, text: 'Book a room', done: true }), {
+      const ticked = await app.call('set_todo', { pageId, text: 'Book a room', done: true });
+      assert.deepEqual(ticked, {
+        changeId: ticked.changeId,
         text: 'Book a room',
         done: true,
         tags: ['to-do'],

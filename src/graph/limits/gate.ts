@@ -65,6 +65,11 @@ export class Gate {
     return this.#quota.status();
   }
 
+  /** How many requests a tool call could still make. Costs one read of the store. */
+  room(): Promise<{ minute: number; hour: number }> {
+    return this.#quota.room();
+  }
+
   /** Graph's time by our best estimate, for comparing with its stamps. */
   graphNow(): number {
     return this.#time.now();

@@ -111,6 +111,15 @@ export class Quota {
     });
   }
 
+  room(): Promise<{ minute: number; hour: number }> {
+    return this.#oneAtATime(async () => {
+      if (!this.#shared.offline) await this.#shared.load();
+      const left = (limit: number, window: number) =>
+        limit - countIn(this.#shared.usage.spendings, window, this.#clock.now());
+      return { minute: left(this.#options.perMinute, SHORT_WINDOW), hour: left(this.#options.perHour, HOUR) };
+    });
+  }
+
   status(): Promise<QuotaStatus> {
     return this.#oneAtATime(async () => {
       if (!this.#shared.offline) await this.#shared.load();

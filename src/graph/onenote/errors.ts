@@ -22,6 +22,11 @@ const noAccess: Explanation = [
   'The signed-in account is not allowed to do this in that notebook.',
   "Ask the notebook's owner for access. For a team notebook, also call connect_account with teamNotebooks.",
 ];
+const tooManyWrites: Explanation = [
+  'unavailable',
+  'OneNote is busy with other changes to that page or section.',
+  'Try again in a few seconds.',
+];
 const sectionFull: Explanation = [
   'too_large',
   'That section is full.',
@@ -96,6 +101,7 @@ const STATUSES: Record<number, Explanation> = {
     'Look at what is there now, then try again.',
   ],
   410: missing,
+  412: ['conflict', 'The page has changed since it was read.', REREAD],
   413: [
     'too_large',
     'The request is larger than the 4 MB that OneNote accepts.',
@@ -112,6 +118,10 @@ const STATUSES: Record<number, Explanation> = {
 
 export const isThrottling = (status: number, graphCode: string | undefined): boolean =>
   status === 429 || graphCode === '20166' || graphCode === '10007';
+
+/** It clears in seconds. The write is usually refused, but has been seen to take effect all the same. */
+export const isWriteCollision = ({ status, graphCode }: { status?: number; graphCode?: string }): boolean =>
+  status === 409 && graphCode === '30103';
 
 export function explainCode(graphCode: string | undefined): Explanation | undefined {
   const row = CODES.find(([codes]) => codes.includes(Number(graphCode)));
@@ -133,12 +143,16 @@ export function oneNoteFailure(
   write: boolean,
 ): GraphFailure {
   const { status, graphCode } = reply;
-  // A gateway timeout comes with the code for "unknown error", which says less than the status.
-  const [code, what, next] = (status === 504 ? undefined : explainCode(graphCode)) ?? explainStatus(status);
-  const maybeApplied = write && status >= 500 && (code === 'unavailable' || code === 'timeout');
+  const collides = isWriteCollision(reply);
+  // A gateway timeout comes with the code for "unknown error", which says less than the status. So may a 412.
+  const byCode = status === 504 || status === 412 ? undefined : explainCode(graphCode);
+  const [code, what, next] = collides ? tooManyWrites : (byCode ?? explainStatus(status));
+  const maybeApplied =
+    write && (collides || (status >= 500 && (code === 'unavailable' || code === 'timeout')));
   return new GraphFailure([code, withReference(what, status, graphCode), nextStep(maybeApplied, next)], {
     ...reply,
     maybeApplied,
-    transient: code === 'unavailable' && (status === 503 || (status === 500 && graphCode === '19999')),
+    transient:
+      code === 'unavailable' && (collides || status === 503 || (status === 500 && graphCode === '19999')),
   });
 }

@@ -116,14 +116,17 @@ export class OneNoteReader {
     return toPageWithParents(row);
   }
 
-  async content(page: Address): Promise<PageContent> {
-    const path = `${pathOf('page', page)}/content?includeIDs=true&includeInkML=true`;
+  /** Without ink it is no whole page, and only good for its ids and its ETag. */
+  async content(page: Address, { withInk = true } = {}): Promise<PageContent> {
+    const path = `${pathOf('page', page)}/content?includeIDs=true${withInk ? '&includeInkML=true' : ''}`;
     const cap = {
       bytes: limits.pageBytes,
       subject: 'The page',
       next: 'Open it in OneNote, or split it there.',
     };
-    return pageContentOf(await this.#reads.send({ path, cap }));
+    const reply = await this.#reads.send({ path, cap });
+    const eTag = reply.headers.get('etag');
+    return { ...pageContentOf(reply), ...(eTag && { eTag }) };
   }
 
   async preview(page: Address): Promise<{ previewText: string | null; hasPreviewImage: boolean }> {

@@ -11,12 +11,19 @@ import { decode } from '../replies.ts';
 import { ContainerRow, PageRow, toNotebook, toPageWithParents } from './rows.ts';
 import { jsonBody, type Body, type Reply } from '../transport.ts';
 
-interface FilePart {
+export interface FilePart {
   /** What the page's HTML refers to, as `name:NAME`. */
   name: string;
   mimeType: string;
   bytes: Uint8Array;
 }
+
+/** A new page's handwriting. Graph takes it at no other time. */
+export const inkPart = (inkml: string): FilePart => ({
+  name: 'presentation-onenote-inkml',
+  mimeType: 'application/inkml+xml',
+  bytes: Buffer.from(inkml),
+});
 
 /** OneNote takes six parts, and the page is one of them. */
 const MOST_FILES = 5;
@@ -32,22 +39,33 @@ export class OneNoteWriter {
     this.#gate = gate;
   }
 
-  async createPage(section: Address, html: string, parts: FilePart[]): Promise<PageWithParents> {
-    const row = await this.#create(
-      `${pathOf('section', section)}/pages`,
-      await pageBody(html, parts),
-      PageRow,
-    );
+  async createPage(section: Address, html: string, files: FilePart[]): Promise<PageWithParents> {
+    const { parts, inline } = withinPartLimit(files);
+    const body = await bodyOf('Presentation', 'text/html', inline(html), parts);
+    const row = await this.#create(`${pathOf('section', section)}/pages`, body, PageRow);
     const page = toPageWithParents(row);
     return { ...page, sectionId: page.sectionId ?? section.id };
   }
 
-  async patch(page: Address, commands: PatchCommand[]): Promise<void> {
-    await this.#send({ method: 'PATCH', path: `${pathOf('page', page)}/content`, body: jsonBody(commands) });
+  /** With `eTag`, Graph answers 412 and changes nothing if the page has changed since the read that gave it. */
+  async patch(page: Address, commands: PatchCommand[], files: FilePart[] = [], eTag?: string): Promise<void> {
+    const { parts, inline } = withinPartLimit(files);
+    const sent = commands.map((command) => ({ ...command, content: inline(command.content) }));
+    const body =
+      parts.length > 0
+        ? await bodyOf('Commands', 'application/json', JSON.stringify(sent), parts)
+        : jsonBody(sent);
+    await this.#send({
+      method: 'PATCH',
+      path: `${pathOf('page', page)}/content`,
+      body,
+      headers: ifMatch(eTag),
+    });
   }
 
-  async deletePage(page: Address): Promise<void> {
-    await this.#send({ method: 'DELETE', path: pathOf('page', page) });
+  /** Graph may or may not heed `eTag` here. */
+  async deletePage(page: Address, eTag?: string): Promise<void> {
+    await this.#send({ method: 'DELETE', path: pathOf('page', page), headers: ifMatch(eTag) });
   }
 
   async copyPage(page: Address, section: Address): Promise<Operation> {
@@ -119,26 +137,52 @@ export function checkCopyable(...roots: (Root | undefined)[]): void {
   );
 }
 
-async function pageBody(html: string, parts: FilePart[]): Promise<Body> {
-  if (parts.length === 0) return { type: 'text/html; charset=utf-8', bytes: Buffer.from(html) };
+const isPicture = ({ mimeType }: FilePart): boolean => mimeType.startsWith('image/');
+
+/**
+ * Puts the pictures for which the request has no part left into the HTML, as data URLs. The smallest go there,
+ * because base64 adds a third.
+ */
+function withinPartLimit(parts: FilePart[]): { parts: FilePart[]; inline(this: void, html: string): string } {
+  const inlined = parts
+    .filter(isPicture)
+    .toSorted((a, b) => a.bytes.length - b.bytes.length)
+    .slice(0, Math.max(0, parts.length - MOST_FILES));
+  const inline = (html: string): string =>
+    html.replace(
+      /(<img\s(?:[^">]|"[^"]*")*?(?<=\s)src=")name:(\w+)/g,
+      (whole, start: string, name: string) => {
+        const part = inlined.find((each) => each.name === name);
+        return part
+          ? `${start}data:${part.mimeType};base64,${Buffer.from(part.bytes).toString('base64')}`
+          : whole;
+      },
+    );
+  return { parts: parts.filter((part) => !inlined.includes(part)), inline };
+}
+
+/** The main text alone, or as the part `name` beside the files. */
+async function bodyOf(name: string, type: string, text: string, parts: FilePart[]): Promise<Body> {
+  if (parts.length === 0) return { type: `${type}; charset=utf-8`, bytes: Buffer.from(text) };
   if (parts.length > MOST_FILES) {
     throw new Failure(
       'too_large',
-      `OneNote takes at most ${MOST_FILES} files with a new page, and this one has ${parts.length}.`,
+      `OneNote takes at most ${MOST_FILES} files in one write, and this one has ${parts.length}.`,
       'Spread them over several pages.',
     );
   }
   const form = new FormData();
-  form.append('Presentation', new Blob([html], { type: 'text/html' }));
-  for (const { name, mimeType, bytes } of parts) {
-    form.append(name, new Blob([Buffer.from(bytes)], { type: mimeType }));
-  }
+  form.append(name, new Blob([text], { type }));
+  for (const part of parts)
+    form.append(part.name, new Blob([Buffer.from(part.bytes)], { type: part.mimeType }));
   const encoded = new Response(form);
   return {
     type: encoded.headers.get('content-type') ?? '',
     bytes: new Uint8Array(await encoded.arrayBuffer()),
   };
 }
+
+const ifMatch = (eTag: string | undefined): Record<string, string> => (eTag ? { 'if-match': eTag } : {});
 
 /** `Operation-Location` is only read for its root and id. Polls go to our own base URL, wherever it points. */
 function operationIn(reply: Reply, pageRoot: Root): Address {

@@ -8,6 +8,8 @@ import { parseLink } from '../../model/link.ts';
 import type { Root } from '../../model/model.ts';
 import type { LocatedPage } from '../../model/places.ts';
 import type { Workers } from '../../workers/workers.ts';
+import type { History } from '../history/history.ts';
+import { notServedYet } from '../history/new-pages.ts';
 import { isPageId, Lookup, lookUp } from '../lookup/lookup.ts';
 import { hasTitle } from '../lookup/titles.ts';
 import type { Content } from '../sources/pages.ts';
@@ -30,13 +32,15 @@ const KEPT_FOR = 10 * MINUTE;
 export class PageLoader {
   readonly #workers: Workers;
   readonly #clock: Clock;
+  readonly #history: Pick<History, 'isAwaited'>;
   readonly #kept = new LRUCache<string, { page: LoadedPage; at: number; version: string | undefined }>({
     max: 20,
     maxSize: limits.pageBytes + 16 * MB,
     sizeCalculation: ({ page: { content } }) => 1 + content.html.length + (content.inkml?.length ?? 0),
   });
 
-  constructor(workers: Workers, clock: Clock) {
+  constructor(workers: Workers, clock: Clock, history: Pick<History, 'isAwaited'>) {
+    this.#history = history;
     this.#workers = workers;
     this.#clock = clock;
   }
@@ -48,7 +52,8 @@ export class PageLoader {
     root: Root | undefined,
     isLive = false,
   ): Promise<LoadedPage> {
-    const known = await lookUp(context, root, (lookup) => lookup.page(reference));
+    const finding = lookUp(context, root, (lookup) => lookup.page(reference));
+    const known = await (isPageId(reference) ? this.#unlessNew(reference, finding) : finding);
     if (isPageId(reference)) return this.#read(context, known, isLive);
 
     // A path or link was followed through listings that may be old. The page itself shows whether they were.
@@ -98,13 +103,21 @@ export class PageLoader {
     return loaded.isLive || (await enough(loaded)) ? loaded : this.#read(context, located, true);
   }
 
+  /** The pages that were read last. */
+  recentPages(): LoadedPage[] {
+    return [...this.#kept.values()].map(({ page }) => page);
+  }
+
   /** For a page that we are about to change or delete. */
   forget(pageId: string): void {
     this.#kept.delete(pageId);
   }
 
   async #read({ pages, mirror }: ReadContext, known: LocatedPage, isLive: boolean): Promise<LoadedPage> {
-    const read = await (isLive ? pages.liveContent(known) : pages.content(known));
+    const read = await this.#unlessNew(
+      known.page.id,
+      isLive ? pages.liveContent(known) : pages.content(known),
+    );
     const { title } = read.isLive
       ? await this.#workers.renderPage(read.content.html, 'markdown')
       : known.page;
@@ -116,6 +129,13 @@ export class PageLoader {
       version: mirror?.pageVersion(known.page.id),
     });
     return page;
+  }
+
+  /** Graph can answer 404 for minutes about a page that it has just created. */
+  #unlessNew<T>(pageId: string, reading: Promise<T>): Promise<T> {
+    return reading.catch(async (error: unknown) => {
+      throw isFailure(error, 'not_found') && (await this.#history.isAwaited(pageId)) ? notServedYet() : error;
+    });
   }
 
   /** A kept page, unless it is older than `longest` or the mirror has had news of it since. */

@@ -10,11 +10,12 @@ import {
 } from '../../model/directory.ts';
 import type { Root } from '../../model/model.ts';
 import { unmarkedWrite } from '../../mirror/index.ts';
+import type { Recorded } from '../history/history.ts';
 import { KIND } from '../lookup/containers.ts';
 import { lookUpNow } from '../lookup/lookup.ts';
 import { foldCase } from '../../model/names.ts';
 import { sendOnce } from './once.ts';
-import type { WriteParts } from './dependencies.ts';
+import type { WriteDependencies } from './dependencies.ts';
 
 type Parent = ContainerOf<'notebook' | 'sectionGroup'>;
 
@@ -29,7 +30,7 @@ interface Wanted {
   directory: Directory;
 }
 
-export interface NewContainer {
+export interface NewContainer extends Recorded {
   type: ContainerType;
   id: string;
   displayName: string;
@@ -38,14 +39,14 @@ export interface NewContainer {
 
 /** Creates notebooks, section groups and sections. Names are unique among siblings, which is how ours is known. */
 export class Containers {
-  readonly #parts: WriteParts;
+  readonly #dependencies: WriteDependencies;
 
-  constructor(parts: WriteParts) {
-    this.#parts = parts;
+  constructor(dependencies: WriteDependencies) {
+    this.#dependencies = dependencies;
   }
 
   create(type: ContainerType, name: string, parent: string | undefined, root?: Root): Promise<NewContainer> {
-    return this.#parts.turns.take(
+    return this.#dependencies.locks.take(
       () => this.#find(type, checkContainerName(type, name), parent, root),
       (wanted) => this.#create(wanted),
     );
@@ -65,7 +66,7 @@ export class Containers {
         `A ${KIND[type]} needs a parentId.`,
         'Give a notebook or a section group.',
       );
-    const context = await this.#parts.sources.open();
+    const context = await this.#dependencies.sources.open();
     if (reference === undefined) {
       const id = root ?? 'me';
       return {
@@ -96,25 +97,42 @@ export class Containers {
         'Use it, or choose another name.',
       );
     }
-    const created = await sendOnce<Container>(this.#parts, {
+    const created = await sendOnce<Container>(this.#dependencies, {
       pending: unmarkedWrite,
+      recording: undefined,
+      spacingKey: wanted.id,
       send: () => this.#send(wanted),
-      look: async () => namesake(wanted, await this.#readAgain(wanted)),
+      look: async () => {
+        const landed = namesake(wanted, await this.#readAgain(wanted));
+        return landed ? { landed } : 'absent';
+      },
       howToCheck: () =>
         `In a minute, look for it with ${parent ? 'list_sections' : 'list_notebooks'}. Repeating the call is safe too: OneNote refuses a second one of the same name.`,
     });
-    await this.#parts.mirror?.noteCreated(created);
-    const { id, displayName } = created;
+    await this.#dependencies.mirror?.noteCreated(created);
+    const { id, root, displayName } = created;
+    const parentPath = parent ? directory.pathOf(parent) : null;
+    const recorded = await this.#dependencies.history.record({
+      kind: 'created',
+      root,
+      pageId: null,
+      sectionId: type === 'section' ? id : null,
+      notebookId: created.type === 'notebook' ? id : created.notebookId,
+      path: parentPath,
+      title: displayName,
+      note: `It is a ${KIND[type]}.`,
+    });
     return {
       type,
       id,
       displayName,
-      path: parent ? `${directory.pathOf(parent)}/${displayName}` : displayName,
+      path: parent ? `${parentPath}/${displayName}` : displayName,
+      ...recorded,
     };
   }
 
   async #send({ root, type, name, parent }: Wanted): Promise<Container> {
-    const { writer } = this.#parts;
+    const { writer } = this.#dependencies;
     if (!parent || type === 'notebook')
       return { ...(await writer.createNotebook(root, name)), type: 'notebook' };
     const child = {
@@ -130,7 +148,7 @@ export class Containers {
 
   /** By plain lists, which also serve while `$expand` fails, and for a notebook that is in no tree. */
   async #readAgain({ root, parent }: Wanted): Promise<Directory> {
-    const { reader } = this.#parts;
+    const { reader } = this.#dependencies;
     return new Directory([
       parent ? await reader.level(placeUnder(parent)) : unreadTree(await reader.notebooks(root)),
     ]);

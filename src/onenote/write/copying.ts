@@ -4,14 +4,14 @@ import { Failure, ignoreFailure } from '../../core/failure.ts';
 import { bestEffort } from '../../core/log.ts';
 import { sha256 } from '../../core/signing.ts';
 import { GraphFailure, tryAgainAt } from '../../graph/failure.ts';
-import { RootSchema, type Address } from '../../model/model.ts';
+import { RootSchema, type Address, type Operation, type PageContent } from '../../model/model.ts';
 import { LISTING_LAG } from '../../mirror/index.ts';
 import { readStored, versioned } from '../../store/format.ts';
 import type { Fields } from '../../store/store.ts';
 import { hasTitle } from '../lookup/titles.ts';
 import { expiredIn, nextExpiry } from '../../user-data/expiry.ts';
-import { isUnclear, poll, reserveTime, sendInTime, TIME_TO_WRITE } from './once.ts';
-import type { WriteParts } from './dependencies.ts';
+import { isUnclear, poll, reserveTime, sendPastCollisions, TIME_TO_WRITE } from './once.ts';
+import type { WriteDependencies } from './dependencies.ts';
 
 /** Each poll costs one of the hour's requests. */
 const POLLS = [1, 2, 4, 8, 12].map((seconds) => seconds * SECOND);
@@ -29,11 +29,19 @@ const Progress = z.object({
   operation: z.object({ root: RootSchema, id: z.string(), beta: z.boolean() }).nullable(),
   copyId: z.string().nullable(),
   trashId: z.string().nullable(),
+  /** Other pages of its title may be on their way into the section too. */
+  isOneOfMany: z.boolean().default(false),
   /** When the record expires. */
   revision: z.number(),
 });
 export type Progress = z.infer<typeof Progress>;
 export type Copied = Progress & { copyId: string };
+
+/** How a copy is known in a listing, which shows nothing of where it came from. */
+export type IsCopy = (content: PageContent) => Promise<boolean>;
+
+/** Asked at each poll before the operation is. It gives the copy's id, or says to wait or to ask the operation. */
+export type Shortcut = (operation: Operation) => Promise<{ copyId: string } | 'later' | 'ask'>;
 
 export const AGAIN =
   'Call move_page again with the same arguments: it goes on with this copy and makes no second one.';
@@ -43,29 +51,30 @@ export const AGAIN =
  * instance, goes on with it instead of asking again.
  */
 export class Copying {
-  readonly #parts: WriteParts;
+  readonly #dependencies: WriteDependencies;
   readonly #page: Address;
   readonly #section: Address;
   readonly #collection: string;
   readonly #path: string;
 
-  constructor(parts: WriteParts, page: Address, section: Address) {
-    this.#parts = parts;
+  constructor(dependencies: WriteDependencies, page: Address, section: Address) {
+    this.#dependencies = dependencies;
     this.#page = page;
     this.#section = section;
-    this.#collection = `${parts.store.accountRoot}/copies`;
+    this.#collection = `${dependencies.store.accountRoot}/copies`;
     this.#path = `${this.#collection}/${sha256(`${page.id}\n${section.id}`).slice(0, 32)}`;
   }
 
   async recall(): Promise<Progress | undefined> {
-    return readProgress(await this.#parts.store.documents.get(this.#path));
+    return readProgress(await this.#dependencies.store.documents.get(this.#path));
   }
 
   /** Asks Graph for the copy, unless another instance just has. */
   async start(
-    before: Pick<Progress, 'fingerprint' | 'title' | 'namesakeIds' | 'trashId'>,
+    before: Pick<Progress, 'fingerprint' | 'title' | 'namesakeIds' | 'trashId' | 'isOneOfMany'>,
+    isCopy: IsCopy,
   ): Promise<Progress> {
-    const { store, writer, clock, log } = this.#parts;
+    const { store, writer, clock, log } = this.#dependencies;
     const awaitedUntil = clock.now() + LISTING_LAG;
     const claim = { ...before, awaitedUntil, operation: null, copyId: null, revision: nextExpiry(clock) };
     const earlier = await store.documents.transact(async (transaction) => {
@@ -77,8 +86,15 @@ export class Copying {
     await bestEffort(this.#tidy(), log);
 
     try {
-      const operation = await sendInTime(clock, () => writer.copyPage(this.#page, this.#section));
-      return await this.save({ ...claim, operation });
+      const asked = await sendPastCollisions<Partial<Progress>>(this.#dependencies, {
+        spacingKey: this.#section.id,
+        send: async () => ({ operation: await writer.copyPage(this.#page, this.#section) }),
+        look: async () => {
+          const copyId = await this.#listedCopy(claim, isCopy);
+          return copyId ? { landed: { copyId } } : 'absent';
+        },
+      });
+      return await this.save({ ...claim, ...asked });
     } catch (error) {
       if (isUnclear(error)) return claim;
       await this.forget(claim);
@@ -87,13 +103,18 @@ export class Copying {
   }
 
   /** Resolves once the copy exists, or to undefined if it is clear that it never will. */
-  async finish(progress: Progress, isResumed: boolean): Promise<Copied | undefined> {
-    const { clock } = this.#parts;
+  async finish(
+    progress: Progress,
+    isResumed: boolean,
+    isCopy: IsCopy,
+    shortcut?: Shortcut,
+  ): Promise<Copied | undefined> {
+    const { clock } = this.#dependencies;
     if (progress.copyId) return { ...progress, copyId: progress.copyId };
     const isOverdue = clock.now() >= progress.awaitedUntil;
     const pauses = isResumed ? [0, ...(isOverdue ? [] : POLLS.slice(2))] : POLLS;
     const copyId = await reserveTime(clock, TIME_TO_FINISH, () =>
-      poll(clock, pauses, () => this.#poll(progress)),
+      poll(clock, pauses, () => this.#poll(progress, isCopy, shortcut)),
     );
     if (copyId) return this.save({ ...progress, copyId, awaitedUntil: clock.now() + LISTING_LAG });
     if (copyId === null) return undefined;
@@ -116,23 +137,32 @@ export class Copying {
 
   /** What is not stored here, a later call finds out again by listing the section. */
   async save<Saved extends Progress>(progress: Saved): Promise<Saved> {
-    await bestEffort(this.#parts.store.documents.set(this.#path, versioned(progress)), this.#parts.log);
+    await bestEffort(
+      this.#dependencies.store.documents.set(this.#path, versioned(progress)),
+      this.#dependencies.log,
+    );
     return progress;
   }
 
   /** Leaves alone a newer copy that another instance has begun. */
   async forget({ revision }: Progress): Promise<void> {
-    const forgetting = this.#parts.store.documents.transact(async (transaction) => {
+    const forgetting = this.#dependencies.store.documents.transact(async (transaction) => {
       if ((await transaction.get(this.#path))?.revision === revision) transaction.delete(this.#path);
     });
-    await bestEffort(forgetting, this.#parts.log);
+    await bestEffort(forgetting, this.#dependencies.log);
   }
 
   /** The copy's id; undefined while it may yet come; null if it will not. */
-  async #poll(progress: Progress): Promise<string | null | undefined> {
-    const { operation, title, namesakeIds, awaitedUntil } = progress;
-    const { reader, clock } = this.#parts;
+  async #poll(
+    progress: Progress,
+    isCopy: IsCopy,
+    shortcut: Shortcut | undefined,
+  ): Promise<string | null | undefined> {
+    const { operation, awaitedUntil } = progress;
+    const { reader, clock } = this.#dependencies;
     try {
+      const found = (operation && (await shortcut?.(operation))) ?? 'ask';
+      if (found !== 'ask') return found === 'later' ? undefined : found.copyId;
       const state = operation && (await ignoreFailure(reader.operation(operation), 'not_found'));
       if (state?.status === 'running') return undefined;
       if (state?.pageId) return state.pageId;
@@ -144,9 +174,7 @@ export class Copying {
           'Try again later, or move the page in OneNote.',
         );
       }
-      const listed = await reader.pages(this.#section);
-      const copy = listed.find((page) => hasTitle(page, title) && !namesakeIds.includes(page.id));
-      return copy?.id ?? (clock.now() < awaitedUntil ? undefined : null);
+      return (await this.#listedCopy(progress, isCopy)) ?? (clock.now() < awaitedUntil ? undefined : null);
     } catch (error) {
       if (!(error instanceof GraphFailure)) throw error;
       if (error.code === 'timeout' || error.code === 'unavailable') return undefined;
@@ -154,8 +182,22 @@ export class Copying {
     }
   }
 
+  async #listedCopy(
+    { title, namesakeIds, isOneOfMany }: Progress,
+    isCopy: IsCopy,
+  ): Promise<string | undefined> {
+    const { reader } = this.#dependencies;
+    for (const { id, ...page } of await reader.pages(this.#section)) {
+      if (!hasTitle(page, title) || namesakeIds.includes(id)) continue;
+      const content =
+        isOneOfMany && (await ignoreFailure(reader.content({ root: this.#section.root, id }), 'not_found'));
+      if (!isOneOfMany || (content && (await isCopy(content)))) return id;
+    }
+    return undefined;
+  }
+
   async #tidy(): Promise<void> {
-    const { store, clock } = this.#parts;
+    const { store, clock } = this.#dependencies;
     for (const id of await expiredIn(store.documents, this.#collection, clock, TIDIED_AT_ONCE)) {
       await store.documents.delete(`${this.#collection}/${id}`);
     }

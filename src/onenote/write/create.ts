@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { SECOND } from '../../core/clock.ts';
 import { withDeadline } from '../../core/deadline.ts';
+import { ignoreFailure } from '../../core/failure.ts';
 import { bestEffort } from '../../core/log.ts';
 import { joinNotes } from '../../core/notes.ts';
 import {
@@ -15,9 +16,11 @@ import { SAME_STAMP, unmarkedWrite } from '../../mirror/index.ts';
 import type { Body } from '../../page/write/body.ts';
 import type { NewPage } from '../../page/write/create.ts';
 import type { NewFile } from '../../page/write/media.ts';
+import { whereaboutsOf, type Recorded, type Recording } from '../history/history.ts';
 import { lookUpNow, type Names } from '../lookup/lookup.ts';
 import { hasTitle } from '../lookup/titles.ts';
 import {
+  addressOf,
   locate,
   placeOutsideTree,
   rowOf,
@@ -25,13 +28,14 @@ import {
   type PageRow,
   type Place,
 } from '../../model/places.ts';
+import { findShownFiles, partsFor } from './copied-files.ts';
 import type { WriteTargets } from './targets.ts';
 import { sendOnce } from './once.ts';
-import type { WriteParts } from './dependencies.ts';
+import type { WriteDependencies } from './dependencies.ts';
 
 const TIME_TO_READ_BACK = 10 * SECOND;
 
-interface Draft {
+interface PageDraft {
   title: string;
   body: Body;
   files: NewFile[];
@@ -51,26 +55,27 @@ interface Created {
 
 /** Creates pages: one POST, and one read back if the mirror keeps the section. */
 export class PageCreator {
-  readonly #parts: WriteParts;
-  readonly #desk: WriteTargets;
+  readonly #dependencies: WriteDependencies;
+  readonly #targets: WriteTargets;
   /** Pages that earlier calls created, and that a later call with the same content must not take for its own. */
   readonly #created = new LRUCache<string, true>({ max: 1000 });
 
-  constructor(parts: WriteParts, desk: WriteTargets) {
-    this.#parts = parts;
-    this.#desk = desk;
+  constructor(dependencies: WriteDependencies, targets: WriteTargets) {
+    this.#dependencies = dependencies;
+    this.#targets = targets;
   }
 
   page(
     section: string | Names,
     root: Root | undefined,
-    draft: Draft,
-  ): Promise<PageRow & { note: string | null }> {
-    const { turns, workers, sources } = this.#parts;
-    return turns.take(
+    { title, body, files }: PageDraft,
+  ): Promise<PageRow & Recorded> {
+    const { locks, workers, sources, history } = this.#dependencies;
+    return locks.take(
       async () => {
-        const document = await workers.prepareNewPage(draft.title, draft.body, draft.files);
         const context = await sources.open();
+        const { shown, bytesIn } = await findShownFiles(this.#dependencies, context, body);
+        const document = await workers.prepareNewPage(title, body, files, shown);
         const place: Place = await lookUpNow(context, root, (lookup) =>
           typeof section === 'string' ? lookup.section(section) : lookup.namedSection(section),
         );
@@ -78,45 +83,59 @@ export class PageCreator {
           known: new Set(context.mirror?.listing(place.section.id)?.pages.map(({ page }) => page.id)),
           isListed: context.pages.currentListing(place) !== undefined,
         };
-        return { id: place.section.id, place, document, earlier };
+        const parts = [...document.parts, ...(await partsFor(document.copies, bytesIn(place.section.root)))];
+        return { id: place.section.id, place, document: { ...document, parts }, earlier };
       },
       async ({ place, document, earlier }) => {
-        const located = locateNew(place, await this.#create(place.section, draft.title, document, earlier));
-        this.#desk.noteCreated(located);
-        return { ...rowOf(located), note: joinNotes(...document.notes) };
+        const whereabouts = whereaboutsOf({ root: place.section.root, id: null }, place);
+        const recording = await history.begin({
+          ...whereabouts,
+          kind: 'created',
+          title,
+          after: document.html,
+        });
+        const { located, content } = await this.create(place, title, document, earlier, recording);
+        const { changeId, note } = await recording.done({
+          ...whereaboutsOf(addressOf(located), located),
+          ...(content && { after: content.html, isSeen: true }),
+          isServed: content !== undefined,
+        });
+        return { ...rowOf(located), changeId, note: joinNotes(...document.notes, note) };
       },
     );
   }
 
-  async #create(
-    section: Section,
+  /** `content` is there if the page was read back, and reads as it was sent. */
+  async create(
+    place: Place,
     title: string,
-    { html, parts }: NewPage,
+    { html, parts }: Pick<NewPage, 'html' | 'parts'>,
     { known, isListed }: Earlier,
-  ): Promise<Created['page']> {
-    const { gate, reader, writer, mirror, clock, log } = this.#parts;
+    recording: Recording,
+  ): Promise<{ located: LocatedPage; content: PageContent | undefined }> {
+    const { gate, writer, mirror, clock, log } = this.#dependencies;
+    const { section } = place;
     const pending = (await mirror?.beginWrite({ section })) ?? unmarkedWrite;
     const sentAt = clock.now();
-    let lookalikes: Page[] = [];
+    let lookalike: Page | undefined;
 
-    const created = await sendOnce<Created>(this.#parts, {
+    const created = await sendOnce<Created>(this.#dependencies, {
       pending,
+      recording,
+      spacingKey: section.id,
       send: async () => ({ page: await writer.createPage(section, html, parts) }),
       look: async () => {
-        const listed = await reader.pages(section);
-        const since = gate.graphNow() - (clock.now() - sentAt) - SAME_STAMP;
+        const since = (): number => gate.graphNow() - (clock.now() - sentAt) - SAME_STAMP;
         const isNew = (page: Page): boolean =>
-          !this.#created.has(page.id) && !known.has(page.id) && (isListed || bornAt(page) >= since);
-        lookalikes = listed.filter((page) => hasTitle(page, title) && isNew(page));
-        for (const page of lookalikes) {
-          const content = await this.#contentIfAsSent(section, page, html);
-          if (content) return { page: { ...page, sectionId: section.id }, content };
-        }
-        return undefined;
+          !this.#created.has(page.id) && !known.has(page.id) && (isListed || bornAt(page) >= since());
+        const { found, lookalikes } = await this.lookFor(section, title, html, isNew);
+        [lookalike] = lookalikes;
+        if (found) return { landed: found };
+        return lookalike ? 'unknown' : 'absent';
       },
       howToCheck: () =>
-        lookalikes[0]
-          ? `A new page of that title, ${lookalikes[0].id}, could not be matched with what was sent. Read it before you create another.`
+        lookalike
+          ? `A new page of that title, ${lookalike.id}, could not be matched with what was sent. Read it before you create another.`
           : `In a few minutes, look for the page with list_pages in section ${section.id}, and create it again only if it is missing.`,
     });
 
@@ -127,13 +146,32 @@ export class PageCreator {
       withDeadline(clock, TIME_TO_READ_BACK, () =>
         bestEffort(this.#contentIfAsSent(section, page, html), log),
       );
-    await pending.created(page, created.content ?? (pending.keepsContent ? await readBack() : undefined));
-    return page;
+    const content = created.content ?? (pending.keepsContent ? await readBack() : undefined);
+    await pending.created(page, content);
+    const located = locateNew(place, page);
+    this.#targets.noteCreated(located);
+    return { located, content };
+  }
+
+  /** Looks among the section's new pages of that title for the one that `html` created. */
+  async lookFor(
+    section: Section,
+    title: string,
+    html: string,
+    isNew: (page: Page) => boolean,
+  ): Promise<{ found?: Created; lookalikes: Page[] }> {
+    const listed = await this.#dependencies.reader.pages(section);
+    const lookalikes = listed.filter((page) => hasTitle(page, title) && isNew(page));
+    for (const page of lookalikes) {
+      const content = await ignoreFailure(this.#contentIfAsSent(section, page, html), 'not_found');
+      if (content) return { found: { page: { ...page, sectionId: section.id }, content }, lookalikes };
+    }
+    return { lookalikes };
   }
 
   async #contentIfAsSent({ root }: Section, { id }: Page, sent: string): Promise<PageContent | undefined> {
-    const content = await this.#parts.reader.content({ root, id });
-    return (await this.#parts.workers.sameContent(content.html, sent)) ? content : undefined;
+    const content = await this.#dependencies.reader.content({ root, id });
+    return (await this.#dependencies.workers.comparePages(content.html, sent)) ? undefined : content;
   }
 }
 

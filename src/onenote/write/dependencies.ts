@@ -7,12 +7,14 @@ import type { Mirror } from '../../mirror/index.ts';
 import type { Transcripts } from '../../user-data/transcripts.ts';
 import type { Store } from '../../store/store.ts';
 import type { Workers } from '../../workers/workers.ts';
+import type { History } from '../history/history.ts';
 import type { PageLoader } from '../read/page-loader.ts';
 import type { Sources } from '../sources/sources.ts';
 import type { WriteLocks } from './locks.ts';
+import type { WriteSpacing } from './spacing.ts';
 
 /** What every kind of write works with. */
-export interface WriteParts {
+export interface WriteDependencies {
   gate: Gate;
   /** Unlike a read context, it leaves the mirror alone, which a read during a write must. */
   reader: OneNoteReader;
@@ -22,7 +24,9 @@ export interface WriteParts {
   /** Present whenever there are blobs, whether or not reads use it. */
   mirror: Mirror | undefined;
   transcripts: Transcripts;
-  turns: WriteLocks;
+  history: History;
+  locks: WriteLocks;
+  spacing: WriteSpacing;
   store: Store;
   workers: Workers;
   clock: Clock;

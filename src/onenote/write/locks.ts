@@ -7,18 +7,18 @@ import type { Store } from '../../store/store.ts';
 import { TIME_TO_WRITE } from './once.ts';
 
 /** No tool call lasts longer. */
-const LONGEST_TURN = 50 * SECOND;
+const LONGEST_HOLD = 50 * SECOND;
 const ASK_AGAIN_AFTER = SECOND;
 /** A store that is slow or down must leave the write its time. */
 const TIME_FOR_STORE = 3 * SECOND;
 
-export interface Turn {
+export interface Lock {
   /** False while the store is down: another instance may then be writing too. */
   isLeased: boolean;
 }
 
 /** For a write that would destroy what another adds meanwhile. */
-export function requireLease({ isLeased }: Turn): void {
+export function requireLease({ isLeased }: Lock): void {
   if (isLeased) return;
   throw new Failure(
     'store_unavailable',
@@ -35,43 +35,43 @@ export class WriteLocks {
   readonly #clock: Clock;
   readonly #leases: Leases;
   readonly #collection: string;
-  /** Resolves once every write so far has joined its line, or failed. */
-  #allInLine = Promise.resolve();
-  readonly #lineEnds = new Map<string, Promise<void>>();
+  /** Resolves once every write so far has joined its queue, or failed. */
+  #allQueued = Promise.resolve();
+  readonly #queueEnds = new Map<string, Promise<void>>();
 
   constructor({ store, clock }: { store: Store; clock: Clock }) {
     this.#clock = clock;
-    this.#leases = new Leases(store, clock, LONGEST_TURN);
+    this.#leases = new Leases(store, clock, LONGEST_HOLD);
     this.#collection = `${store.accountRoot}/turns`;
   }
 
   /**
    * Call it on arrival, before any `await`. A path takes longer to `find` than an id and may mean the same page, so
-   * a write joins its line only after all earlier ones have joined theirs.
+   * a write joins its queue only after all earlier ones have joined theirs.
    */
   async take<Target extends { id: string }, Result>(
     find: () => Promise<Target>,
-    write: (target: Target, turn: Turn) => Promise<Result>,
+    write: (target: Target, lock: Lock) => Promise<Result>,
   ): Promise<Result> {
-    const inLine = Promise.withResolvers<void>();
+    const queued = Promise.withResolvers<void>();
     const done = Promise.withResolvers<void>();
-    const earlier = this.#allInLine;
-    this.#allInLine = earlier.then(() => inLine.promise);
+    const earlier = this.#allQueued;
+    this.#allQueued = earlier.then(() => queued.promise);
     try {
       const target = await find();
       await this.#waitFor(earlier);
       const ahead = this.#join(target.id, done.promise);
-      inLine.resolve();
+      queued.resolve();
       await this.#waitFor(ahead);
-      return await this.#underLease(target.id, (turn) => write(target, turn));
+      return await this.#underLease(target.id, (lock) => write(target, lock));
     } finally {
-      inLine.resolve();
+      queued.resolve();
       done.resolve();
     }
   }
 
   /** Goes ahead without the lease while the store is down. */
-  async #underLease<Result>(id: string, write: (turn: Turn) => Promise<Result>): Promise<Result> {
+  async #underLease<Result>(id: string, write: (lock: Lock) => Promise<Result>): Promise<Result> {
     const path = `${this.#collection}/${sha256(id).slice(0, 32)}`;
     const briefly = <T>(work: () => Promise<T>): Promise<T | undefined> =>
       ignoreFailure(withDeadline(this.#clock, TIME_FOR_STORE, work));
@@ -79,7 +79,7 @@ export class WriteLocks {
       this.#leases.take(path).then((other) => (other ? 'taken' : 'ours'));
     let lease = await briefly(ask);
     while (lease === 'taken') {
-      if (timeLeft(this.#clock) < ASK_AGAIN_AFTER + TIME_TO_WRITE) throw outwaited();
+      if (timeLeft(this.#clock) < ASK_AGAIN_AFTER + TIME_TO_WRITE) throw waitedTooLong();
       await this.#clock.sleep(ASK_AGAIN_AFTER);
       lease = await briefly(ask);
     }
@@ -91,20 +91,20 @@ export class WriteLocks {
   }
 
   #join(id: string, done: Promise<void>): Promise<void> {
-    const ahead = this.#lineEnds.get(id) ?? Promise.resolve();
+    const ahead = this.#queueEnds.get(id) ?? Promise.resolve();
     const end: Promise<void> = Promise.all([ahead, done]).then(() => {
-      if (this.#lineEnds.get(id) === end) this.#lineEnds.delete(id);
+      if (this.#queueEnds.get(id) === end) this.#queueEnds.delete(id);
     });
-    this.#lineEnds.set(id, end);
+    this.#queueEnds.set(id, end);
     return ahead;
   }
 
   #waitFor(others: Promise<void>): Promise<void> {
-    return raceAbort(others, this.#clock.timeout(timeLeft(this.#clock) - TIME_TO_WRITE), outwaited);
+    return raceAbort(others, this.#clock.timeout(timeLeft(this.#clock) - TIME_TO_WRITE), waitedTooLong);
   }
 }
 
-const outwaited = (): Failure =>
+const waitedTooLong = (): Failure =>
   new Failure(
     'timeout',
     'Nothing was sent: earlier writes were still under way when the time for this one ran out.',

@@ -1,14 +1,33 @@
 import { Failure, ignoreFailure, isFailure } from '../../core/failure.ts';
+import { bestEffort } from '../../core/log.ts';
+import { counted, joinNotes } from '../../core/notes.ts';
 import type { PageContent, Root } from '../../model/model.ts';
 import { checkCopyable } from '../../graph/onenote/writer.ts';
 import { unmarkedWrite, WRITE_LAG } from '../../mirror/index.ts';
+import { changeIdFrom, whereaboutsOf, type Draft, type Recorded, type UndoMark } from '../history/history.ts';
 import { lookUpNow } from '../lookup/lookup.ts';
-import { rowOf, type LocatedPage, type PageRow, type Place } from '../../model/places.ts';
-import { AGAIN, Copying, type Copied, type Progress } from './copying.ts';
+import { pagesLinkingTo } from '../query/backlinks.ts';
+import {
+  addressOf,
+  locate,
+  rowOf,
+  titleOf,
+  type LocatedPage,
+  type PageRow,
+  type Place,
+} from '../../model/places.ts';
+import { AGAIN, Copying, type Copied, type Progress, type Shortcut } from './copying.ts';
 import { locateNew } from './create.ts';
-import type { LivePage, PageReference, Target, WriteTargets } from './targets.ts';
+import type { FoundCopy, GroupMember } from './move-group.ts';
+import {
+  spacingKeyOf,
+  type LivePage,
+  type LocatedTarget,
+  type PageReference,
+  type WriteTargets,
+} from './targets.ts';
 import { poll } from './once.ts';
-import type { WriteParts } from './dependencies.ts';
+import type { WriteDependencies } from './dependencies.ts';
 import type { PageRemover } from './remove.ts';
 import { fingerprintOf } from '../../model/fingerprint.ts';
 import { requireLease } from './locks.ts';
@@ -17,15 +36,24 @@ interface Destination {
   section: string;
   root: Root | undefined;
   keepOriginal: boolean;
+  /** For a move that is one of many. */
+  member?: GroupMember;
 }
 
-export type Moved = PageRow & { trashId: string | null; note: string | null };
+/** A page with a link to the one that was moved. */
+export interface BrokenLink {
+  pageId: string;
+  path: string;
+}
+
+export type Moved = PageRow & Recorded & { trashId: string | null; brokenLinks: BrokenLink[] };
 
 interface Job {
-  target: Target & { located: LocatedPage };
+  target: LocatedTarget;
   original: LivePage;
   place: Place;
   copying: Copying;
+  member: GroupMember | undefined;
 }
 
 interface Copy {
@@ -37,61 +65,94 @@ interface Copy {
 }
 
 const NEW_ID = 'The page has a new id, and links to the old one no longer work.';
+const MOST_LINKS = 20;
 
 /** Graph has no move: the page is copied, the copy compared, and only then the original deleted. */
 export class PageMover {
-  readonly #parts: WriteParts;
-  readonly #desk: WriteTargets;
-  readonly #remove: PageRemover;
+  readonly #dependencies: WriteDependencies;
+  readonly #targets: WriteTargets;
+  readonly #remover: PageRemover;
 
-  constructor(parts: WriteParts, desk: WriteTargets, remove: PageRemover) {
-    this.#parts = parts;
-    this.#desk = desk;
-    this.#remove = remove;
+  constructor(dependencies: WriteDependencies, targets: WriteTargets, remover: PageRemover) {
+    this.#dependencies = dependencies;
+    this.#targets = targets;
+    this.#remover = remover;
   }
 
-  page(page: PageReference, { section, root, keepOriginal }: Destination): Promise<Moved> {
-    return this.#parts.turns.take(
+  requireTrash(): void {
+    this.#remover.requireTrash();
+  }
+
+  page(
+    page: PageReference,
+    { section, root, keepOriginal, member }: Destination,
+    undo?: UndoMark,
+  ): Promise<Moved> {
+    const { locks, history } = this.#dependencies;
+    return locks.take(
       async () => {
         checkCopyable(page.root, root);
-        if (!keepOriginal) this.#remove.requireTrash();
-        const target = await this.#desk.find(page);
+        if (!keepOriginal) this.requireTrash();
+        const target = await this.#targets.find(page, member?.context);
         const place = await lookUpNow(target.context, root, (lookup) => lookup.section(section));
         checkCopyable(target.root, place.section.root);
-        return { id: target.id, target, place, copying: new Copying(this.#parts, target, place.section) };
+        return {
+          id: target.id,
+          target,
+          place,
+          copying: new Copying(this.#dependencies, target, place.section),
+        };
       },
-      async ({ target: found, place, copying }, turn) => {
-        if (!keepOriginal) requireLease(turn);
+      async ({ target: found, place, copying }, lock) => {
+        if (!keepOriginal) requireLease(lock);
         const stored = await copying.recall();
+        const mark = { id: changeIdFrom('move', found.id, place.section.id), ...undo };
         let job: Job;
         try {
-          const target = await this.#desk.locate(found);
-          job = { target, original: await this.#desk.read(target), place, copying };
+          const target = await this.#targets.locate(found);
+          job = { target, original: await this.#targets.read(target), place, copying, member };
         } catch (error) {
           if (!stored?.copyId || !stored.trashId || !isFailure(error, 'not_found')) throw error;
           const copy = await this.#describe(place, stored.copyId);
-          return { ...rowOf(copy), trashId: stored.trashId, note: `An earlier call moved it. ${NEW_ID}` };
+          const changeId = await history.confirm(mark.id);
+          return {
+            ...rowOf(copy),
+            trashId: stored.trashId,
+            changeId,
+            brokenLinks: [],
+            note: `An earlier call moved it. ${NEW_ID}`,
+          };
         }
-        return keepOriginal ? this.#duplicate(job, stored) : this.#move(job, stored);
+        return keepOriginal ? this.#duplicate(job, stored) : this.#move(job, stored, mark);
       },
     );
   }
 
   async #duplicate(job: Job, stored: Progress | undefined): Promise<Moved> {
-    const { located, flaw, progress } = await this.#copy(job, stored, null);
+    const { history, workers } = this.#dependencies;
+    const { located, content, flaw, progress } = await this.#copy(job, stored, null);
+    const { changeId, note } = await history.record({
+      ...whereaboutsOf(addressOf(located), located),
+      kind: 'created',
+      title: job.original.title,
+      after: content.html,
+      isSeen: true,
+      inkVersion: (await workers.summarizeInk(content.inkml))?.version,
+    });
     await job.copying.forget(progress);
-    const note =
+    const aboutFlaw =
       flaw && `The copy's ${flaw} differs from the original's. Compare the two before relying on it.`;
-    return { ...rowOf(located), trashId: null, note: note ?? null };
+    return { ...rowOf(located), trashId: null, changeId, brokenLinks: [], note: joinNotes(aboutFlaw, note) };
   }
 
-  async #move(job: Job, stored: Progress | undefined): Promise<Moved> {
-    const { target, original } = job;
+  async #move(job: Job, stored: Progress | undefined, mark: Pick<Draft, 'id' | 'undoes'>): Promise<Moved> {
+    const { target, original, member } = job;
+    const { title } = original;
     if (target.located.section.id === job.place.section.id) {
-      const row = { ...rowOf(target.located), title: original.title };
-      return { ...row, trashId: null, note: 'The page is in that section already; nothing was changed.' };
+      const note = 'The page is in that section already; nothing was changed.';
+      return { ...rowOf(target.located), title, trashId: null, changeId: null, brokenLinks: [], note };
     }
-    const kept = await this.#remove.keep(target, original);
+    const kept = await this.#remover.keep(target, original);
     const copy = await this.#copy(job, stored, kept.trashId);
     const copyId = copy.located.page.id;
     const bothExist = (cause: string): Failure =>
@@ -104,32 +165,111 @@ export class PageMover {
     if (copy.progress.fingerprint !== fingerprintOf(original)) throw bothExist(edited);
     if (copy.flaw) throw bothExist(`the copy's ${copy.flaw} does not match`);
 
-    const isDeleted = await this.#remove.deleteKept(kept, 'moved').catch((error: unknown) => {
-      if (!isFailure(error)) throw error;
-      throw new Failure(
-        error.code,
-        `The page was copied as ${copyId}, but the original may still be there. ${error.what}`,
-        AGAIN,
+    const { brokenLinks, note } = await this.#linksTo(target);
+    const former = whereaboutsOf(target, target.located);
+    const change = {
+      ...whereaboutsOf(addressOf(copy.located), copy.located),
+      ...mark,
+      kind: 'moved',
+      title,
+      former,
+    } as const;
+    const remove = () => this.#remover.deleteKept(kept, change);
+    const recorded = await (member?.inTurn(spacingKeyOf(target), remove) ?? remove()).catch(
+      (error: unknown) => {
+        if (!isFailure(error)) throw error;
+        throw new Failure(
+          error.code,
+          `The page was copied as ${copyId}, but the original may still be there. ${error.what}`,
+          AGAIN,
+        );
+      },
+    );
+    if (!recorded) throw bothExist(edited);
+    const { changeId } = recorded;
+    return {
+      ...rowOf(copy.located),
+      trashId: kept.trashId,
+      changeId,
+      brokenLinks,
+      note: joinNotes(NEW_ID, note, recorded.note),
+    };
+  }
+
+  /** From the mirror's index, at no request. */
+  async #linksTo({
+    context: { mirror },
+    located,
+  }: LocatedTarget): Promise<Pick<Moved, 'brokenLinks' | 'note'>> {
+    const isGuidKnown = (guid: string) => Boolean(mirror?.pagesWithLinkGuid(guid).length);
+    const finding = mirror?.query(undefined, 'contents', (scope) => {
+      const linking = [...pagesLinkingTo(scope, { ...located, isGuidKnown })]
+        .map((key) => scope.locate(key))
+        .filter(({ page }) => page.id !== located.page.id);
+      const brokenLinks = linking
+        .slice(0, MOST_LINKS)
+        .map(({ path, page }) => ({ pageId: page.id, path: `${path}/${titleOf(page)}` }));
+      const note = joinNotes(
+        linking.length > 0 &&
+          `That breaks links on ${counted(linking.length, 'page')}: ${brokenLinks.map(({ path }) => `"${path}"`).join(', ')}.`,
+        scope.coverage.pagesIndexed < scope.coverage.pagesKnown &&
+          'Pages that the mirror has not read may link to it too.',
       );
+      return { brokenLinks, note };
     });
-    if (!isDeleted) throw bothExist(edited);
-    return { ...rowOf(copy.located), trashId: kept.trashId, note: NEW_ID };
+    return (
+      (finding && (await bestEffort(finding, this.#dependencies.log))) ?? {
+        brokenLinks: [],
+        note: 'Without the mirror, it is not known which pages link to it.',
+      }
+    );
   }
 
   /** Makes the copy, or goes on with the one that `stored` tells of, and shows it to the mirror. */
   async #copy(job: Job, stored: Progress | undefined, trashId: string | null): Promise<Copy> {
-    const { target, original, place, copying } = job;
+    const { mirror, workers, transcripts } = this.#dependencies;
+    const { target, original, place, copying, member } = job;
     const { title } = original;
-    const namesakeIds = stored?.namesakeIds ?? (await this.#namesakes(place, title));
-    const pending = (await this.#parts.mirror?.beginWrite({ section: place.section })) ?? unmarkedWrite;
+    const namesakeIds =
+      stored?.namesakeIds ??
+      (await (member?.announce(place, original) ?? this.#targets.namesakeIds(place, title)));
+    const pending = (await mirror?.beginWrite({ section: place.section })) ?? unmarkedWrite;
+    const isCopy = async (content: PageContent) => !(await this.#flawOf(content, original));
+    let found: FoundCopy | undefined;
+    const shortcut: Shortcut = async (operation) => {
+      const seen = await member!.findCopy(operation, namesakeIds, isCopy);
+      if (typeof seen === 'string') return seen;
+      found = seen;
+      return { copyId: seen.page.id };
+    };
+    const start = () =>
+      copying.start(
+        {
+          fingerprint: fingerprintOf(original),
+          title,
+          namesakeIds,
+          trashId,
+          isOneOfMany: member !== undefined,
+        },
+        isCopy,
+      );
     let copy: Copy | undefined;
     try {
-      const started =
-        stored ??
-        (await copying.start({ fingerprint: fingerprintOf(original), title, namesakeIds, trashId }));
-      const progress = await copying.finish({ ...started, trashId }, stored !== undefined);
-      copy = progress && (await this.#inspect(job, progress));
-      if (!copy) await copying.forget(started);
+      const started = stored ?? (await (member?.inTurn(place.section.id, start) ?? start()));
+      await member?.waitForOthers();
+      const progress = await copying.finish(
+        { ...started, trashId },
+        stored !== undefined,
+        isCopy,
+        member && !stored ? shortcut : undefined,
+      );
+      copy =
+        progress &&
+        (found
+          ? { ...found, located: locateNew(place, found.page), flaw: undefined, progress }
+          : await this.#inspect(job, progress));
+      if (copy) await copying.save({ ...copy.progress, awaitedUntil: 0 });
+      else await copying.forget(started);
     } finally {
       await (copy
         ? pending.created(copy.located.page, copy.flaw ? undefined : copy.content)
@@ -140,20 +280,15 @@ export class PageMover {
       throw new Failure('unavailable', 'The copy has vanished. The original is untouched.', 'Try again.');
     }
 
-    const ink = await this.#parts.workers.summarizeInk(original.inkml);
-    if (ink) await this.#parts.transcripts.carryOver(target.id, ink, copy.located.page.id);
+    member?.noteCopy(copy.located);
+    const ink = await workers.summarizeInk(original.inkml);
+    if (ink) await transcripts.carryOver(target.id, ink, copy.located.page.id);
     return copy;
   }
 
-  /** A copy keeps its original's stamps, so only its id can tell it from an older page of that title. */
-  async #namesakes(place: Place, title: string): Promise<string[]> {
-    const titled = await (await this.#parts.sources.open()).pages.liveTitled(place, title);
-    return titled.map(({ page }) => page.id);
-  }
-
   /** Undefined if the copy has been deleted since. */
-  async #inspect({ original, place, copying }: Job, progress: Copied): Promise<Copy | undefined> {
-    const { reader, clock } = this.#parts;
+  async #inspect({ target, original, place, member }: Job, progress: Copied): Promise<Copy | undefined> {
+    const { reader, clock } = this.#dependencies;
     const address = { root: place.section.root, id: progress.copyId };
     const mayLag = clock.now() < progress.awaitedUntil;
     let seen: Pick<Copy, 'content' | 'flaw'> | undefined;
@@ -165,20 +300,28 @@ export class PageMover {
     if (!seen && !mayLag) return undefined;
     if (!seen) throw new Failure('timeout', 'OneNote has made the copy, but does not show it yet.', AGAIN);
 
-    await copying.save({ ...progress, awaitedUntil: 0 });
-    const located = await this.#describe(place, progress.copyId);
+    // A bulk move gives no row, and the mirror's next listing fills in the rest.
+    const sketch = {
+      ...target.located.page,
+      id: progress.copyId,
+      level: null,
+      order: null,
+      webUrl: null,
+      linkGuid: null,
+    };
+    const located = member ? locate(place, sketch) : await this.#describe(place, progress.copyId);
     const page = { ...located.page, title: located.page.title || original.title };
     return { ...seen, located: { ...located, page }, progress };
   }
 
   async #flawOf(copy: PageContent, original: PageContent): Promise<Copy['flaw']> {
-    const { workers } = this.#parts;
-    if (!(await workers.sameContent(copy.html, original.html))) return 'text';
+    const { workers } = this.#dependencies;
+    if (await workers.comparePages(copy.html, original.html)) return 'text';
     const [one, other] = await Promise.all([copy, original].map(({ inkml }) => workers.summarizeInk(inkml)));
     return one?.version === other?.version ? undefined : 'handwriting';
   }
 
   async #describe(place: Place, id: string): Promise<LocatedPage> {
-    return locateNew(place, await this.#parts.reader.page({ root: place.section.root, id }));
+    return locateNew(place, await this.#dependencies.reader.page({ root: place.section.root, id }));
   }
 }

@@ -1,37 +1,54 @@
 import { OneNoteReader } from '../../graph/onenote/reader.ts';
 import { OneNoteWriter } from '../../graph/onenote/writer.ts';
+import { Undo } from '../history/undo.ts';
 import { Containers } from './containers.ts';
 import { PageCreator } from './create.ts';
-import { WriteTargets } from './targets.ts';
-import { PageMover } from './move.ts';
-import type { WriteParts } from './dependencies.ts';
-import { PageRemover } from './remove.ts';
-import { PageEditor } from './page-editor.ts';
+import type { WriteDependencies } from './dependencies.ts';
 import { WriteLocks } from './locks.ts';
+import { BulkMover } from './move-many.ts';
+import { PageMover } from './move.ts';
+import { PageEditor } from './page-editor.ts';
+import { PagePatcher } from './patcher.ts';
+import { PageRemover } from './remove.ts';
+import { PageRestorer } from './restore.ts';
+import { WriteSpacing } from './spacing.ts';
+import { WriteTargets } from './targets.ts';
 
 /** Everything that can change OneNote. */
 export interface Writes {
-  create: PageCreator;
+  creator: PageCreator;
   containers: Containers;
-  revise: PageEditor;
-  remove: PageRemover;
-  move: PageMover;
+  editor: PageEditor;
+  remover: PageRemover;
+  mover: PageMover;
+  bulkMover: BulkMover;
+  undo: Undo;
 }
 
-export function openWrites(given: Omit<WriteParts, 'reader' | 'writer' | 'turns'>): Writes {
-  const parts = {
+export function openWrites(
+  given: Omit<WriteDependencies, 'reader' | 'writer' | 'locks' | 'spacing'>,
+): Writes {
+  const dependencies = {
     ...given,
     reader: new OneNoteReader(given.gate),
     writer: new OneNoteWriter(given.gate),
-    turns: new WriteLocks(given),
+    locks: new WriteLocks(given),
+    spacing: new WriteSpacing(given.clock),
   };
-  const desk = new WriteTargets(parts);
-  const remove = new PageRemover(parts, desk);
+  const targets = new WriteTargets(dependencies);
+  const patcher = new PagePatcher(dependencies, targets);
+  const creator = new PageCreator(dependencies, targets);
+  const editor = new PageEditor(dependencies, targets, patcher);
+  const remover = new PageRemover(dependencies, targets);
+  const mover = new PageMover(dependencies, targets, remover);
+  const restorer = new PageRestorer(dependencies, targets, creator, patcher);
   return {
-    create: new PageCreator(parts, desk),
-    containers: new Containers(parts),
-    revise: new PageEditor(parts, desk),
-    remove,
-    move: new PageMover(parts, desk, remove),
+    creator,
+    editor,
+    remover,
+    mover,
+    containers: new Containers(dependencies),
+    bulkMover: new BulkMover(dependencies, mover),
+    undo: new Undo(dependencies, { editor, remover, mover, restorer }),
   };
 }

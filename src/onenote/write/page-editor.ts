@@ -1,213 +1,164 @@
-import { MINUTE, SECOND } from '../../core/clock.ts';
-import { withDeadline } from '../../core/deadline.ts';
-import { Failure, isFailure } from '../../core/failure.ts';
+import { Failure } from '../../core/failure.ts';
 import { bestEffort } from '../../core/log.ts';
-import { joinNotes } from '../../core/notes.ts';
-import { GraphFailure } from '../../graph/failure.ts';
-import type { PageContent } from '../../model/model.ts';
 import { WRITE_LAG } from '../../mirror/index.ts';
+import { rowOf, titleOf, type PageRow } from '../../model/places.ts';
+import type { Todo } from '../../page/digest.ts';
+import type { Resource } from '../../page/model.ts';
 import type { Body } from '../../page/write/body.ts';
-import type { Edit } from '../../page/write/edit.ts';
-import type { Outcome } from '../../page/write/outcome.ts';
-import type { PageChange, PlanFor } from '../../page/write/page-change.ts';
+import type { Edit, EditPlan } from '../../page/write/edit.ts';
+import type { PageChange } from '../../page/write/page-change.ts';
 import type { TodoChange } from '../../page/write/todo.ts';
-import { rowOf, titleOf, type LocatedPage, type PageRow } from '../../model/places.ts';
-import type { LivePage, PageReference, Target, WriteTargets } from './targets.ts';
-import { pause, sendOnce } from './once.ts';
-import type { WriteParts } from './dependencies.ts';
+import type { Versions } from '../../user-data/changes.ts';
+import type { Recorded, UndoMark } from '../history/history.ts';
+import { findShownFiles, type BytesOf } from './copied-files.ts';
+import type { WriteDependencies } from './dependencies.ts';
+import { pause } from './once.ts';
+import type { PagePatcher, Patched } from './patcher.ts';
+import type { LocatedTarget, PageReference, Target, WriteTargets } from './targets.ts';
 
-const TIME_TO_READ_BACK = 15 * SECOND;
-/** For this long after a read-back came too early, the next ones wait out the lag first. */
-const LAG_REMEMBERED = 10 * MINUTE;
+type Written = PageRow & Recorded;
+type Changed = Recorded & { pageId: string; pageTitle: string; changed: boolean };
 
-type Noted<T> = T & { note: string | null };
-type Revised<Kind> = Noted<{ plan: PlanFor<Extract<PageChange, { kind: Kind }>>; before: LivePage }>;
-type Changed = { pageId: string; pageTitle: string; changed: boolean };
-
-/** Changes pages that exist: one read for fresh ids, one PATCH, one read back. */
+/** The changes that can be made to a page that exists, each under the page's lock. */
 export class PageEditor {
-  readonly #parts: WriteParts;
-  readonly #desk: WriteTargets;
-  #lagsUntil = 0;
+  readonly #dependencies: WriteDependencies;
+  readonly #targets: WriteTargets;
+  readonly #patcher: PagePatcher;
 
-  constructor(parts: WriteParts, desk: WriteTargets) {
-    this.#parts = parts;
-    this.#desk = desk;
+  constructor(dependencies: WriteDependencies, targets: WriteTargets, patcher: PagePatcher) {
+    this.#dependencies = dependencies;
+    this.#targets = targets;
+    this.#patcher = patcher;
   }
 
-  append(page: PageReference, body: Body): Promise<Noted<PageRow & { placement: string }>> {
-    const revision = { kind: 'append', body } as const;
-    return this.#inTurn(page, revision, async (found) => {
-      const target = await this.#desk.locate(found);
-      // A conflict means that someone's edit has just replaced the target element. Nothing was applied, so plan again.
-      const { plan, before, note } = await this.#revise(target, revision).catch(async (error: unknown) => {
-        if (!isConflict(error)) throw error;
-        await pause(this.#parts.clock, WRITE_LAG);
-        return this.#revise(target, revision);
-      });
-      const row = this.#rowOf(target.located, before.title);
-      return { ...row, placement: plan.placement, note: joinNotes(...plan.notes, note) };
+  append(page: PageReference, body: Body): Promise<Written & { placement: string }> {
+    const changeOf = (shown: Resource[]) => ({ kind: 'append', body, shown }) as const;
+    return this.#locked(page, changeOf, async (found, change, bytesOf) => {
+      const target = await this.#targets.locate(found);
+      const patched = await this.#patcher.patch(target, change, { bytesOf });
+      return { ...this.#written(target, patched), placement: patched.plan.placement };
     });
   }
 
-  retitle(page: PageReference, title: string): Promise<Noted<PageRow>> {
-    const revision = { kind: 'title', title } as const;
-    return this.#inTurn(page, revision, async (found) => {
-      const target = await this.#desk.locate(found);
-      const { note } = await this.#revise(target, revision);
-      return { ...this.#rowOf(target.located, title), note };
+  edit(page: PageReference, edits: Edit[]): Promise<Changed & Pick<EditPlan, 'blocks'>> {
+    const changeOf = (shown: Resource[]) => ({ kind: 'edit', edits, shown }) as const;
+    return this.#locked(page, changeOf, async (target, change, bytesOf) => {
+      const patched = await this.#patcher.patch(target, change, { bytesOf, approve: sameOccurrences() });
+      return { ...changed(target, patched), blocks: patched.plan.blocks };
     });
   }
 
-  edit(
-    page: PageReference,
-    edits: Edit[],
-  ): Promise<Noted<Changed & Pick<Revised<'edit'>['plan'], 'blocks'>>> {
-    const revision = { kind: 'edit', edits } as const;
-    return this.#inTurn(page, revision, async (target) => {
-      const revised = await this.#revise(target, revision);
-      const { plan, note } = revised;
-      return { ...summary(target, revised), blocks: plan.blocks, note: joinNotes(...plan.notes, note) };
+  setTodo(page: PageReference, { text, done, occurrence }: TodoChange): Promise<Changed & Todo> {
+    const changeOf = () => ({ kind: 'todo', change: { text, done, occurrence } }) as const;
+    return this.#locked(page, changeOf, async (target, change) => {
+      const patched = await this.#patcher.patch(target, change, { approve: sameOccurrences() });
+      return { ...patched.plan.todo, ...changed(target, patched) };
     });
   }
 
-  setTodo(
-    page: PageReference,
-    change: TodoChange,
-  ): Promise<Noted<Changed & Revised<'todo'>['plan']['todo']>> {
-    const revision = { kind: 'todo', change } as const;
-    return this.#inTurn(page, revision, async (target) => {
-      const revised = await this.#revise(target, revision);
-      return { ...revised.plan.todo, ...summary(target, revised), note: revised.note };
-    });
-  }
-
-  #inTurn<T>(page: PageReference, revision: PageChange, write: (target: Target) => Promise<T>): Promise<T> {
-    return this.#parts.turns.take(
-      async () => {
-        await this.#parts.workers.checkRevision(revision);
-        return this.#desk.find(page);
+  retitle(page: PageReference, title: string): Promise<Written> {
+    return this.#locked(
+      page,
+      () => ({ kind: 'title', title }) as const,
+      async (found, change) => {
+        const target = await this.#targets.locate(found);
+        return this.#written(target, await this.#patcher.patch(target, change), title);
       },
-      async (target, { isLeased }) => {
-        const result = await write(target);
-        if (!isLeased) await this.#checkSurvives(target);
+    );
+  }
+
+  undoRename(
+    page: PageReference,
+    { from, to }: Record<'from' | 'to', string>,
+    undo: UndoMark,
+  ): Promise<Written> {
+    const approve = (_: unknown, { title }: { title: string }): boolean => {
+      if (title === from || title === to) return title !== to;
+      throw new Failure(
+        'conflict',
+        `Nothing was undone: the change named the page "${from}", and it is now "${title}".`,
+        `To go back to "${to}" all the same, use update_page_title.`,
+      );
+    };
+    return this.#locked(
+      page,
+      () => ({ kind: 'title', title: to }) as const,
+      async (found, change) => {
+        const target = await this.#targets.locate(found);
+        return this.#written(target, await this.#patcher.patch(target, change, { approve, undo }), to);
+      },
+    );
+  }
+
+  undoEdit(page: PageReference, { before, after, isSeen }: Versions, undo: UndoMark): Promise<Written> {
+    const change = { kind: 'undo', edit: { before: before ?? '', after, isSeen } } as const;
+    return this.#locked(page, undefined, async (found) => {
+      const target = await this.#targets.locate(found);
+      const bytesOf: BytesOf = ({ id }) => target.context.pages.resource(target.located, id);
+      const patched = await this.#patcher.patch(target, change, {
+        undo,
+        bytesOf,
+        // Graph may forget a picture that leaves the page. The mirror's cache keeps it, for undoing this undo.
+        approve: async ({ dropped }) => {
+          if (target.context.mirror)
+            await bestEffort(Promise.all(dropped.map(bytesOf)), this.#dependencies.log);
+          return true;
+        },
+      });
+      return this.#written(target, patched);
+    });
+  }
+
+  /** `changeOf` is given what is known of the pictures and files that the change copies. */
+  #locked<Given extends PageChange, Result>(
+    page: PageReference,
+    changeOf: ((shown: Resource[]) => Given) | undefined,
+    write: (target: Target, change: Given, bytesOf: BytesOf) => Promise<Result>,
+  ): Promise<Result> {
+    const { locks, sources, workers, reader, clock } = this.#dependencies;
+    return locks.take(
+      async () => {
+        const context = await sources.open();
+        const { shown, bytesIn } = await findShownFiles(this.#dependencies, context, changeOf?.([]) ?? {});
+        const change = changeOf?.(shown) as Given;
+        if (change) await workers.checkChange(change);
+        const target = await this.#targets.find(page, context);
+        return { id: target.id, target, change, bytesOf: bytesIn(target.root) };
+      },
+      async ({ target, change, bytesOf }, { isLeased }) => {
+        const result = await write(target, change, bytesOf);
+        if (isLeased) return result;
+        // Another instance may be deleting the page, having last looked at it before the write showed.
+        await pause(clock, WRITE_LAG);
+        await this.#patcher.readAfterWrite(() => reader.content(target));
         return result;
       },
     );
   }
 
-  /** Another instance may be deleting the page, having last looked at it before the write showed. */
-  async #checkSurvives(target: Target): Promise<void> {
-    await pause(this.#parts.clock, WRITE_LAG);
-    await this.#lookAfterWrite(() => this.#parts.reader.content(target));
+  #written(
+    { located }: LocatedTarget,
+    { before, changeId, note }: Patched<PageChange>,
+    title = before.title,
+  ): Written {
+    const row = rowOf({ ...located, modifiedAt: this.#dependencies.gate.graphNow() });
+    return { ...row, title: titleOf({ title }), changeId, note };
   }
+}
 
-  /** A look that fails leaves the write standing, unless it finds the page gone. */
-  #lookAfterWrite<T>(look: () => Promise<T>): Promise<T | undefined> {
-    const { clock, log } = this.#parts;
-    const looking = withDeadline(clock, TIME_TO_READ_BACK, look);
-    return looking.catch((error: unknown) => {
-      if (isFailure(error, 'not_found')) throw vanished(error);
-      return bestEffort(looking, log);
-    });
-  }
+function changed({ id }: Target, { plan, before, changeId, note }: Patched<PageChange>): Changed {
+  return { pageId: id, pageTitle: before.title, changed: plan.commands.length > 0, changeId, note };
+}
 
-  async #revise<Given extends PageChange>(
-    target: Target,
-    revision: Given,
-  ): Promise<Noted<{ plan: PlanFor<Given>; before: LivePage }>> {
-    const { workers } = this.#parts;
-    const before = await this.#desk.read(target);
-    const ink =
-      revision.kind === 'append' && before.inkml ? await workers.inkExtent(before.inkml) : undefined;
-    const plan = await workers.planRevision(revision, before.html, ink?.boxes ?? []);
-    const { commands } = plan as PlanFor<PageChange>;
-    if (commands.length === 0) return { plan, before, note: 'The page was already so; nothing was sent.' };
-
-    const isShown = await this.#patch(target, revision, commands, before.html).catch((error: unknown) => {
-      // `body` is the first outline, whatever its id, so it can be missing only if the page has none.
-      throw isConflict(error) && commands[0]?.target === 'body' ? noOutline(error) : error;
-    });
-    const note = joinNotes(
-      ink?.complete === false && "The page's handwriting is damaged, so the new text may lie on some of it.",
-      !isShown && 'OneNote accepted the change, but may need a moment to show it. Do not repeat it.',
+/** If matches come or go before a change is planned again, its `occurrence` would pick another one. */
+function sameOccurrences(): (plan: { matchCounts: number[] }) => true {
+  let first: string | undefined;
+  return ({ matchCounts }) => {
+    if ((first ??= matchCounts.join()) === matchCounts.join()) return true;
+    throw new Failure(
+      'conflict',
+      'Nothing was changed: the page was edited meanwhile, and occurrence may now mean another match.',
+      'Read the page again and repeat the edit.',
     );
-    return { plan, before, note };
-  }
-
-  /** Resolves to whether the page was seen to show the change. */
-  async #patch(
-    target: Target,
-    revision: PageChange,
-    commands: PlanFor<PageChange>['commands'],
-    before: string,
-  ): Promise<boolean> {
-    const { reader, writer, workers, clock } = this.#parts;
-    const readBack = async (): Promise<Sighting> => {
-      const content = await reader.content(target);
-      return { content, outcome: await workers.judgeRevision(revision, before, content.html) };
-    };
-    const pending = await this.#desk.beginWrite(target);
-    const confirmed = await sendOnce<PageContent | null>(this.#parts, {
-      pending,
-      send: () => writer.patch(target, commands).then(() => null),
-      look: () => readBack().then(({ content, outcome }) => (outcome === 'landed' ? content : undefined)),
-      howToCheck: () =>
-        `In a minute, read page ${target.id} with get_page_content, and repeat this call only if the change is missing.`,
-    });
-    const showsAt = clock.now() + WRITE_LAG;
-    const shown =
-      confirmed ??
-      (await this.#shownBy(readBack).catch(async (error: unknown) => {
-        await pending.unsure();
-        throw error;
-      }));
-    await pending.changed(shown, revision.kind === 'title' ? revision.title : undefined);
-    if (shown) return true;
-
-    // Whoever reads or writes next, on any instance, should find the change there.
-    this.#desk.noteOvertaken(target, before);
-    await pause(clock, showsAt - clock.now());
-    return false;
-  }
-
-  /** Spends one request, at the time when it is likely to show a write that Graph has just accepted. */
-  async #shownBy(readBack: () => Promise<Sighting>): Promise<PageContent | undefined> {
-    const { clock } = this.#parts;
-    if (clock.now() < this.#lagsUntil) await pause(clock, WRITE_LAG);
-    const sighting = await this.#lookAfterWrite(readBack);
-    if (sighting?.outcome === 'absent') this.#lagsUntil = clock.now() + LAG_REMEMBERED;
-    return sighting?.outcome === 'landed' ? sighting.content : undefined;
-  }
-
-  #rowOf(located: LocatedPage, title: string): PageRow {
-    return { ...rowOf({ ...located, modifiedAt: this.#parts.gate.graphNow() }), title: titleOf({ title }) };
-  }
-}
-
-interface Sighting {
-  content: PageContent;
-  outcome: Outcome;
-}
-
-const isConflict = (error: unknown): boolean => error instanceof GraphFailure && error.code === 'conflict';
-
-const vanished = (cause: unknown): Failure =>
-  new Failure(
-    'write_unconfirmed',
-    'The page was moved or deleted while it was being changed, so the change may or may not have gone with it.',
-    'Search for the page by its title and read it. Repeat the change there only if it is missing.',
-    { cause },
-  );
-
-const noOutline = (cause: unknown): Failure =>
-  new Failure(
-    'unsupported',
-    'The page has no text box to append to, and Microsoft lets no app add one. Nothing was changed.',
-    'Type something on the page in OneNote first, or put the text on a new page with create_page.',
-    { cause },
-  );
-
-function summary({ id }: Target, { plan, before }: Revised<'edit' | 'todo'>): Changed {
-  return { pageId: id, pageTitle: before.title, changed: plan.commands.length > 0 };
+  };
 }

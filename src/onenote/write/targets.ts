@@ -1,17 +1,18 @@
 import { LRUCache } from 'lru-cache';
-import { MINUTE } from '../../core/clock.ts';
-import { Failure, ignoreFailure } from '../../core/failure.ts';
+import { MINUTE, SECOND } from '../../core/clock.ts';
+import { Failure, ignoreFailure, isFailure } from '../../core/failure.ts';
 import { sha256 } from '../../core/signing.ts';
 import type { Address, PageContent, Root } from '../../model/model.ts';
-import { unmarkedWrite, type PendingWrite } from '../../mirror/index.ts';
+import { LISTING_LAG, unmarkedWrite, type PendingWrite } from '../../mirror/index.ts';
 import { parseFilePageKey } from '../../model/file-reading.ts';
 import { parseLink } from '../../model/link.ts';
+import { notServedYet } from '../history/new-pages.ts';
 import { isPageId, lookUpNow, type Names } from '../lookup/lookup.ts';
 import { hasTitle } from '../lookup/titles.ts';
-import { addressOf, type LocatedPage } from '../../model/places.ts';
+import { addressOf, type LocatedPage, type Place } from '../../model/places.ts';
 import type { ReadContext } from '../sources/sources.ts';
 import { LOOKS, poll } from './once.ts';
-import type { WriteParts } from './dependencies.ts';
+import type { WriteDependencies } from './dependencies.ts';
 
 /** An id, link or path, or names. `root` is the site or group that the caller gave. */
 export interface PageReference {
@@ -27,6 +28,10 @@ export interface Target extends Address {
   isByTitle: boolean;
 }
 
+export type LocatedTarget = Target & { located: LocatedPage };
+
+export const spacingKeyOf = ({ located, id }: Target): string => located?.section.id || id;
+
 /** A page as OneNote has it now. */
 export interface LivePage extends PageContent {
   title: string;
@@ -34,29 +39,30 @@ export interface LivePage extends PageContent {
 
 /** Content that still lacks a write after this long is taken to be what OneNote made of it. */
 const LONGEST_LAG = MINUTE;
+const WAITS_FOR_NEW_PAGE = [5, 10, 10].map((seconds) => seconds * SECOND);
 
 /** Finds the page that a write means, and reads it as the write must see it. */
 export class WriteTargets {
-  readonly #parts: WriteParts;
+  readonly #dependencies: WriteDependencies;
   /** By page, the hash of HTML that a write of ours has replaced, and that Graph was last seen to serve. */
-  readonly #overtaken = new LRUCache<string, { hash: string; until: number }>({ max: 1000 });
-  /** Pages that we have just created, and that Graph may not serve yet. */
-  readonly #young = new LRUCache<string, { located: LocatedPage; until: number }>({ max: 1000 });
+  readonly #outdated = new LRUCache<string, { hash: string; until: number }>({ max: 1000 });
+  /** Pages that we have lately created, which neither the mirror nor Graph may know yet. */
+  readonly #newPages = new LRUCache<string, { located: LocatedPage; until: number }>({ max: 1000 });
 
-  constructor(parts: WriteParts) {
-    this.#parts = parts;
+  constructor(dependencies: WriteDependencies) {
+    this.#dependencies = dependencies;
   }
 
   /** An id costs no request. */
-  async find({ page, root }: PageReference): Promise<Target> {
-    const context = await this.#parts.sources.open();
+  async find({ page, root }: PageReference, given?: ReadContext): Promise<Target> {
+    const context = given ?? (await this.#dependencies.sources.open());
     if (
       typeof page === 'string' &&
       isPageId(page) &&
       !parseFilePageKey(page) &&
       !context.mirror?.page(page)
     ) {
-      const located = this.#ifYoung(page);
+      const located = this.#newPage(page);
       return { root: located?.section.root ?? root ?? 'me', id: page, context, located, isByTitle: false };
     }
     const found = await lookUpNow(context, root, (lookup) =>
@@ -68,12 +74,15 @@ export class WriteTargets {
   }
 
   /** For a write that needs the page's row. */
-  async locate(target: Target): Promise<Target & { located: LocatedPage }> {
-    return { ...target, located: target.located ?? (await target.context.pages.byId(target)) };
+  async locate(target: Target): Promise<LocatedTarget> {
+    const { sources } = this.#dependencies;
+    // A context remembers its answers, so each try has its own.
+    const locate = async () => (await sources.open()).pages.byId(target);
+    return { ...target, located: target.located ?? (await this.#whenServed(target.id, locate)) };
   }
 
   async read(target: Target): Promise<LivePage> {
-    const content = await poll(this.#parts.clock, LOOKS, () => this.#readUnlessBehind(target));
+    const content = await poll(this.#dependencies.clock, LOOKS, () => this.#readUnlessBehind(target));
     if (!content) {
       throw new Failure(
         'unavailable',
@@ -81,22 +90,28 @@ export class WriteTargets {
         'Repeat this call in a minute. Do not repeat the previous one.',
       );
     }
-    const { title } = await this.#parts.workers.renderPage(content.html, 'markdown');
+    const { title } = await this.#dependencies.workers.renderPage(content.html, 'markdown');
     await this.#checkTitleHolds(target, title);
     return { ...content, title };
   }
 
   /** Keeps later writes from being planned from `html`, which a write of ours has replaced. */
-  noteOvertaken({ id }: Address, html: string): void {
-    this.#overtaken.set(id, { hash: sha256(html), until: this.#parts.clock.now() + LONGEST_LAG });
+  noteOutdated({ id }: Address, html: string): void {
+    this.#outdated.set(id, { hash: sha256(html), until: this.#dependencies.clock.now() + LONGEST_LAG });
   }
 
   noteCreated(located: LocatedPage): void {
-    this.#young.set(located.page.id, { located, until: this.#parts.clock.now() + LONGEST_LAG });
+    this.#newPages.set(located.page.id, { located, until: this.#dependencies.clock.now() + LISTING_LAG });
+  }
+
+  /** The pages of the section that have `title` now. Only its id tells a copy or a restored page from those. */
+  async namesakeIds(place: Place, title: string): Promise<string[]> {
+    const titled = await (await this.#dependencies.sources.open()).pages.liveTitled(place, title);
+    return titled.map(({ page }) => page.id);
   }
 
   async beginWrite({ id, located }: Target): Promise<PendingWrite> {
-    const { mirror, loader } = this.#parts;
+    const { mirror, loader } = this.#dependencies;
     loader.forget(id);
     return (
       mirror?.beginWrite({ section: located?.section, page: located?.page, pageId: id }) ?? unmarkedWrite
@@ -104,27 +119,39 @@ export class WriteTargets {
   }
 
   async #readUnlessBehind(target: Target): Promise<PageContent | undefined> {
-    const { reader, clock } = this.#parts;
+    const { reader, clock } = this.#dependencies;
     const { context, located } = target;
-    const reading = located
-      ? context.pages.liveContent(located).then(({ content }) => content)
-      : reader.content(target);
-    const content = await (this.#ifYoung(target.id) ? ignoreFailure(reading, 'not_found') : reading);
-    if (!content) return undefined;
-    this.#young.delete(target.id);
-    const overtaken = this.#overtaken.get(target.id);
-    const isBehind = overtaken && overtaken.until > clock.now() && overtaken.hash === sha256(content.html);
+    const content = await this.#whenServed(target.id, () =>
+      located ? context.pages.liveContent(located).then((live) => live.content) : reader.content(target),
+    );
+    const outdated = this.#outdated.get(target.id);
+    const isBehind = outdated && outdated.until > clock.now() && outdated.hash === sha256(content.html);
     return isBehind ? undefined : content;
   }
 
-  #ifYoung(id: string): LocatedPage | undefined {
-    const young = this.#young.get(id);
-    return young && young.until > this.#parts.clock.now() ? young.located : undefined;
+  /** Graph can answer 404 for minutes about a page that it has just created. */
+  async #whenServed<T>(id: string, read: () => Promise<T>): Promise<T> {
+    const { history, clock } = this.#dependencies;
+    try {
+      return await read();
+    } catch (error) {
+      if (!isFailure(error, 'not_found') || !(await history.isAwaited(id))) throw error;
+      const found = await poll(clock, WAITS_FOR_NEW_PAGE, () => ignoreFailure(read(), 'not_found'));
+      if (found) return found;
+      throw notServedYet('Nothing was sent. ');
+    }
+  }
+
+  #newPage(id: string): LocatedPage | undefined {
+    const created = this.#newPages.get(id);
+    return created && created.until > this.#dependencies.clock.now() ? created.located : undefined;
   }
 
   async #checkTitleHolds({ located, isByTitle, id }: Target, title: string): Promise<void> {
     if (!located || !isByTitle || hasTitle(located.page, title)) return;
-    const titled = await (await this.#parts.sources.open()).pages.liveTitled(located, located.page.title);
+    const titled = await (
+      await this.#dependencies.sources.open()
+    ).pages.liveTitled(located, located.page.title);
     if (titled.some(({ page }) => page.id === id)) return;
     throw new Failure(
       'conflict',

@@ -3,19 +3,19 @@ import { Failure } from '../../core/failure.ts';
 import { readBlocks } from '../blocks.ts';
 import { isNamed, parseHtml } from '../html.ts';
 import { BLANK_LINE_HEIGHT, estimateHeight, LOOSE, placed, TIGHT, type PlacedOutline } from '../layout.ts';
-import { blocksOf, paragraphsOf, type Block, type Outline } from '../model.ts';
+import { paragraphsOf, type Block, type Outline, type Resource } from '../model.ts';
 import { DEFAULT_PLACE, parsePage } from '../parse.ts';
 import { typedLines } from '../text.ts';
 import { checkWriteSize, readBody, type Body } from './body.ts';
-import { toXhtml } from './elements.ts';
+import { Changes } from './changes.ts';
+import { element, toXhtml } from './elements.ts';
 import { excerpt } from './find.ts';
 import { Media } from './media.ts';
-import { outcomeJudge, type WritePlan } from './outcome.ts';
+import type { WritePlan } from './plan.ts';
 
 export interface AppendPlan extends WritePlan {
   /** A sentence on where the text goes. */
   placement: string;
-  notes: string[];
 }
 
 /** Pixels kept clear below handwriting. */
@@ -29,9 +29,13 @@ const COLUMN_SLACK = 48;
  * Checks and converts `body`, which needs no request. The result plans the append from the page's HTML (with ids)
  * and the boxes of its ink strokes, in page pixels.
  */
-export async function prepareAppend(body: Body): Promise<(html: string, ink: Box[]) => AppendPlan> {
-  const media = new Media();
-  const content = toXhtml(await readBody(body, media));
+export async function prepareAppend(
+  body: Body,
+  shown: Resource[] = [],
+): Promise<(html: string, ink: Box[]) => AppendPlan> {
+  const media = new Media(shown);
+  const nodes = await readBody(body, media);
+  const content = toXhtml(nodes);
   checkWriteSize(Buffer.byteLength(JSON.stringify(content)));
   const added = readBlocks(parseHtml(content).children);
   if (paragraphsOf(added).length === 0) {
@@ -54,15 +58,13 @@ export async function prepareAppend(body: Body): Promise<(html: string, ink: Box
 
     const floating = boxes.filter((box) => !isText(box));
     const { lines, below } = padding(outline, added, ink, floating);
-    const blocks = blocksOf(page);
-    return {
-      commands: [
-        { target: outline?.id ?? 'body', action: 'append', content: '<br />'.repeat(lines) + content },
-      ],
-      placement: describe(outline, texts.length, below),
-      notes: [...media.notes],
-      outcome: outcomeJudge(blocks, [...blocks, ...added]),
-    };
+    const changes = new Changes(page, media);
+    const blankLines = Array.from({ length: lines }, () => element('br'));
+    changes.append(
+      outline?.source.findLast((node) => isNamed(node, /^div$/)),
+      [...blankLines, ...nodes],
+    );
+    return { ...changes.plan(), placement: describe(outline, texts.length, below) };
   };
 }
 

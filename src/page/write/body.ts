@@ -1,4 +1,5 @@
 import type { ChildNode } from 'domhandler';
+import type { MarkdownIt } from 'markdown-it';
 import { Failure } from '../../core/failure.ts';
 import { limits, tooLarge } from '../../core/limits.ts';
 import { cleanFragment } from './fragment-input.ts';
@@ -18,6 +19,11 @@ export function checkWriteSize(bytes: number): void {
   }
 }
 
+export const blocksFrom = (
+  source: string,
+  { markdown, media }: { markdown: MarkdownIt; media: Media },
+): ChildNode[] => toInputBlocks(markdown.render(source, { notes: media.notes }), media);
+
 /** The body as the blocks of OneNote's input HTML. */
 export async function readBody({ markdown, htmlFragment }: Body, media: Media): Promise<ChildNode[]> {
   const source = markdown ?? htmlFragment;
@@ -32,6 +38,6 @@ export async function readBody({ markdown, htmlFragment }: Body, media: Media): 
   }
   checkWriteSize(Buffer.byteLength(source));
   const text = source.replace(/^\uFEFF/, '');
-  const html = markdown === undefined ? await cleanFragment(text) : (await loadMarkdown()).render(text);
-  return toInputBlocks(html, media);
+  if (markdown === undefined) return toInputBlocks(await cleanFragment(text), media);
+  return blocksFrom(text, { markdown: await loadMarkdown(), media });
 }

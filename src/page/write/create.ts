@@ -1,20 +1,20 @@
 import { Text } from 'domhandler';
 import { textContent } from 'domutils';
 import { isNamed } from '../html.ts';
+import type { Resource } from '../model.ts';
 import { oneLine } from '../paragraph.ts';
 import { checkWriteSize, readBody, type Body } from './body.ts';
 import { element, toXhtml } from './elements.ts';
-import { Media, type NewFile } from './media.ts';
+import { Media, PART_HEADERS, type NewFile } from './media.ts';
 
 export interface NewPage {
-  /** A whole XHTML document. After an unconfirmed create, `sameContent` recognises the page by it. */
+  /** A whole XHTML document. After an unconfirmed create, `comparePages` recognises the page by it. */
   html: string;
   parts: NewFile[];
+  /** As in a `WritePlan`. */
+  copies: Resource[];
   notes: string[];
 }
-
-/** Room for the boundaries and headers that a file adds to the request. */
-const PART_HEADERS = 512;
 
 const comparable = (text: string) => oneLine(text).normalize().toLowerCase();
 
@@ -22,8 +22,13 @@ const comparable = (text: string) => oneLine(text).normalize().toLowerCase();
  * Everything that creating a page sends. The body shows a file as `![](name:FILE_NAME)` or `[](name:FILE_NAME)`;
  * files that it does not mention go at the end. Refuses what Graph would, so call it before any request.
  */
-export async function prepareNewPage(title: string, body: Body, files: NewFile[] = []): Promise<NewPage> {
-  const media = new Media(files);
+export async function prepareNewPage(
+  title: string,
+  body: Body,
+  files: NewFile[] = [],
+  shown: Resource[] = [],
+): Promise<NewPage> {
+  const media = new Media(shown, files);
   const blocks = await readBody(body, media);
   const [first] = blocks;
   if (isNamed(first, /^h[1-6]$/) && comparable(textContent(first)) === comparable(title)) {
@@ -41,5 +46,5 @@ export async function prepareNewPage(title: string, body: Body, files: NewFile[]
   checkWriteSize(
     files.reduce((bytes, file) => bytes + file.bytes.length + PART_HEADERS, Buffer.byteLength(html)),
   );
-  return { html, parts: media.parts, notes: [...media.notes] };
+  return { html, parts: media.parts, copies: media.copies, notes: [...media.notes] };
 }

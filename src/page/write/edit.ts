@@ -1,16 +1,22 @@
 import type { MarkdownIt } from 'markdown-it';
 import { Failure } from '../../core/failure.ts';
-import { blocksOf, paragraphsOf, type Block, type Paragraph } from '../model.ts';
+import {
+  blocksOf,
+  paragraphsOf,
+  type Block,
+  type PageModel,
+  type Paragraph,
+  type Resource,
+} from '../model.ts';
 import { parsePage } from '../parse.ts';
-import { checkWriteSize } from './body.ts';
-import { Changes } from './changes.ts';
+import { blocksFrom, checkWriteSize } from './body.ts';
+import { Changes, type Editor } from './changes.ts';
 import { BlockEdits } from './block-edits.ts';
 import { chooseMatch, findAll, findPictures, fold, oncePerBlock, type Match } from './find.ts';
-import { blocksFrom } from './insert.ts';
 import { lettersBefore, withNumbers } from './lettered-lists.ts';
 import { loadMarkdown } from './markdown-input.ts';
 import { Media } from './media.ts';
-import type { WritePlan } from './outcome.ts';
+import type { WritePlan } from './plan.ts';
 import { findRows, type RowMatch } from './rows.ts';
 import { spellingsOf } from './words.ts';
 
@@ -26,14 +32,18 @@ export interface Edit {
 export interface EditPlan extends WritePlan {
   /** For each edit, its block as Markdown. `after` includes what was inserted, and is empty for a removed block. */
   blocks: { action: Edit['action']; before: string; after: string }[];
-  notes: string[];
+  /** For each edit that gives an `occurrence`, how many matches it chose from. */
+  matchCounts: number[];
 }
 
 /** Checks `edits`, which needs no request. The result plans them from the page's HTML, freshly read with ids. */
-export async function prepareEdits(edits: Edit[]): Promise<(html: string) => EditPlan> {
+export async function prepareEdits(
+  edits: Edit[],
+  shown: Resource[] = [],
+): Promise<(html: string, hasETag?: boolean) => EditPlan> {
   checkWriteSize(Buffer.byteLength(JSON.stringify(edits)));
   const markdown = await loadMarkdown();
-  const media = new Media();
+  const media = new Media(shown);
   for (const [index, edit] of edits.entries()) {
     const refuse = (what: string, next: string) =>
       new Failure('bad_input', `Edit ${index + 1} ${what}`, next);
@@ -50,35 +60,41 @@ export async function prepareEdits(edits: Edit[]): Promise<(html: string) => Edi
       throw refuse('has nothing to insert.', 'Pass the new text as markdown.');
     }
   }
-  return (html) => planEdits(html, edits, markdown);
+  return (html, hasETag = false) => {
+    const page = parsePage(html);
+    const ownMedia = new Media(shown);
+    return planEdits(page, edits, {
+      changes: new Changes(page, ownMedia, hasETag),
+      markdown,
+      media: ownMedia,
+    });
+  };
 }
 
-function planEdits(html: string, edits: Edit[], markdown: MarkdownIt): EditPlan {
-  const page = parsePage(html);
+function planEdits(page: PageModel, edits: Edit[], editor: Editor): EditPlan {
   const among = paragraphsOf(blocksOf(page));
-  const editor = { changes: new Changes(page), markdown, media: new Media() };
-  const fates = new BlockEdits(editor);
+  const blockEdits = new BlockEdits(editor);
 
   const targets = edits.map((edit, index) => {
     const { action, occurrence } = edit;
     const subject = edits.length > 1 ? `The text to find in edit ${index + 1}` : 'The text to find';
-    const { find, matches } = matchesOf(edit, blocksOf(page), markdown);
+    const { find, matches } = matchesOf(edit, blocksOf(page), editor.markdown);
     const match = chooseMatch(matches, { wanted: edit.find, subject, occurrence, among });
-    if (!fates.decide({ ...edit, find }, match)) {
+    if (!blockEdits.add({ ...edit, find }, match)) {
       throw new Failure(
         'bad_input',
         `Edit ${index + 1} changes text that an earlier edit changes too, so nothing was changed.`,
         'Merge the two.',
       );
     }
-    return { action, match };
+    return { action, match, matchCount: occurrence === undefined ? [] : matches.length };
   });
 
-  fates.carryOut();
+  blockEdits.apply();
   return {
     ...editor.changes.plan(),
-    blocks: targets.map(({ action, match }) => ({ action, ...fates.describe(match) })),
-    notes: [...editor.media.notes],
+    blocks: targets.map(({ action, match }) => ({ action, ...blockEdits.describe(match) })),
+    matchCounts: targets.flatMap(({ matchCount }) => matchCount),
   };
 }
 

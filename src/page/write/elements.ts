@@ -1,11 +1,11 @@
 import { Element, isTag, isText, type ChildNode } from 'domhandler';
-import { appendChild, removeElement } from 'domutils';
+import { appendChild, findOne, removeElement, textContent } from 'domutils';
 import { isNamed, serializeHtml } from '../html.ts';
 
 export const BLOCK_ELEMENT = /^(?:p|h[1-6]|pre|[uo]l|li|table|tr|td|div|blockquote)$/;
 
 /** Graph's default puts 5.5pt above and below a paragraph, which suits prose but not the lines of a list. */
-const NO_MARGINS = 'margin-top:0pt;margin-bottom:0pt';
+export const NO_MARGINS = 'margin-top:0pt;margin-bottom:0pt';
 
 export const element = (
   name: string,
@@ -52,7 +52,7 @@ export function inParagraphs(nodes: ChildNode[], attributes: Record<string, stri
   const blocks: ChildNode[] = [];
   let open: Element | undefined;
   for (const node of nodes) {
-    if (isNamed(node, BLOCK_ELEMENT) || (!open && isNamed(node, /^(?:br|img|object)$/))) {
+    if (isNamed(node, BLOCK_ELEMENT) || (!open && isNamed(node, /^(?:br|img|object|iframe)$/))) {
       blocks.push(node);
       open = undefined;
     } else if (open) {
@@ -69,12 +69,17 @@ function takeTags(node: ChildNode): string[] {
   if (!isTag(node) || node.name === 'img') return [];
   const own = node.attribs['data-tag']?.split(',') ?? [];
   delete node.attribs['data-tag'];
-  return [...own, ...node.children.filter((child) => !isNamed(child, BLOCK_ELEMENT)).flatMap(takeTags)];
+  const inner = node.children.filter((child) => !isNamed(child, BLOCK_ELEMENT)).flatMap(takeTags);
+  node.children = node.children.filter((child) => !isNamed(child, /^span$/) || child.children.length > 0);
+  return [...own, ...inner];
 }
 
 function addTags(node: Element, tags: string[]): void {
   const all = new Set([...tags, ...takeTags(node)]);
-  if (all.size > 0) node.attribs['data-tag'] = [...all].join(',');
+  if (all.size === 0) return;
+  // Graph drops a paragraph that has no text, and its tags with it.
+  const picture = !textContent(node).trim() && findOne(({ name }) => name === 'img', node.children);
+  (picture || node).attribs['data-tag'] = [...all].join(',');
 }
 
 /**

@@ -30,14 +30,14 @@ export async function cleanFragment(fragment: string): Promise<string> {
       img: ['src', 'alt', 'width', 'height'],
       input: ['type', 'checked'],
       li: ['value'],
-      object: ['data'],
+      object: ['data', 'data-attachment'],
       ol: ['start'],
       table: ['border'],
     },
     allowedClasses: { code: ['language-*'] },
     allowedStyles: { '*': Object.fromEntries(STYLES.map((property) => [property, [PLAIN_VALUE]])) },
     allowedSchemes: ['http', 'https', 'mailto', 'tel', 'onenote', 'name', 'resource'],
-    allowedSchemesByTag: { img: ['http', 'https', 'data', 'name'] },
+    allowedSchemesByTag: { img: ['http', 'https', 'data', 'name', 'resource'] },
     transformTags: {
       iframe: (_, attributes) => {
         const href = attributes['data-original-src'] ?? attributes.src ?? '';

@@ -93,7 +93,9 @@ function convert(node: ChildNode, context: Context): ChildNode[] {
   switch (name) {
     case 'p': {
       const children = inside();
-      const isOnlyMedia = children.every((child) => isBlank(child) || isNamed(child, /^(?:img|object|br)$/));
+      const isOnlyMedia = children.every(
+        (child) => isBlank(child) || isNamed(child, /^(?:img|object|iframe|br)$/),
+      );
       if (isOnlyMedia && !node.attribs['data-tag']) return children.filter((child) => !isBlank(child));
       return [settleTags(element('p', styled(node, quoted ? QUOTE_STYLE : undefined), children))];
     }
@@ -171,7 +173,7 @@ function list(node: Element, context: Context): ChildNode[] {
     isTag(item) && item.children.length === 1 ? item.children[0] : undefined,
   );
   const isTodo = (todo: ChildNode | undefined): todo is Element =>
-    isNamed(todo, /^p$/) && doneState(tagsOn(todo)) !== null;
+    isNamed(todo, /^p$/) && findOne((part) => doneState(tagsOn(part)) !== null, [todo]) !== null;
   if (node.name === 'ul' && !context.inItem && todos.every(isTodo)) return todos;
   return [element(node.name, attributes, children)];
 }

@@ -2,18 +2,15 @@ import type { ChildNode, Element } from 'domhandler';
 import { LIST_ELEMENT } from '../blocks.ts';
 import { isNamed } from '../html.ts';
 import { BULLET, itemsIn, LETTERS, listStyleOf, markersIn } from '../list-markers.ts';
+import { blocksFrom } from './body.ts';
 import type { Changes, Editor } from './changes.ts';
 import { element, itemLedBy, lineage, settleTags } from './elements.ts';
-import { toInputBlocks } from './input-html.ts';
 import { isLetteredLike, lettersBefore, styleStartedBy, withNumbers } from './lettered-lists.ts';
 import { rowAround, rowLike, rowLines } from './rows.ts';
 
 export type Position = 'before' | 'after';
 
 const ITEM_INDENT = new RegExp(`^ +(?=(?:[-*+]|\\d+[.)]|${LETTERS}\\.) )`);
-
-export const blocksFrom = (source: string, { markdown, media }: Omit<Editor, 'changes'>): ChildNode[] =>
-  toInputBlocks(markdown.render(source), media);
 
 /**
  * Beside a list item, lists and to-dos become items of the same list, or its children if they are indented further.

@@ -3,6 +3,13 @@ import { Failure } from '../../core/failure.ts';
 import { limits } from '../../core/limits.ts';
 import { MARKUP } from '../markdown-inline.ts';
 import { letteredLists } from './lettered-lists.ts';
+import { displayMaths, inlineMaths } from './maths-input.ts';
+import { cellBlocks, checkBoxes, tagBlocks, tagLabels } from './tags-input.ts';
+
+/** Markdown that is to be written comes with `notes`. Without them it only names text to find, and nothing is refused. */
+export interface MarkdownEnv {
+  notes?: Set<string>;
+}
 
 let loading: Promise<MarkdownIt> | undefined;
 
@@ -18,11 +25,16 @@ async function configure(): Promise<MarkdownIt> {
   markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
   markdown.normalizeLink = markdown.normalizeLinkText = (url) => url;
   markdown.renderer.rules.softbreak = markdown.renderer.rules.hardbreak = () => '<br>';
+  markdown.block.ruler.before('table', 'display_maths', displayMaths, { alt: ['paragraph'] });
+  markdown.inline.ruler.before('escape', 'maths', inlineMaths);
+  markdown.inline.ruler.after('image', 'tag_labels', tagLabels);
   markdown.inline.ruler.before('html_inline', 'style_tag', styleTag);
   markdown.core.ruler.after('block', 'lettered_lists', letteredLists);
-  markdown.core.ruler.after('lettered_lists', 'task_items', taskItems);
   markdown.core.ruler.after('lettered_lists', 'overfull_rows', refuseOverfullRows);
+  markdown.core.ruler.after('overfull_rows', 'cell_blocks', cellBlocks);
+  markdown.core.ruler.after('cell_blocks', 'check_boxes', checkBoxes);
   markdown.core.ruler.after('inline', 'unpaired_tags', unpairedTagsAsText);
+  markdown.core.ruler.after('unpaired_tags', 'tag_blocks', tagBlocks);
   return markdown;
 }
 
@@ -43,27 +55,12 @@ function unpairedTagsAsText({ tokens }: StateCore): void {
   for (const { children } of tokens) {
     const open: Token[] = [];
     for (const token of children ?? []) {
-      if (token.type !== 'html_inline' || token.content.startsWith('<br')) continue;
+      if (token.type !== 'html_inline' || token.meta || token.content.startsWith('<br')) continue;
       if (!token.content.startsWith('</')) open.push(token);
       else if (open.at(-1)?.content === token.content.replace('/', '')) open.pop();
       else token.type = 'text';
     }
     for (const token of open) token.type = 'text';
-  }
-}
-
-export const TASK_BOX = /^\[([ xX])\]\s+/;
-export const taskTag = ([, tick]: string[]): string => (tick === ' ' ? 'to-do' : 'to-do:completed');
-
-/** A check box can start a list item, whose text is in a paragraph, or a heading or cell. */
-function taskItems({ tokens }: StateCore): void {
-  for (const [index, holder] of tokens.entries()) {
-    if (!/^(?:list_item|heading|th|td)_open$/.test(holder.type)) continue;
-    const text = tokens[index + (holder.type === 'list_item_open' ? 2 : 1)];
-    const box = text?.type === 'inline' && TASK_BOX.exec(text.content);
-    if (!box) continue;
-    holder.attrSet('data-tag', taskTag(box));
-    text.content = text.content.slice(box[0].length);
   }
 }
 

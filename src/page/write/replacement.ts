@@ -1,15 +1,20 @@
-import { Text, type Element } from 'domhandler';
+import { isTag, Text, type Element } from 'domhandler';
 import { Failure } from '../../core/failure.ts';
 import { LETTERS } from '../list-markers.ts';
 import { toMarkdown } from '../markdown.ts';
+import type { Tag } from '../model.ts';
 import { SOFT_BREAK } from '../paragraph.ts';
-import { tagLabel } from '../tags.ts';
+import { doneState, tagLabel, tagsOn } from '../tags.ts';
+import { typedLines } from '../text.ts';
+import { isDisplayMaths } from '../typed-maths.ts';
 import type { Editor } from './changes.ts';
 import { itemLedBy } from './elements.ts';
 import { endsBlock, fold, startsBlock, type Match } from './find.ts';
 import { toInputInlines } from './input-html.ts';
 import { isLetteredLike, withNumbers } from './lettered-lists.ts';
+import { formulasIn } from './maths-input.ts';
 import { spliceFor, type Splice } from './splice.ts';
+import { tagsNamed, TRAILING_LABEL } from './tags-input.ts';
 import { copiedWords, textOf, wordsIn } from './words.ts';
 
 const BLOCK_MARKER = /^(?:#{1,6} |> |(?:[-*+]|\d+[.)]) (?:\[[ xX]\] )?|\[[ xX]\] |```|\|(?=.*\n))/;
@@ -27,6 +32,8 @@ export interface Replacement {
   splice?: Splice;
   /** Markdown for after the block. */
   following?: string;
+  /** The block's tags, if they change. */
+  tags?: Tag[];
 }
 
 /** What it means to put the Markdown `given` in the place of `match`, which `find` led to. */
@@ -47,6 +54,8 @@ export function replacementOf(
   });
   if (paragraph.role === 'code') return literally(given.replace(/^```.*\n([^]*)\n```\s*$/, '$1'));
   if (isLiteral && isInCodeSpan(match) && !given.includes('`')) return literally(given);
+
+  if (isLiteral && isInFormula(match)) return literally(given);
 
   const copied = copiedWords(find, markdown);
   let source = isLiteral && textOf(copied) !== found.trim() ? withWordsEscaped(given, found) : given;
@@ -70,13 +79,29 @@ export function replacementOf(
 
   const nextBlock = endsBlock(match) ? (item ? NEXT_BLOCK_OR_LETTER : NEXT_BLOCK).exec(source) : null;
   let words = source.slice(0, nextBlock?.index).replace(/\r?\n$|\r$/, '');
-  // The label only shows the tags, which stay.
   const label = tagLabel(paragraph.tags);
-  if (label && words.endsWith(label)) words = words.slice(0, -label.length);
+  const repeatsLabel = label !== '' && words.endsWith(label);
+  if (repeatsLabel) words = words.slice(0, -label.length);
   const following = nextBlock ? source.slice(nextBlock.index + nextBlock[0].length).trimEnd() : undefined;
-  const nodes = toInputInlines(markdown.renderInline(words), media);
-  return { splice: spliceFor(match, isLiteral ? typed : copied, nodes), following };
+  const nodes = toInputInlines(markdown.renderInline(words, { notes: media.notes }), media);
+  const named = isLiteral || repeatsLabel ? undefined : TRAILING_LABEL.exec(find.trim())?.[1];
+  const tags = retagged(paragraph.tags, named ? tagsNamed(named) : [], nodes.filter(isTag).flatMap(tagsOn));
+  return { splice: spliceFor(match, isLiteral ? typed : copied, nodes), following, tags };
 }
+
+/** As with styles, a tag that `find` names stays only if the replacement names it too. Undefined if none changes. */
+function retagged(own: Tag[], named: Tag[], given: Tag[]): Tag[] | undefined {
+  const has = (tags: Tag[], { name }: Tag) => tags.some((tag) => tag.name === name);
+  const kept = own.filter((tag) => !has(named, tag) || has(given, tag));
+  const added = given
+    .filter((tag) => !has(own, tag))
+    .map((tag) => (tag.done === false && doneState(own) ? { ...tag, done: true } : tag));
+  return kept.length < own.length || added.length > 0 ? [...kept, ...added] : undefined;
+}
+
+const isInFormula = ({ text, start, end, paragraph }: Match): boolean =>
+  formulasIn(text).some((formula) => formula.start < start && end < formula.end) ||
+  (isDisplayMaths(typedLines(paragraph)) && end < text.trimEnd().length);
 
 function isInCodeSpan({ paragraph, found }: Match): boolean {
   return paragraph.lines
@@ -87,5 +112,9 @@ function isInCodeSpan({ paragraph, found }: Match): boolean {
 /** Where the page itself says `__init__`, a replacement that repeats it does not mean bold. */
 function withWordsEscaped(source: string, typed: string): string {
   const words = new Set(typed.split(/\s+/));
-  return source.replace(/\S+/g, (word) => (words.has(word) ? word.replace(/[*_~`\\<&[\]]/g, '\\$&') : word));
+  const formulas = formulasIn(source);
+  return source.replace(/\S+/g, (word, at: number) => {
+    const isMaths = formulas.some(({ start, end }) => start < at + word.length && at < end);
+    return words.has(word) && !isMaths ? word.replace(/[*_~`\\<&[\]]/g, '\\$&') : word;
+  });
 }

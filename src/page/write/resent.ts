@@ -1,9 +1,19 @@
 /** Graph does not take a page's elements back in the form in which it sent them. */
-import type { ChildNode, Element, Text } from 'domhandler';
+import { isTag, isText, type ChildNode, type Element, type Text } from 'domhandler';
+import { findAll } from 'domutils';
 import { LIST_ELEMENT } from '../blocks.ts';
 import { isNamed, styleOf } from '../html.ts';
 import { itemsIn, listStyleOf } from '../list-markers.ts';
-import { element, isBlank, keepSpaces, lineage, settleTags, toXhtml } from './elements.ts';
+import type { Paragraph } from '../model.ts';
+import { PARAGRAPH_ELEMENT } from '../paragraph.ts';
+import { resourceOf } from '../resources.ts';
+import { tagAttribute } from '../tags.ts';
+import { withBreaks } from '../trimmed-html.ts';
+import { element, isBlank, keepSpaces, lineage, NO_MARGINS, settleTags, toXhtml } from './elements.ts';
+import type { Media } from './media.ts';
+
+const MEDIA_ATTRIBUTE = /^(?:alt|width|height|style|data-tag|data-id|data-original-src)$/;
+const INHERITED_STYLE = /^(?:color|font-|text-decoration)/;
 
 export function withSpacesKept(node: Text): string {
   // White space around a newline lays out the source; it is no part of the text.
@@ -37,7 +47,7 @@ export function orphans(item: Element, children: ChildNode[]): ChildNode[] | und
 
 /** A copy of `source` around its changed `children`, or nothing if they leave it empty. */
 export function asInput(source: Element, children: ChildNode[]): ChildNode[] {
-  const { id: _id, ...attributes } = source.attribs;
+  const attributes = { ...source.attribs };
   const { name } = source;
   const shown = children.filter((child) => !isBlank(child));
   if (name === 'span' && Object.keys(attributes).length === 0) return children;
@@ -56,4 +66,55 @@ function keepFirstNumber(list: Element, children: ChildNode[]): void {
   const value = itemsIn(list)[0]?.attribs.value;
   const first = children.find((child) => isNamed(child, /^li$/));
   if (value && first) first.attribs.value ??= value;
+}
+
+/** A copy of `node` from an earlier state of a page, with its pictures and files as parts of the request. */
+export function withMediaAsInput(node: ChildNode, media: Media): ChildNode[] {
+  if (isText(node)) return withBreaks(withSpacesKept(node));
+  if (!isTag(node)) return [];
+  const children = node.children.flatMap((child) => withMediaAsInput(child, media));
+  if (!/^(?:img|object|iframe)$/.test(node.name)) return withoutIds(asInput(node, children));
+  const resource = resourceOf(node);
+  const attributes = Object.fromEntries(
+    Object.entries(node.attribs).filter(([name]) => MEDIA_ATTRIBUTE.test(name)),
+  );
+  if (resource) return [media.copy(resource, attributes), ...children];
+  // A plan names a picture only by its part, whose bytes are gone.
+  const { src = '' } = node.attribs;
+  return src.startsWith('name:') ? children : [element(node.name, { ...attributes, src }), ...children];
+}
+
+/** The same for a paragraph, which takes along the tags and styles that it had from its item or cell. */
+export function paragraphAsInput(paragraph: Paragraph, media: Media): ChildNode[] {
+  const { container, leaves, tags } = paragraph;
+  const isBare = !PARAGRAPH_ELEMENT.test(container.name);
+  const nodes = (isBare ? outermostOf(paragraph) : container.children).flatMap((node) =>
+    withMediaAsInput(node, media),
+  );
+  if (isBare && leaves.every((leaf) => isBlank(leaf) || isNamed(leaf, /^(?:img|object|iframe)$/)))
+    return nodes;
+
+  const inherited = lineage(container)
+    .filter(({ name }) => /^(?:li|[uo]l|t[dh]|tr|table)$/.test(name))
+    .toReversed()
+    .flatMap((outer) => [...styleOf(outer)].filter(([property]) => INHERITED_STYLE.test(property)));
+  const { id: _id, style: own = isBare ? NO_MARGINS : '', ...attributes } = isBare ? {} : container.attribs;
+  const style = [...inherited.map((declaration) => declaration.join(':')), own].filter(Boolean).join(';');
+  const tagged = {
+    ...attributes,
+    ...(style && { style }),
+    ...(tags.length > 0 && { 'data-tag': tagAttribute(tags) }),
+  };
+  return [settleTags(element(isBare ? 'p' : container.name, tagged, nodes))];
+}
+
+/** The children of a paragraph's item or cell that hold its text. */
+export const outermostOf = ({ container, leaves }: Paragraph): ChildNode[] => [
+  ...new Set(leaves.map((leaf) => lineage(leaf).find(({ parent }) => parent === container) ?? leaf)),
+];
+
+/** Graph would store an id that is sent as the element's `data-id`. */
+export function withoutIds(nodes: ChildNode[]): ChildNode[] {
+  for (const { attribs } of findAll(({ attribs: { id } }) => id !== undefined, nodes)) delete attribs.id;
+  return nodes;
 }

@@ -1,14 +1,15 @@
 import type { Element } from 'domhandler';
+import { findOne } from 'domutils';
 import type { MarkdownIt } from 'markdown-it';
 import { readBlocks } from '../blocks.ts';
 import { isNamed, parseHtml } from '../html.ts';
 import { toMarkdown } from '../markdown.ts';
 import type { Paragraph } from '../model.ts';
 import type { Editor } from './changes.ts';
-import { element, lineage, settleTags } from './elements.ts';
+import { element, lineage } from './elements.ts';
 import { fold, type Match } from './find.ts';
-import { toInputInlines } from './input-html.ts';
-import { cellsOf, TASK_BOX, taskTag } from './markdown-input.ts';
+import { blocksFrom } from './body.ts';
+import { cellsOf } from './markdown-input.ts';
 import { textOf, wordsIn } from './words.ts';
 
 /** A whole row of a table. Its `text` is its line of Markdown, and its `paragraph` the first in it. */
@@ -58,10 +59,9 @@ export function findRows(paragraphs: Paragraph[], find: string, markdown: Markdo
 
 /** A cell that holds the Markdown `source`. */
 export function cellFrom(source: string, attributes: Record<string, string>, editor: Editor): Element {
-  const box = TASK_BOX.exec(source);
-  const nodes = toInputInlines(editor.markdown.renderInline(source.replace(TASK_BOX, '')), editor.media);
-  const tagged = box ? { ...attributes, 'data-tag': taskTag(box) } : attributes;
-  return settleTags(element('td', tagged, nodes.length > 0 ? nodes : [element('br')]));
+  const table = blocksFrom(`| ${source.replaceAll('|', '\\|')} |\n| --- |`, editor);
+  const nodes = findOne(({ name }) => name === 'td', table)!.children;
+  return element('td', attributes, nodes.length > 0 ? nodes : [element('br')]);
 }
 
 export function rowLike(row: Element, line: string, editor: Editor): Element {

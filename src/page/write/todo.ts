@@ -2,12 +2,12 @@ import { Failure } from '../../core/failure.ts';
 import { todoOf, type Todo } from '../digest.ts';
 import { blocksOf, paragraphsOf } from '../model.ts';
 import { parsePage } from '../parse.ts';
-import { doneState, tagsOn } from '../tags.ts';
+import { doneState } from '../tags.ts';
 import { Changes } from './changes.ts';
-import { itemLedBy, lineage } from './elements.ts';
 import { chooseMatch, endsBlock, findAll, oncePerBlock, startsBlock } from './find.ts';
 import { loadMarkdown } from './markdown-input.ts';
-import type { WritePlan } from './outcome.ts';
+import { Media } from './media.ts';
+import type { WritePlan } from './plan.ts';
 import { spellingsOf } from './words.ts';
 
 export interface TodoChange {
@@ -21,6 +21,8 @@ export interface TodoChange {
 export interface TodoPlan extends WritePlan {
   /** As it will be afterwards. */
   todo: Todo;
+  /** With an `occurrence`, how many matches it chose from. */
+  matchCounts: number[];
 }
 
 /** Plans ticking or clearing a to-do, from the page's HTML, freshly read with ids. */
@@ -38,28 +40,23 @@ export async function planTodo(html: string, { text, done, occurrence }: TodoCha
     );
   }
   const whole = partial.filter((match) => startsBlock(match) && endsBlock(match));
-  const { paragraph } = chooseMatch(whole.length > 0 ? whole : partial, {
+  const matches = whole.length > 0 ? whole : partial;
+  const { paragraph } = chooseMatch(matches, {
     wanted: text,
     subject: 'The to-do',
     occurrence,
     among,
   });
 
-  const changes = new Changes(page);
-  if (doneState(paragraph.tags) !== done) {
-    // The tag is on the paragraph, on a span or picture in it, or on the item or cell around it.
-    const holder = changes.holderOf(paragraph);
-    const inside = paragraph.leaves.flatMap((leaf) =>
-      lineage(leaf).filter((node) => lineage(node).includes(holder)),
+  const changes = new Changes(page, new Media());
+  if (doneState(paragraph.tags) !== done)
+    changes.retag(
+      paragraph,
+      paragraph.tags.map((tag) => (tag.done === null ? tag : { ...tag, done })),
     );
-    for (const carrier of new Set([...inside, itemLedBy(holder) ?? paragraph.container])) {
-      const tags = tagsOn(carrier);
-      if (doneState(tags) === null) continue;
-      changes.rewrite(carrier);
-      carrier.attribs['data-tag'] = tags
-        .map((tag) => (done && tag.done !== null ? `${tag.name}:completed` : tag.name))
-        .join(',');
-    }
-  }
-  return { ...changes.plan(), todo: { ...todoOf(paragraph)!, done } };
+  return {
+    ...changes.plan(),
+    todo: { ...todoOf(paragraph)!, done },
+    matchCounts: occurrence === undefined ? [] : [matches.length],
+  };
 }

@@ -23,7 +23,7 @@ export const textOf = (words: Word[]): string => words.map(({ text }) => text).j
 
 /** The words of `find` if it was copied from the page's Markdown, with its markup, escapes, check box and tags. */
 export function copiedWords(find: string, markdown: MarkdownIt): Word[] {
-  const source = find.trim().replace(/^\[[ xX]\] | \[tag: [^[\]]*\]$/g, '');
+  const source = find.trim().replace(/^\[[ xX]\] /, '');
   const words = wordsIn(parseHtml(markdown.render(source)).children);
   const isShown = ({ text }: Word) => text.trim() !== '';
   return words.slice(words.findIndex(isShown), words.findLastIndex(isShown) + 1);

@@ -119,6 +119,7 @@ export class Account extends Directory {
   addPage(to: Ref<Section>, literal: string | PageLiteral): Page {
     const page = this.#newPage(this.section(to), literal, this.#now());
     page.unlistedUntil = this.clock.now() + this.lag.newPages;
+    page.unservedUntil = this.clock.now() + this.lag.newContent;
     page.untitledUntil = this.clock.now() + this.lag.newTitles;
     page.parent.modified = this.#now();
     return page;

@@ -35,6 +35,7 @@ export function unlocked(section: Section): Section {
 
 export function pageOf(call: Call, id: string): Page {
   const page = itemOf(call, 'page', id);
+  if (call.account.clock.now() < (page.unservedUntil ?? 0)) throw notFound();
   unlocked(page.parent);
   return page;
 }

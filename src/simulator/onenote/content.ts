@@ -3,11 +3,14 @@ import { json, type SimulatedReply } from '../exchange.ts';
 import { notFound, pageOf, unlocked, type Call } from './call.ts';
 import { parse } from './html/markup.ts';
 import { bodyOf, withoutIds } from './html/page-html.ts';
+import { guidFrom } from './ids.ts';
 import { inkDocument } from './inkml.ts';
 import { flag, unsupportedOption } from './query.ts';
 import { reported, sectionsUnder } from './tree.ts';
 
 const HTML = 'text/html; charset=utf-8';
+
+export const eTagOf = (html: string, inkml: string | null): string => `"${guidFrom(html + (inkml ?? ''))}"`;
 
 export function getContent(call: Call, id: string): SimulatedReply {
   const asked = new Set<string>();
@@ -19,17 +22,21 @@ export function getContent(call: Call, id: string): SimulatedReply {
   const page = pageOf(call, id);
   const stored = reported(page.html(), page.staleHtml, clock.now());
   const html = asked.has('includeIDs') ? stored : withoutIds(stored);
+  const isTagged = quirks.eTags === 'all' || (quirks.eTags === 'withoutInk' && !asked.has('includeInkML'));
+  const eTag = isTagged && { etag: eTagOf(stored, page.inkml) };
   if (!asked.has('includeInkML') || (page.inkml === null && quirks.plainHtmlWithoutInk)) {
-    return { status: 200, headers: { 'content-type': HTML }, body: html };
+    return { status: 200, headers: { 'content-type': HTML, ...eTag }, body: html };
   }
 
   const boundary = crypto.randomUUID();
-  const part = (type: string, body: string) => `--${boundary}\r\nContent-Type: ${type}\r\n\r\n${body}\r\n`;
+  const end = quirks.bareLineFeeds ? '\n' : '\r\n';
+  const part = (type: string, body: string) =>
+    [`--${boundary}`, `Content-Type: ${type}`, '', body, ''].join(end);
   const ink = part('application/inkml+xml; charset=utf-8', page.inkml ?? inkDocument([]));
   return {
     status: 200,
-    headers: { 'content-type': `multipart/mixed; boundary="${boundary}"` },
-    body: `${part(HTML, html)}${ink}--${boundary}--\r\n`,
+    headers: { 'content-type': `multipart/mixed; boundary="${boundary}"`, ...eTag },
+    body: `${part(HTML, html)}${ink}--${boundary}--${end}`,
   };
 }
 

@@ -6,7 +6,7 @@ import { guidFrom } from './ids.ts';
 import { graphTime, selfUrl } from './rows.ts';
 import { requireScope } from './scopes.ts';
 import type { Page, Root, Section } from './tree.ts';
-import { sectionTakingPages } from './writes.ts';
+import { sectionTakingPages, spaced } from './writes.ts';
 
 interface Copy {
   id: string;
@@ -45,9 +45,11 @@ export class Copies {
     const target = sectionTakingPages({ ...call, root: targetRoot }, id);
     const operationId = `copy-${guidFrom(`copy ${this.#copies.length}`)}`;
     const copy = { id: operationId, root, page, target, started: account.clock.now() };
-    this.#copies.push(copy);
-    return json({ ...this.#row(call, copy), status: 'NotStarted' }, 202, {
-      'operation-location': `${rootUrl(call, root)}/operations/${operationId}`,
+    return spaced(call, target, () => {
+      this.#copies.push(copy);
+      return json({ ...this.#row(call, copy), status: 'NotStarted' }, 202, {
+        'operation-location': `${rootUrl(call, root)}/operations/${operationId}`,
+      });
     });
   }
 

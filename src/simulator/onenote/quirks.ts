@@ -4,6 +4,8 @@ import { SECOND } from '../../core/clock.ts';
 export class Lag {
   /** Listings omit a new page. */
   newPages = 0;
+  /** A new page answers 404, to reads and writes alike. */
+  newContent = 0;
   /** A new page's own address gives `title: ""`. */
   newTitles = 0;
   /** Listings keep a deleted page, whose content is 404. */
@@ -24,6 +26,16 @@ export class Quirks {
   plainHtmlWithoutInk = false;
   /** Even the user's own notebooks need a `Notes.*.All` scope. */
   needsAllScope = false;
+  /** Which reads of a page's content give an `ETag`. Unless none does, a PATCH with a stale `If-Match` is 412. */
+  eTags: 'all' | 'withoutInk' | 'none' = 'all';
+  /** The lines of a multipart reply end in a bare line feed. */
+  bareLineFeeds = false;
+  /** A write within this many milliseconds of the last one to its section is 409/30103. */
+  writeGap = 0;
+  /** A write that gets that answer takes effect all the same. */
+  collisionsLand = false;
+  /** A replaced block turns up at the end of the first outline, or takes the block after it away. */
+  replacing: 'inPlace' | 'misplaces' | 'dropsNeighbour' = 'inPlace';
   /** What becomes of copies that have not finished. A stalled one goes on once this is changed. */
   copies: 'complete' | 'stall' | 'fail' | 'completeWithoutInk' = 'complete';
 }

@@ -55,6 +55,8 @@ export interface Section extends Entity {
   /** Lists no pages, though each still answers by its id. */
   listsAsEmpty?: boolean;
   staleName?: Stale;
+  /** When Graph last took a write to it or to one of its pages. */
+  writtenAt?: number;
   /** Deleted pages that listings may still show. */
   ghosts: { page: Page; until: number }[];
 }
@@ -76,6 +78,8 @@ export interface Page extends Entity {
   resources: Map<string, Resource>;
   /** Listings omit the page until then; `Infinity` hides it for good. */
   unlistedUntil?: number;
+  /** Until then the page answers 404. */
+  unservedUntil?: number;
   /** Until then the page's own address gives an empty title. */
   untitledUntil?: number;
   staleTitle?: Stale;

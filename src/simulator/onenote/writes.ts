@@ -2,12 +2,13 @@ import { getMultipartBoundary, MultipartParseError, parseMultipart } from '@remi
 import { z } from 'zod';
 import { json, Refusal, type SimulatedReply } from '../exchange.ts';
 import { badRequest, itemOf, jsonBody, mediaTypeOf, pageOf, parseJson, type Call } from './call.ts';
+import { eTagOf } from './content.ts';
 import { normalisePage } from './html/normalise.ts';
 import { withInkMarker } from './html/page-html.ts';
 import { Commands, patchPage } from './html/patch.ts';
 import type { Resource } from './literal.ts';
 import { itemRow } from './rows.ts';
-import { notebookOf, pathOf, type Item, type Parent, type Section } from './tree.ts';
+import { notebookOf, pathOf, type Item, type Page, type Parent, type Section } from './tree.ts';
 
 const MOST = { bytes: 4 * 1024 * 1024, parts: 6, images: 30, printouts: 5, imagesOnPage: 150 };
 const INK_PART = 'presentation-onenote-inkml';
@@ -18,6 +19,24 @@ function writable<T extends Item>(item: T): T {
   if (notebookOf(item).userRole === 'Reader')
     throw new Refusal(403, '40002', 'The user may not change this.');
   return item;
+}
+
+/** Makes a write to `section` or one of its pages, unless it follows the last one too closely. */
+export function spaced({ account }: Call, section: Section, write: () => SimulatedReply): SimulatedReply {
+  const { clock, quirks } = account;
+  const collides = clock.now() - (section.writtenAt ?? -Infinity) < quirks.writeGap;
+  const reply = collides && !quirks.collisionsLand ? undefined : write();
+  if (reply) section.writtenAt = clock.now();
+  if (collides || !reply) throw new Refusal(409, '30103', 'There are too many writes at once.');
+  return reply;
+}
+
+function checkETag({ account, request }: Call, page: Page): void {
+  const given = request.headers['if-match'];
+  if (given === undefined) return;
+  if (account.quirks.eTags === 'none') throw badRequest('No read gave an ETag.');
+  if (given !== eTagOf(page.html(), page.inkml))
+    throw new Refusal(412, 'PreconditionFailed', 'The page has changed.');
 }
 
 export function sectionTakingPages(call: Call, id: string): Section {
@@ -107,30 +126,37 @@ export function createPage(call: Call, sectionId: string): SimulatedReply {
   const html = account.contents.renumbered(normalisePage(text, input, account.clock.now()));
   const inkml = parts[INK_PART] && textOf(parts[INK_PART]);
   const resources = Object.fromEntries(kept);
-  const page = account.addPage(section, { html: inkml ? withInkMarker(html) : html, inkml, resources });
-  return json(itemRow(call, page), 201);
+  const literal = { html: inkml ? withInkMarker(html) : html, inkml, resources };
+  return spaced(call, section, () => json(itemRow(call, account.addPage(section, literal)), 201));
 }
 
 export function patchContent(call: Call, id: string): SimulatedReply {
   const { account } = call;
   const page = writable(pageOf(call, id));
+  checkETag(call, page);
   const { text, parts } = payload(call, 'Commands', 'application/json');
   const commands = parseJson(text, Commands);
   limitImages(commands.map(({ content }) => content).join(''), MOST.images);
   const kept = new Map<string, Resource>();
-  const patched = patchPage(page.html(), commands, account.contents.input('api', parts, page.parent, kept));
+  const input = account.contents.input('api', parts, page.parent, kept);
+  const patched = patchPage(page.html(), commands, input, account.quirks.replacing);
   limitImages(patched, MOST.imagesOnPage);
   const retitling = commands.filter(({ target }) => target === 'title');
-  account.editPage(page, {
-    html: account.contents.renumbered(patched),
-    resources: Object.fromEntries(kept),
-    title: retitling.at(-1)?.content,
-    keepStamp: retitling.length === commands.length,
+  return spaced(call, page.parent, () => {
+    account.editPage(page, {
+      html: account.contents.renumbered(patched),
+      resources: Object.fromEntries(kept),
+      title: retitling.at(-1)?.content,
+      keepStamp: retitling.length === commands.length,
+    });
+    return { status: 204 };
   });
-  return { status: 204 };
 }
 
 export function deletePage(call: Call, id: string): SimulatedReply {
-  call.account.deletePage(writable(pageOf(call, id)));
-  return { status: 204 };
+  const page = writable(pageOf(call, id));
+  return spaced(call, page.parent, () => {
+    call.account.deletePage(page);
+    return { status: 204 };
+  });
 }

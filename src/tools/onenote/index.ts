@@ -10,7 +10,15 @@ import {
   listRecentNotebooks,
   listSections,
 } from './browse.ts';
-import { createContainer, createPage, createPageByName, deletePage, movePage } from './organise.ts';
+import { listChanges, undoChange } from './history.ts';
+import {
+  createContainer,
+  createPage,
+  createPageByName,
+  deletePage,
+  movePage,
+  movePages,
+} from './organise.ts';
 import { getAttachment, getPageContent, saveTranscript, viewPage } from './read.ts';
 import { configureMirror, getStatus } from './upkeep.ts';
 import { appendToPage, appendToPageByName, editPage, setTodo, updatePageTitle } from './write.ts';
@@ -27,6 +35,7 @@ export const mainTools: Tool<MainServices>[] = [
   searchPages,
   listRecentPages,
   listTodos,
+  listChanges,
   getPageContent,
   viewPage,
   getPages,
@@ -40,7 +49,9 @@ export const mainTools: Tool<MainServices>[] = [
   setTodo,
   createContainer,
   movePage,
+  movePages,
   deletePage,
+  undoChange,
   saveTranscript,
   configureMirror,
   getStatus,

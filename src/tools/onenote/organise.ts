@@ -1,24 +1,27 @@
 import { z } from 'zod';
 import { defineTool } from '../../mcp/tool.ts';
 import type { MainServices } from '../../onenote/open.ts';
-import { note, optionalText, requiredText } from '../shapes.ts';
+import { listOf, nextCursor, optionalText, requiredText } from '../shapes.ts';
 import { names, pageId, rootOf, sectionId, team } from './arguments.ts';
 import { PageRow, text } from './results.ts';
-import { body, bodyOf, files, pageOf, title } from './write-arguments.ts';
+import { body, bodyOf, files, pageOf, recorded, title } from './write-arguments.ts';
 
 const draft = { title, ...body, files };
+const brokenLinks = z
+  .array(z.object({ pageId: z.string(), path: z.string() }))
+  .describe('Up to 20 mirrored pages that link to the old id.');
 const ContainerType = z.enum(['notebook', 'sectionGroup', 'section']);
 
 export const createPage = defineTool({
   name: 'create_page',
   title: 'Create a page',
   description:
-    'Creates a page in a section, with pictures and files if given. The body need not repeat the title, and may be empty.',
+    "Creates a page in a section, with pictures and files if given. The body need not repeat the title, and may be empty. Only OneNote can make it a subpage; start its title with the parent's instead.",
   effect: 'add',
   input: z.strictObject({ sectionId, ...draft, ...team }),
-  output: PageRow.extend({ note }),
-  run: (input, { create }: MainServices) =>
-    create.page(input.sectionId, rootOf(input), { ...input, body: bodyOf(input) }),
+  output: PageRow.extend(recorded),
+  run: (input, { creator }: MainServices) =>
+    creator.page(input.sectionId, rootOf(input), { ...input, body: bodyOf(input) }),
 });
 
 export const createPageByName = defineTool({
@@ -27,9 +30,9 @@ export const createPageByName = defineTool({
   description: 'As create_page, in a section that exists. Prefer it when you have names, not an id.',
   effect: 'add',
   input: z.strictObject({ ...names, ...draft, ...team }),
-  output: PageRow.extend({ note }),
-  run: (input, { create }: MainServices) =>
-    create.page(input, rootOf(input), { ...input, body: bodyOf(input) }),
+  output: PageRow.extend(recorded),
+  run: (input, { creator }: MainServices) =>
+    creator.page(input, rootOf(input), { ...input, body: bodyOf(input) }),
 });
 
 export const createContainer = defineTool({
@@ -43,7 +46,13 @@ export const createContainer = defineTool({
     parentId: optionalText.describe('The notebook or section group to hold it. Not for a notebook.'),
     ...team,
   }),
-  output: z.object({ type: ContainerType, id: z.string(), displayName: z.string(), path: z.string() }),
+  output: z.object({
+    type: ContainerType,
+    id: z.string(),
+    displayName: z.string(),
+    path: z.string(),
+    ...recorded,
+  }),
   run: (input, { containers }: MainServices) =>
     containers.create(input.type, input.name, input.parentId, rootOf(input)),
 });
@@ -63,11 +72,43 @@ export const movePage = defineTool({
     ),
     ...team,
   }),
-  output: PageRow.extend({ trashId: text.describe('Of the original, if it was deleted.'), note }),
-  run({ toGroupId, keepOriginal, ...input }, { move }: MainServices) {
+  output: PageRow.extend({
+    trashId: text.describe('Of the original, if it was deleted.'),
+    brokenLinks,
+    ...recorded,
+  }),
+  run({ toGroupId, keepOriginal, ...input }, { mover }: MainServices) {
     const owner = toGroupId ? { groupId: toGroupId } : input;
     const root = toGroupId === 'me' ? 'me' : rootOf(owner);
-    return move.page(pageOf(input), { section: input.sectionId, root, keepOriginal });
+    return mover.page(pageOf(input), { section: input.sectionId, root, keepOriginal });
+  },
+});
+
+export const movePages = defineTool({
+  name: 'move_pages',
+  title: 'Move many pages',
+  description:
+    'As move_page for up to 50 pages, with far fewer requests. While there is a nextCursor, call again with it to make the remaining moves.',
+  effect: 'change',
+  input: z.strictObject({
+    moves: z
+      .array(z.strictObject({ pageId: requiredText, sectionId: requiredText }))
+      .min(1)
+      .max(50),
+    groupId: optionalText,
+  }),
+  position: z.array(z.tuple([z.int(), z.int()])),
+  output: listOf(
+    z.object({ pageId: z.string(), newPageId: text, changeId: recorded.changeId, error: text, brokenLinks }),
+  ).extend({ nextCursor }),
+  async run({ moves, ...owner }, { bulkMover }: MainServices, { position, cursorAt }) {
+    const { items, remaining, note } = await bulkMover.pages(moves, rootOf(owner), position);
+    return {
+      count: items.length,
+      items,
+      nextCursor: cursorAt(remaining.length > 0 ? remaining : null),
+      note,
+    };
   },
 });
 
@@ -75,7 +116,7 @@ export const deletePage = defineTool({
   name: 'delete_page',
   title: 'Delete a page',
   description:
-    'Deletes a page from OneNote, after putting it with its handwriting and attachments in this server\'s trash for 30 days. No tool restores it, only the "onenote-mcp trash" command.',
+    "Deletes a page from OneNote, after putting it with its handwriting and attachments in this server's trash for 30 days. undo_change restores it.",
   effect: 'change',
   input: z.strictObject({
     pageId,
@@ -85,6 +126,6 @@ export const deletePage = defineTool({
       .describe("The page's whole title, as a guard against the wrong page."),
     ...team,
   }),
-  output: z.object({ trashId: z.string(), pageId: z.string(), title: z.string(), note }),
-  run: (input, { remove }: MainServices) => remove.page(pageOf(input), input.expectedTitle),
+  output: z.object({ trashId: z.string(), pageId: z.string(), title: z.string(), ...recorded }),
+  run: (input, { remover }: MainServices) => remover.page(pageOf(input), input.expectedTitle),
 });

@@ -1,13 +1,22 @@
 import { z } from 'zod';
 import type { PageReference } from '../../onenote/write/targets.ts';
 import type { Body } from '../../page/write/body.ts';
-import { requiredText } from '../shapes.ts';
+import { note, requiredText } from '../shapes.ts';
 import { rootOf } from './arguments.ts';
 
 export const pageOf = (input: Parameters<typeof rootOf>[0] & { pageId: string }): PageReference => ({
   page: input.pageId,
   root: rootOf(input),
 });
+
+/** What every write's result has. */
+export const recorded = {
+  changeId: z
+    .string()
+    .nullable()
+    .describe('For undo_change. Null if nothing was changed, or the store is down.'),
+  note,
+};
 
 export const title = requiredText
   .overwrite((text) =>
@@ -19,8 +28,13 @@ export const title = requiredText
   .refine(Boolean, 'Give a title with visible text');
 
 export const body = {
-  markdown: z.string().optional().describe('"- [ ] text" makes a to-do. Pass this or htmlFragment.'),
-  htmlFragment: z.string().optional().describe('For colours and tags.'),
+  markdown: z
+    .string()
+    .optional()
+    .describe(
+      'Or htmlFragment. "- [ ] x" is a to-do, "x [tag: important]" a tag; resource:ID links from reads are copied.',
+    ),
+  htmlFragment: z.string().optional().describe('For colours.'),
 };
 
 /** Models pass an empty string for the one that they mean to leave out. */

@@ -1,30 +1,33 @@
 import { z } from 'zod';
 import { defineTool } from '../../mcp/tool.ts';
 import type { MainServices } from '../../onenote/open.ts';
-import { note, requiredText } from '../shapes.ts';
+import { requiredText } from '../shapes.ts';
 import { names, pageId, rootOf, team } from './arguments.ts';
 import { PageRow } from './results.ts';
-import { body, bodyOf, pageOf, title } from './write-arguments.ts';
+import { body, bodyOf, pageOf, recorded, title } from './write-arguments.ts';
 
-const Appended = PageRow.extend({ placement: z.string().describe('Where on the page it went.'), note });
+const Appended = PageRow.extend({
+  placement: z.string().describe('Where on the page it went.'),
+  ...recorded,
+});
 const Action = z.enum(['replace', 'insert_before', 'insert_after', 'remove']);
 const occurrence = z.int().min(1).optional().describe('Which match, if there are several.');
 const changed = {
   pageId: z.string(),
   pageTitle: z.string(),
   changed: z.boolean().describe('False if the page was already so.'),
-  note,
+  ...recorded,
 };
 
 export const appendToPage = defineTool({
   name: 'append_to_page',
   title: 'Append to a page',
   description:
-    "Adds content at the end of a page's main text, below any handwriting in the way, and says where it went. To add in the middle, use edit_page.",
+    "Adds content at the end of a page's main text, below any handwriting in the way, and says where it went. To add in the middle, use edit_page. A page of only printouts takes no text: use create_page.",
   effect: 'add',
   input: z.strictObject({ pageId, ...body, ...team }),
   output: Appended,
-  run: (input, { revise }: MainServices) => revise.append(pageOf(input), bodyOf(input)),
+  run: (input, { editor }: MainServices) => editor.append(pageOf(input), bodyOf(input)),
 });
 
 export const appendToPageByName = defineTool({
@@ -35,8 +38,8 @@ export const appendToPageByName = defineTool({
   effect: 'add',
   input: z.strictObject({ ...names, pageTitle: requiredText, ...body, ...team }),
   output: Appended,
-  run: (input, { revise }: MainServices) =>
-    revise.append({ page: input, root: rootOf(input) }, bodyOf(input)),
+  run: (input, { editor }: MainServices) =>
+    editor.append({ page: input, root: rootOf(input) }, bodyOf(input)),
 });
 
 export const updatePageTitle = defineTool({
@@ -45,8 +48,8 @@ export const updatePageTitle = defineTool({
   description: "Changes a page's title and nothing else.",
   effect: 'change',
   input: z.strictObject({ pageId, newTitle: title, ...team }),
-  output: PageRow.extend({ note }),
-  run: (input, { revise }: MainServices) => revise.retitle(pageOf(input), input.newTitle),
+  output: PageRow.extend(recorded),
+  run: (input, { editor }: MainServices) => editor.retitle(pageOf(input), input.newTitle),
 });
 
 export const editPage = defineTool({
@@ -80,8 +83,8 @@ export const editPage = defineTool({
     edits: z.array(z.object({ action: Action, before: z.string(), after: z.string() })),
     ...changed,
   }),
-  async run(input, { revise }: MainServices) {
-    const { blocks, ...result } = await revise.edit(pageOf(input), input.edits);
+  async run(input, { editor }: MainServices) {
+    const { blocks, ...result } = await editor.edit(pageOf(input), input.edits);
     return { edits: blocks, ...result };
   },
 });
@@ -99,5 +102,5 @@ export const setTodo = defineTool({
     ...team,
   }),
   output: z.object({ text: z.string(), done: z.boolean(), tags: z.array(z.string()), ...changed }),
-  run: (input, { revise }: MainServices) => revise.setTodo(pageOf(input), input),
+  run: (input, { editor }: MainServices) => editor.setTodo(pageOf(input), input),
 });

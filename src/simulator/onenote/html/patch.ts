@@ -1,7 +1,8 @@
 import { isTag, type Element } from 'domhandler';
-import { findOne } from 'domutils';
+import { findOne, nextElementSibling } from 'domutils';
 import { z } from 'zod';
 import { Refusal } from '../../exchange.ts';
+import type { Quirks } from '../quirks.ts';
 import { parse } from './markup.ts';
 import { detachedInput, normaliseFragment, type Input } from './normalise.ts';
 import { addChildren, appendToBody, spanOf, withNewIds, withTitle } from './page-html.ts';
@@ -36,12 +37,17 @@ const REFUSALS: Record<TargetKind, Partial<Record<Action, string>>> = {
  * The page in Graph's form after a PATCH, with new element ids. Pure: commands apply in order, and the first that
  * Graph would refuse throws a `Refusal`.
  */
-export function patchPage(html: string, commands: Command[], input: Input = detachedInput()): string {
+export function patchPage(
+  html: string,
+  commands: Command[],
+  input: Input = detachedInput(),
+  replacing: Quirks['replacing'] = 'inPlace',
+): string {
   if (commands.length === 0) throw new Refusal(400, '20125', 'The request holds no commands.');
-  return withNewIds(commands.reduce((page, command) => apply(page, command, input), html));
+  return withNewIds(commands.reduce((page, command) => apply(page, command, input, replacing), html));
 }
 
-function apply(html: string, command: Command, input: Input): string {
+function apply(html: string, command: Command, input: Input, replacing: Quirks['replacing']): string {
   const { target, content } = command;
   const action = command.action === 'prepend' ? 'append' : command.action;
   const before = command.action === 'prepend' || command.position === 'before';
@@ -68,8 +74,13 @@ function apply(html: string, command: Command, input: Input): string {
     const at = before ? start : end;
     return html.slice(0, at) + blocks + html.slice(at);
   }
+  if (replacing === 'misplaces') return appendToBody(html.slice(0, start) + html.slice(end), [blocks]);
+  const last = (replacing === 'dropsNeighbour' && nextElementSibling(node)) || node;
   // A list goes with its last item.
-  return (html.slice(0, start) + blocks + html.slice(end)).replace(/<([ou]l)\b[^>]*>\s*<\/\1>/g, '');
+  return (html.slice(0, start) + blocks + html.slice(spanOf(last)[1])).replace(
+    /<([ou]l)\b[^>]*>\s*<\/\1>/g,
+    '',
+  );
 }
 
 function find(html: string, target: string): Element {
