@@ -43,7 +43,12 @@ export class OwnerSignIn {
   }
 
   /** Answers Approve. */
-  async start(request: Request, response: Response, asked: Claims<'consent'>, endpoint: EndpointName) {
+  async start(
+    request: Request,
+    response: Response,
+    asked: Claims<'consent'>,
+    endpoint: EndpointName,
+  ): Promise<void> {
     if (!this.cookie.matches(request, asked.browser)) throw anotherBrowser();
     const plan = await this.#options.interactive.planOwnerCheck(accessFor(endpoint));
     await this.#sendToMicrosoft(response, { ...asked, ...plan, connectionId: newConnectionId() });
