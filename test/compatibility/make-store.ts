@@ -18,7 +18,7 @@ export const settingsFor = (kind: StoreKind): Record<string, string> => ({
 const account = {
   'Work/Projects/Meetings': [
     { title: 'Kickoff', body: '<p>The café opens in May.</p><p data-tag="to-do">Order the bearing</p>' },
-    { title: 'Sketch', inkml: handwrite('oak') },
+    { title: 'Sketch', inkml: handwrite('oak'), recognisedWords: 'oaken' },
     // Too large for a document, so it becomes a blob.
     { title: 'Log', body: `<p>${'entry '.repeat(35_000)}finale</p>` },
     {
@@ -50,7 +50,7 @@ export async function makeStore(kind: StoreKind, folder: string) {
 async function use(app: OAuthApp) {
   const { microsoft, clock } = app;
   const { store, signIn } = app.app;
-  await signInAsSimulatedUser(signIn);
+  await signInAsSimulatedUser(signIn, { sectionFiles: true });
 
   const revoked = await app.connect();
   await revokeConnection(store, clock, (await listConnections(store, clock))[0]!.id);
@@ -73,6 +73,7 @@ async function use(app: OAuthApp) {
   assert.equal((await app.sync()).done, true);
   return {
     now: clock.now(),
+    scopes: (await signIn.account()).scopes,
     microsoftHost: new URL(microsoft.origin).host,
     refreshTokens: { active: active.refresh_token, revoked: revoked.refresh_token },
     copying,

@@ -44,7 +44,7 @@ for (const format of formats) {
           // With OneNote down, every answer has to come from the store.
           app.microsoft.faults.fail('/onenote/', { status: 503, times: Infinity });
 
-          await checkSignIn(app, facts.microsoftHost);
+          await checkSignIn(app, facts);
           await checkConnections(app, facts.refreshTokens);
           await checkMirror(app);
           await checkInkVersion(app);
@@ -61,7 +61,10 @@ for (const format of formats) {
 }
 
 /** The simulator that issued the saved refresh token is gone, so this one takes over its address and its token. */
-async function checkSignIn({ app, microsoft }: OAuthApp, formerHost: string) {
+async function checkSignIn(
+  { app, microsoft }: OAuthApp,
+  { microsoftHost: formerHost, scopes = ['Notes.ReadWrite'] }: { microsoftHost: string; scopes?: string[] },
+) {
   const { documents, accountRoot } = app.store;
   const saved = (await documents.get(accountRoot))!;
   const cache = String(saved.cache).replaceAll(formerHost, new URL(microsoft.origin).host);
@@ -69,8 +72,7 @@ async function checkSignIn({ app, microsoft }: OAuthApp, formerHost: string) {
 
   const { entra } = microsoft;
   const { owner } = entra;
-  const scopes = ['Notes.ReadWrite'];
-  entra.issuer.consentOf(owner).add(scopes[0]!);
+  for (const scope of scopes) entra.issuer.consentOf(owner).add(scope);
   entra.intercept = ({ body }) => {
     const token = new URLSearchParams(body.toString()).get('refresh_token');
     if (token && cache.includes(token))
@@ -96,6 +98,8 @@ async function checkMirror({ call }: OAuthApp) {
   const found = (query: string) => listed('title', 'search_pages', { query });
   const read = (title: string) => call('get_page_content', { pageId: `Work/Projects/Meetings/${title}` });
 
+  const { mirror } = await call('get_status');
+  assert.deepEqual([mirror.sectionsPending, mirror.pagesPending], [0, 0], 'nothing is to be fetched again');
   assert.deepEqual(await listed('displayName', 'list_notebooks'), ['Archive', 'Private', 'Work']);
   assert.deepEqual(await listed('pagesMirrored', 'list_notebooks'), [true, false, true]);
   assert.deepEqual(await listed('pagesActive', 'list_notebooks'), [false, false, true]);

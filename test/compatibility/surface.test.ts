@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { breaks } from './breaks.ts';
-import { currentSurface, surfaceFile, type Surface, type Terms } from './surface.ts';
+import { currentSurface, recordedSurfaces, type Terms } from './surface.ts';
 
-const recorded: Surface = JSON.parse(readFileSync(surfaceFile, 'utf8'));
+const recorded = recordedSurfaces().get('surface.json')!;
 
 /** What the comparison says when one name has other terms or, without any, is removed. */
 function afterChanging(name: string, terms?: Terms) {
@@ -14,7 +13,8 @@ function afterChanging(name: string, terms?: Terms) {
 }
 
 test('no tool, argument, result field, route, setting, command or flag is gone or narrower', async () => {
-  assert.deepEqual(breaks(recorded, await currentSurface()), []);
+  const current = await currentSurface();
+  for (const [name, surface] of recordedSurfaces()) assert.deepEqual(breaks(surface, current), [], name);
 });
 
 test('a loss or a narrowing counts as a break', () => {

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { z } from 'zod';
 import { program } from '../../src/cli/commands.ts';
@@ -27,7 +27,13 @@ export const isResult = (name: string) => name.split(' ')[2] === 'returns';
 type Entry = [name: string, terms: Terms];
 type Schema = z.core.JSONSchema.JSONSchema;
 
-export const surfaceFile = new URL('../fixtures/compatibility/surface.json', import.meta.url);
+const folder = new URL('../fixtures/compatibility/', import.meta.url);
+
+/** Every interface that has been recorded, by its file's name. The first release's is `surface.json`. */
+export function recordedSurfaces(): Map<string, Surface> {
+  const names = readdirSync(folder).filter((name) => name.startsWith('surface'));
+  return new Map(names.map((name) => [name, JSON.parse(readFileSync(new URL(name, folder), 'utf8'))]));
+}
 
 export async function currentSurface(): Promise<Surface> {
   await using app = await startApp({ signedIn: false });
@@ -52,9 +58,9 @@ export async function currentSurface(): Promise<Surface> {
 }
 
 /** One line a name, so that a change reads well in a diff. */
-export function saveSurface(surface: Surface) {
+export function saveSurface(surface: Surface, name: string) {
   const lines = Object.entries(surface).map((entry) => entry.map((part) => JSON.stringify(part)).join(': '));
-  writeFileSync(surfaceFile, `{\n${lines.toSorted().join(',\n')}\n}\n`);
+  writeFileSync(new URL(name, folder), `{\n${lines.toSorted().join(',\n')}\n}\n`);
 }
 
 function described(name: string, schema: Schema, required = false): Entry[] {
