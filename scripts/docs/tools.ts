@@ -6,6 +6,7 @@ import { Drive, Item, List, ListItem, Site } from '../../src/sharepoint/model.ts
 import { connectAccountTool } from '../../src/tools/connect.ts';
 import { mainTools, readerTools } from '../../src/tools/onenote/index.ts';
 import { container, Coverage, freshness, PageRow } from '../../src/tools/onenote/results.ts';
+import { researchTools } from '../../src/tools/research.ts';
 import { note } from '../../src/tools/shapes.ts';
 import { sharePointTools } from '../../src/tools/sharepoint/index.ts';
 import { ItemEcho } from '../../src/tools/sharepoint/shapes.ts';
@@ -46,6 +47,7 @@ const endpoints: Record<EndpointName, { title: string; tools: ToolDescription[] 
   main: { title: 'OneNote', tools: mainTools },
   onenote: { title: 'OneNote, read-only', tools: readerTools },
   sharepoint: { title: 'SharePoint, read-only', tools: sharePointTools },
+  research: { title: 'OneNote for deep research, read-only', tools: researchTools },
 };
 
 const effects: Record<Effect, string | undefined> = {
@@ -85,12 +87,13 @@ export function toolsReference(): string {
     endpointNames
       .map((name) => {
         const { title, tools } = endpoints[name];
-        return `- **${title}** at ${code(endpointPaths[name])}: ${[...tools, connectAccount].map(link).join(', ')}`;
+        const all = name === 'research' ? tools : [...tools, connectAccount];
+        return `- **${title}** at ${code(endpointPaths[name])}: ${all.map(link).join(', ')}`;
       })
       .join('\n'),
     PREFACE,
     ...endpointNames.flatMap((name) => [`## ${endpoints[name].title}`, ...endpoints[name].tools.map(entry)]),
-    '## On every endpoint',
+    '## On every endpoint but `/research/mcp`',
     entry(connectAccount),
     '## Shared shapes',
     ...sharedShapes.map(

@@ -13,6 +13,7 @@ export function connectionDetails(name: string, { url, clientId, secret }: Detai
   return `  OneNote                ${main}
   OneNote, read-only     ${url}${endpointPaths.onenote}
   SharePoint, read-only  ${url}${endpointPaths.sharepoint}
+  ChatGPT deep research  ${url}${endpointPaths.research}
   Client id              ${clientId}
   Client secret          ${secret}
 

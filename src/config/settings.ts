@@ -55,7 +55,7 @@ export const settings = {
     whenUnset: '`http://localhost:PORT` with the local store; required with Firestore',
   },
   MCP_OAUTH_CLIENT_ID: {
-    description: 'The OAuth client id to give Claude. It opens all three endpoints.',
+    description: 'The OAuth client id to give Claude. It opens every endpoint.',
     parse: values.word,
     whenUnset: generated,
   },
@@ -71,7 +71,7 @@ export const settings = {
     whenUnset: generated,
   },
   MCP_READER_CLIENT_ID: {
-    description: 'A second OAuth client, which opens only the two read-only endpoints.',
+    description: 'A second OAuth client, which opens only the read-only endpoints.',
     parse: values.word,
   },
   MCP_READER_CLIENT_SECRET: {

@@ -19,6 +19,7 @@ const KnownMessage = z.object({
     'tools/list',
     'tools/call',
     'prompts/list',
+    'prompts/get',
     'resources/list',
     'resources/templates/list',
     'notifications/initialized',
@@ -27,7 +28,7 @@ const KnownMessage = z.object({
   params: z.object({ name: z.string() }).catch({ name: '' }),
 });
 
-/** The three endpoints. A body is read only after its token has been checked. */
+/** The MCP endpoints. A body is read only after its token has been checked. */
 export function mcpRoutes(
   { endpoints }: App,
   oauth: OAuthServer,

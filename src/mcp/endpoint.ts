@@ -1,4 +1,4 @@
-export const endpointNames = ['main', 'onenote', 'sharepoint'] as const;
+export const endpointNames = ['main', 'onenote', 'sharepoint', 'research'] as const;
 
 export type EndpointName = (typeof endpointNames)[number];
 
@@ -6,4 +6,5 @@ export const endpointPaths: Record<EndpointName, string> = {
   main: '/mcp',
   onenote: '/onenote/mcp',
   sharepoint: '/sharepoint/mcp',
+  research: '/research/mcp',
 };

@@ -1,8 +1,15 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
-import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import {
+  CallToolRequestSchema,
+  ErrorCode,
+  GetPromptRequestSchema,
+  ListPromptsRequestSchema,
+  ListToolsRequestSchema,
+} from '@modelcontextprotocol/sdk/types.js';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import { z } from 'zod';
 import type { Arguments } from './arguments.ts';
+import { getPrompt, listedPrompts } from './prompts.ts';
 import { serverInfo, unknownTool } from './protocol.ts';
 import type { Toolbox } from './toolbox.ts';
 
@@ -19,16 +26,25 @@ const LenientCall = CallToolRequestSchema.extend({
   }),
 });
 
+/** Not an McpError, which puts its code before its message, as the client then does again. */
+const invalidParams = (message: string): Error =>
+  Object.assign(new Error(message), { code: ErrorCode.InvalidParams });
+
 /** A server for the revisions up to 2025-11-25, good for one connection or one HTTP request. */
 export function legacyServer(toolbox: Toolbox): Server {
-  const { instructions } = toolbox;
-  const server = new Server(serverInfo, { capabilities: { tools: {} }, instructions, jsonSchemaValidator });
+  const { instructions, capabilities, prompts } = toolbox;
+  const server = new Server(serverInfo, { capabilities, instructions, jsonSchemaValidator });
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: toolbox.list() }));
   server.setRequestHandler(LenientCall, ({ params }) => {
     const tool = toolbox.find(params.name);
-    // McpError puts its code before its message, and the client does so again.
-    if (!tool) throw Object.assign(new Error(unknownTool(params.name)), { code: ErrorCode.InvalidParams });
+    if (!tool) throw invalidParams(unknownTool(params.name));
     return toolbox.call(tool, params.arguments);
   });
+  if (capabilities.prompts) {
+    server.setRequestHandler(ListPromptsRequestSchema, () => ({ prompts: listedPrompts(prompts) }));
+    server.setRequestHandler(GetPromptRequestSchema, ({ params }) =>
+      getPrompt(prompts, params, invalidParams),
+    );
+  }
   return server;
 }

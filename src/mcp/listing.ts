@@ -8,36 +8,36 @@ export interface ListedTool {
   title: string;
   description: string;
   inputSchema: { type: 'object' };
+  outputSchema?: { type: 'object' };
   annotations: { readOnlyHint: boolean; destructiveHint: boolean; openWorldHint: boolean };
 }
 
 const cursor = z.string().optional().describe('A nextCursor from this tool. Continues that call.');
 
-/** A tool as `tools/list` shows it. Output schemas are left out: they cost tokens, and clients trip over them. */
-export function listedTool({
-  name,
-  title,
-  description,
-  effect,
-  input,
-  position,
-}: ToolDescription): ListedTool {
-  // Some clients refuse a schema that names its dialect.
-  const { $schema: _, ...schema } = z.toJSONSchema(position ? z.object({ ...input.shape, cursor }) : input, {
-    io: 'input',
-    override: ({ jsonSchema }) => dropNoise(jsonSchema),
-  });
+/** A tool as `tools/list` shows it. Output schemas are left out as a rule: they cost tokens, and clients trip over them. */
+export function listedTool(tool: ToolDescription): ListedTool {
+  const { name, title, description, effect, input, position } = tool;
   return {
     name,
     title,
     description,
-    inputSchema: { ...schema, type: 'object' },
+    inputSchema: schemaOf(position ? z.object({ ...input.shape, cursor }) : input),
+    ...(tool.listsOutput && { outputSchema: schemaOf(tool.output) }),
     annotations: {
       readOnlyHint: effect === 'read',
       destructiveHint: effect === 'change',
       openWorldHint: false,
     },
   };
+}
+
+function schemaOf(shape: z.ZodObject): { type: 'object' } {
+  // Some clients refuse a schema that names its dialect.
+  const { $schema: _, ...schema } = z.toJSONSchema(shape, {
+    io: 'input',
+    override: ({ jsonSchema }) => dropNoise(jsonSchema),
+  });
+  return { ...schema, type: 'object' };
 }
 
 /** Removes what zod adds and a model has no use for. */

@@ -35,6 +35,8 @@ export interface Tool<
   input: Input;
   /** The result's fields: it types the handler, and the reference is generated from it. */
   output: Output;
+  /** `tools/list` shows `output` too, for a client that demands it. */
+  listsOutput?: true;
   /** The shape of the position inside this tool's cursors. A tool that has one takes a `cursor` argument. */
   position?: z.ZodType<Position>;
   /** The result's `pictures` follow its JSON as image blocks, and there is no `structuredContent`. */

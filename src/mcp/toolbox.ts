@@ -9,6 +9,7 @@ import { parseArguments, type Arguments } from './arguments.ts';
 import { Cursors } from './cursors.ts';
 import { explain } from './explain.ts';
 import { listedTool, type ListedTool, type ToolDescription } from './listing.ts';
+import type { Prompt } from './prompts.ts';
 import { requestTooLarge } from './protocol.ts';
 import { dataResult, errorResult, pictureResult, type ToolResult } from './results.ts';
 import type { Paging, Tool } from './tool.ts';
@@ -32,18 +33,25 @@ export interface CallContext {
   log: Log;
 }
 
-/** One endpoint's tools. Every transport and protocol revision lists and calls them through this. */
+/** One endpoint's tools and prompts. Every transport and protocol revision lists and calls them through this. */
 export class Toolbox {
   readonly instructions: string;
+  readonly prompts: Prompt[];
   readonly #tools: Map<string, ReadyTool>;
   readonly #context: CallContext;
   readonly #running = new Set<Promise<unknown>>();
   #listing: ListedTool[] | undefined;
 
-  constructor(instructions: string, tools: ReadyTool[], context: CallContext) {
+  constructor(instructions: string, tools: ReadyTool[], context: CallContext, prompts: Prompt[] = []) {
     this.instructions = instructions;
+    this.prompts = prompts;
     this.#tools = new Map(tools.map((tool) => [tool.name, tool]));
     this.#context = context;
+  }
+
+  /** None has `listChanged`: clients would hold a stream open for it, and keep a Cloud Run instance billed. */
+  get capabilities(): { tools: object; prompts?: object } {
+    return { tools: {}, ...(this.prompts.length > 0 && { prompts: {} }) };
   }
 
   list(): ListedTool[] {

@@ -8,6 +8,7 @@ const resourceNames: Record<EndpointName, string> = {
   main: 'OneNote',
   onenote: 'OneNote (read-only)',
   sharepoint: 'SharePoint (read-only)',
+  research: 'OneNote for research (read-only)',
 };
 
 /** RFC 8414. It offers no registration and no public clients, because the client secret is the only lock. */

@@ -24,6 +24,7 @@ function accessText(endpoint: EndpointName, readOnly: boolean): AccessText {
             limit: 'Before it deletes or moves a page, this server keeps a copy.',
           };
     case 'onenote':
+    case 'research':
       return {
         summary: 'read your OneNote',
         can: [

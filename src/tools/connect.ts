@@ -8,6 +8,7 @@ const NEEDS: Record<EndpointName, Access> = {
   main: { notes: 'write' },
   onenote: { notes: 'read' },
   sharepoint: { notes: 'none', sharepoint: true },
+  research: { notes: 'read' },
 };
 
 export function connectAccountTool(endpoint: EndpointName): Tool<{ connector: Connector }> {

@@ -1,10 +1,13 @@
 import type { EndpointName } from '../mcp/endpoint.ts';
+import type { Prompt } from '../mcp/prompts.ts';
 import { provide, Toolbox, type CallContext, type ReadyTool } from '../mcp/toolbox.ts';
 import type { Connector } from '../microsoft/connect.ts';
 import type { OneNote } from '../onenote/open.ts';
 import type { SharePoint } from '../sharepoint/sharepoint.ts';
 import { connectAccountTool } from './connect.ts';
 import { mainTools, readerTools } from './onenote/index.ts';
+import { mainPrompts } from './prompts.ts';
+import { researchTools } from './research.ts';
 import { sharePointTools } from './sharepoint/index.ts';
 
 export type Endpoints = Record<EndpointName, Toolbox>;
@@ -36,6 +39,10 @@ const instructions: Record<EndpointName, string[]> = {
     'sharepoint__read_document turns Word, Excel, PowerPoint and PDF files into Markdown; sharepoint__download_file is for raw bytes.',
     'A link that the user pasted can be passed as url.',
   ],
+  research: [
+    "Read-only access to the user's OneNote. Find pages with search, read them with fetch, and cite them by url.",
+    'A message that names a tool which you lack means the full connector at /mcp.',
+  ],
 };
 
 /** Whatever a server on a disk answers comes from the files. Its `note` still says when that is only some of them. */
@@ -47,7 +54,7 @@ const reportingFiles = (tool: ReadyTool): ReadyTool => ({
   },
 });
 
-/** The three endpoints. Each tool holds only its endpoint's services, so a read-only one has no way to write. */
+/** Each tool holds only its endpoint's services, so a read-only one has no way to write. */
 export function createEndpoints(
   services: { onenote: OneNote; sharePoint: SharePoint; connector: Connector },
   { readOnly, isOnDisk, ...context }: CallContext & { readOnly: boolean; isOnDisk: boolean },
@@ -56,24 +63,37 @@ export function createEndpoints(
   const allowedTools = mainTools.filter(
     ({ effect }) => !readOnly || (effect !== 'add' && effect !== 'change'),
   );
-  const toolbox = (name: EndpointName, tools: ReadyTool[]) =>
-    isOnDisk
-      ? new Toolbox(
-          [...instructions[name].filter((line) => line !== aboutCoverage), aboutFiles, aboutContent].join(
-            ' ',
-          ),
-          name === 'sharepoint' ? [] : tools.map(reportingFiles),
-          context,
-        )
-      : new Toolbox(
-          [...instructions[name], aboutContent, aboutSignIn].join(' '),
-          [...tools, ...provide({ connector }, [connectAccountTool(name)])],
-          context,
-        );
+  const has = (tool: string) => allowedTools.some(({ name }) => name === tool);
+
+  function toolbox(name: EndpointName, own: ReadyTool[], prompts?: Prompt[]): Toolbox {
+    if (isOnDisk) {
+      const lines = [
+        ...instructions[name].filter((line) => line !== aboutCoverage),
+        aboutFiles,
+        aboutContent,
+      ];
+      return new Toolbox(
+        lines.join(' '),
+        name === 'sharepoint' ? [] : own.map(reportingFiles),
+        context,
+        prompts,
+      );
+    }
+    const lines = [...instructions[name], aboutContent];
+    // ChatGPT asks for exactly its two tools.
+    if (name === 'research') return new Toolbox(lines.join(' '), own, context);
+    const tools = [...own, ...provide({ connector }, [connectAccountTool(name)])];
+    return new Toolbox([...lines, aboutSignIn].join(' '), tools, context, prompts);
+  }
 
   return {
-    main: toolbox('main', provide(onenote.services, allowedTools)),
+    main: toolbox(
+      'main',
+      provide(onenote.services, allowedTools),
+      mainPrompts({ has, clock: context.clock }),
+    ),
     onenote: toolbox('onenote', provide(onenote.readerServices, readerTools)),
     sharepoint: toolbox('sharepoint', provide({ sharePoint }, sharePointTools)),
+    research: toolbox('research', provide(onenote.readerServices, researchTools)),
   };
 }

@@ -89,6 +89,7 @@ test("the read-only endpoints' code cannot reach the Graph writer", () => {
   const readOnlyTools = [
     'src/tools/onenote/reader.ts',
     'src/tools/sharepoint/index.ts',
+    'src/tools/research.ts',
     'src/tools/connect.ts',
   ];
   // The wiring of all services is where the tools get the type of theirs, so follow only those services from it.

@@ -11,7 +11,6 @@ import { startChecker, startTokenProxy } from './checkers.ts';
 
 /** The whole suite runs. These checks, by id, ask for something that this server does not offer. */
 const notOffered = {
-  prompts: /^(sep-2549-)?prompts-/,
   resources: /^(sep-2549-)?resources-|^sep-2164-/,
   completions: /^completion-/,
   logging: /^logging-|^sep-2575-server-no-log-/,
@@ -19,7 +18,7 @@ const notOffered = {
   'requests to the client':
     /^elicitation-|^sep-2322-|^sep-2575-(server-rejects-undeclared-capability|missing-capability-)/,
   'arguments in headers': /^sep-2243-server-(no-xmcp-tool|decode-base64|.*-param-)/,
-  "the suite's own test tools": /^tools-call-|^json-schema-2020-12-tool-found$/,
+  "the suite's own test tools and prompts": /^tools-call-|^prompts-get-|^json-schema-2020-12-tool-found$/,
 };
 
 /** How many checks pass in each scenario that applies, so that a run which checks nothing cannot pass. */
@@ -34,6 +33,13 @@ const passing = {
     'server-sse-multiple-streams': 1,
     'input-required-result-unsupported-methods': 2,
   },
+};
+
+/** Only /mcp has prompts. */
+const promptChecks = /^(sep-2549-)?prompts-/;
+const passingWithPrompts: Record<string, object> = {
+  '2025-11-25': { 'prompts-list': 2 },
+  '2026-07-28': { 'prompts-list': 2, caching: 5 },
 };
 
 const app = await startApp({ account: { 'Work/Meetings': ['Kickoff'] }, scopes: { sharepoint: true } });
@@ -83,7 +89,11 @@ for (const endpoint of endpointNames) {
         '--output-dir=.',
       ]);
 
-      assertConforms(await checksOf(suite), passes, Object.values(notOffered));
+      const checks = await checksOf(suite);
+      const excused = Object.values(notOffered);
+      if (endpoint === 'main')
+        assertConforms(checks, { ...passes, ...passingWithPrompts[revision] }, excused);
+      else assertConforms(checks, passes, [...excused, promptChecks]);
     });
   }
 

@@ -8,6 +8,7 @@ const calls = {
   main: { name: 'search_pages', args: { query: 'kickoff' } },
   onenote: { name: 'onenote__search_pages', args: { query: 'kickoff' } },
   sharepoint: { name: 'sharepoint__list_site_drives', args: { siteId: 'root' } },
+  research: { name: 'search', args: { query: 'kickoff' } },
 };
 
 const app = await startApp({ account: { 'Work/Meetings': ['Kickoff'] }, scopes: { sharepoint: true } });
@@ -40,8 +41,19 @@ for (const endpoint of endpointNames) {
       const { name, args } = calls[endpoint];
       const call = ['--method=tools/call', `--tool-name=${name}`, `--tool-args-json=${JSON.stringify(args)}`];
       const { structuredContent } = await inspect(endpoint, era, ...call);
-      assert.ok(structuredContent.count > 0);
+      assert.ok((structuredContent.count ?? structuredContent.results.length) > 0);
       assert.deepEqual(structuredContent, await app.call(name, args));
     });
   }
+}
+
+for (const era of ['legacy', 'modern']) {
+  test(`the Inspector lists and gets the prompts as a ${era} client`, async () => {
+    const { prompts } = await inspect('main', era, '--method=prompts/list');
+    assert.equal(prompts.length, 4);
+
+    const get = ['--method=prompts/get', '--prompt-name=prepare_meeting', '--prompt-args', 'topic=Kickoff'];
+    const { messages } = await inspect('main', era, ...get);
+    assert.match(messages[0].content.text, /Its topic is "Kickoff"/);
+  });
 }

@@ -19,6 +19,7 @@ const open = [
   'GET /.well-known/oauth-protected-resource/mcp',
   'GET /.well-known/oauth-protected-resource/onenote/mcp',
   'GET /.well-known/oauth-protected-resource/sharepoint/mcp',
+  'GET /.well-known/oauth-protected-resource/research/mcp',
   'GET /authorize',
   'POST /authorize',
   'POST /consent',

@@ -15,7 +15,9 @@ const writers = [
   'delete_page',
   'edit_page',
   'move_page',
+  'move_pages',
   'set_todo',
+  'undo_change',
   'update_page_title',
 ];
 
@@ -40,12 +42,12 @@ for (const endpoint of endpointNames) {
           [],
           name,
         );
-        assert.equal(outputSchema, undefined, name);
+        assert.equal(outputSchema !== undefined, endpoint === 'research', name);
       }
     });
 
     test('has instructions that name only its own tools', () => {
-      const mentioned = client.getInstructions()!.match(/\b[a-z]+_\w+/g)!;
+      const mentioned = client.getInstructions()!.match(/\b[a-z]+_\w+/g) ?? [];
       assert.deepEqual(
         mentioned.filter((name) => !names.includes(name)),
         [],
@@ -57,9 +59,9 @@ for (const endpoint of endpointNames) {
     test('can only read', async () => {
       assert.deepEqual(
         names.filter((name) => !name.startsWith(`${endpoint}__`)),
-        ['connect_account'],
+        endpoint === 'research' ? ['search', 'fetch'] : ['connect_account'],
       );
-      assert.equal(names.length, { onenote: 10, sharepoint: 20 }[endpoint]);
+      assert.equal(names.length, { onenote: 10, sharepoint: 20, research: 2 }[endpoint]);
       for (const { annotations } of tools) {
         assert.deepEqual(annotations, { readOnlyHint: true, destructiveHint: false, openWorldHint: false });
       }

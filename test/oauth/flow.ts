@@ -89,7 +89,7 @@ export async function startOAuth(options: StartOptions = {}) {
   /** The endpoints that take the token. The others must answer 401. */
   async function opens(accessToken: string) {
     const opened = [];
-    for (const path of ['/mcp', '/onenote/mcp', '/sharepoint/mcp']) {
+    for (const path of ['/mcp', '/onenote/mcp', '/sharepoint/mcp', '/research/mcp']) {
       const { status } = await ping(path, `Bearer ${accessToken}`);
       if (status === 200) opened.push(path);
       else assert.equal(status, 401);

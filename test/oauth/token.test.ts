@@ -11,7 +11,7 @@ const noClient = { client_id: undefined, client_secret: undefined };
 const basic = (pair: string) => ({ Authorization: `Basic ${btoa(pair)}` });
 
 test("the SDK's client gets a token for each endpoint, which opens that one alone", async () => {
-  for (const path of ['/mcp', '/onenote/mcp', '/sharepoint/mcp']) {
+  for (const path of ['/mcp', '/onenote/mcp', '/sharepoint/mcp', '/research/mcp']) {
     const { client_id: clientId, client_secret: clientSecret } = mainClient;
     const granted = await authorize({ endpointUrl: app.url + path, clientId, clientSecret });
     assert.deepEqual(await app.opens(granted.accessToken), [path]);

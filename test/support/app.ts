@@ -103,7 +103,7 @@ export async function startApp(options: StartOptions = {}) {
   }
 
   async function send(name: string, args: Record<string, unknown>) {
-    const endpoint = endpointNames.find((prefix) => name.startsWith(`${prefix}__`)) ?? 'main';
+    const endpoint = endpointNames.find((each) => app.endpoints[each].find(name)) ?? 'main';
     if (!clients.has(endpoint)) clients.set(endpoint, client(endpoint));
     const result = await (await clients.get(endpoint)!).callTool({ name, arguments: args });
     return { result, tool: app.endpoints[endpoint].find(name)! };
