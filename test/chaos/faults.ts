@@ -39,6 +39,11 @@ export class FaultInjector {
       void faults.hang(byChance('hang', 0.6), always);
       faults.fail(byChance('5xx', 0.4), { ...always, status: 500, code: '19999' });
       faults.fail(byChance('5xx', 0.6), { ...always, status: random.pick([502, 503, 504]) });
+      const collides = byChance('409', 0.5);
+      faults.fail(
+        (request) => request.service === 'onenote' && request.method !== 'GET' && collides(request),
+        { ...always, status: 409, code: '30103' },
+      );
       faults.cut(byChance('cut reply', 0.6), { times: Infinity, cleanly: applied });
     }
     faults.fail(byChance('429', 0.25), { status: 429 });

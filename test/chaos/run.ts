@@ -29,6 +29,7 @@ export async function runChaos({ seed, rounds, open }: ChaosOptions) {
   await using store = await open();
   if (seed % 2 === 0) Object.assign(microsoft.account.lag, { edits: 2 * SECOND, newPages: 2 * SECOND });
   microsoft.account.quirks.pageStampsStay = seed % 3 === 0;
+  microsoft.account.quirks.eTags = seed % 4 < 2 ? 'all' : 'none';
 
   const random = new Random(seed);
   const user = new User(random, microsoft.account);
@@ -73,7 +74,7 @@ export async function runChaos({ seed, rounds, open }: ChaosOptions) {
   instances.push(await start());
   const newcomer = instances.at(-1)!;
   assert.equal((await clock.run(newcomer.post('/keepalive'))).kind, 'result', 'The sign-in is lost.');
-  await clock.run(user.finishMoves(newcomer, wait));
+  await clock.run(user.finishWhatWasBegun(newcomer, wait));
   await user.assertNothingLostOrDoubled(new Trash(store.store, clock));
 
   for (let runs = 0; runs < 3; runs++) {

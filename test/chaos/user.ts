@@ -42,15 +42,27 @@ function reportedBy({ kind, text }: Answer): Reported {
     : 'not done';
 }
 
+interface Write {
+  /** What it would put in the page's HTML. */
+  mark: RegExp;
+  /** Whether the mark should be there, by the answers to the write and to its undos. */
+  reported: Reported;
+  answer: string;
+  /** The latest change that is known to have put the mark in or taken it out. Absent while it is being undone. */
+  undoable?: { changeId: string; hasMark: boolean };
+  wasUndone?: boolean;
+}
+
 /** A page as the user knows it. Its title is unique, and survives a move. */
 interface Note {
   title: string;
   id: string;
-  /** What each write would put in the page's HTML. */
-  writes: { mark: RegExp; reported: Reported; answer: string }[];
+  writes: Write[];
   untouchedTodos: number;
   move?: 'begun' | 'done' | 'both exist';
   deletion?: Reported;
+  deletionId?: string;
+  isBeingRestored?: boolean;
 }
 
 /** Reads and writes at random, remembers what each answer said, and in the end holds the account to that. */
@@ -75,6 +87,7 @@ export class User {
     const random = this.#random;
     const present = this.#notes.filter(({ deletion }) => deletion !== 'done');
     const favourite = random.pick(present);
+    const deleted = this.#notes.find(({ deletionId, move }) => deletionId && !move);
     return Array.from({ length: count }, () => {
       const note = random.fraction() < 0.6 ? favourite : random.pick(present);
       const kinds: [weight: number, operation: (instance: Instance) => Promise<Answer>][] = [
@@ -84,6 +97,10 @@ export class User {
         [3, (at) => this.#create(at)],
         [note.move === 'begun' ? 6 : note.move || note.deletion ? 0 : 3, (at) => this.#move(at, note)],
         [present.length > 4 && !note.move && !note.deletion ? 2 : 0, (at) => this.#delete(at, note)],
+        [note.move || note.deletion ? 0 : 2, (at) => this.#moveMany(at, [note, random.pick(present)])],
+        [note.writes.some(({ undoable }) => undoable) ? 6 : 0, (at) => this.#undo(at, note)],
+        [deleted ? 3 : 0, (at) => this.#restore(at, deleted!)],
+        [1, (at) => at.ask('list_changes', {})],
         [2, (at) => at.ask('get_page_content', { pageId: note.id })],
         [2, (at) => at.ask('search_pages', { query: `${note.title}anchor` })],
         [1, (at) => at.ask('list_todos', {})],
@@ -97,9 +114,14 @@ export class User {
     });
   }
 
-  /** Calling a move again is what its answers advise. */
-  async finishMoves(instance: Instance, wait: () => void) {
+  /** Calling a move or a restore again is what its answers advise. */
+  async finishWhatWasBegun(instance: Instance, wait: () => void) {
     for (const note of this.#notes) {
+      for (let tries = 1; note.isBeingRestored; tries++) {
+        const { text } = await this.#restore(instance, note);
+        assert.ok(tries < 4, `The restore of ${note.title} cannot be finished: ${text}`);
+        wait();
+      }
       for (let tries = 1; note.move === 'begun' && !note.deletion; tries++) {
         const { text } = await this.#move(instance, note);
         assert.ok(tries < 4, `The move of ${note.title} cannot be finished: ${text}`);
@@ -127,9 +149,14 @@ export class User {
         ...(await Promise.all(trashed.map(async ({ id }) => (await trash.open(id)).html))),
       ];
       assert.ok(versions.length > 0, `${title} is neither in OneNote nor in the trash.`);
-      for (const { mark, reported, answer } of writes) {
+      for (const { mark, reported, answer, wasUndone } of writes) {
         const most = Math.max(...versions.map((html) => html.match(mark)?.length ?? 0));
-        assertCount(most, reported, `${mark.source} in ${title} (${answer})`);
+        // A copy or a trash entry that was made before an undo still has the mark.
+        assertCount(
+          most,
+          wasUndone && versions.length > 1 ? 'unsure' : reported,
+          `${mark.source} in ${title} (${answer})`,
+        );
       }
     }
   }
@@ -159,7 +186,57 @@ export class User {
       mark: new RegExp(mark, 'g'),
       reported: this.#record(answer),
       answer: `${tool}: ${answer.text}`,
+      undoable: changeIdIn(answer) && { changeId: changeIdIn(answer), hasMark: true },
     });
+    return answer;
+  }
+
+  /** Undoes a write, or its undo. After an unclear answer, the same undo may be asked for again. */
+  async #undo(at: Instance, note: Note) {
+    const write = note.writes.findLast(({ undoable }) => undoable);
+    if (!write?.undoable) return at.ask('get_status', {});
+    const { changeId, hasMark } = write.undoable;
+    Object.assign(write, { undoable: undefined, wasUndone: true });
+    const answer = await at.ask('undo_change', { changeId });
+    const reported = this.#record(answer);
+    write.answer += ` undo_change: ${answer.text}`;
+    if (reported === 'done') write.reported = hasMark ? 'not done' : 'done';
+    else if (reported === 'unsure') write.reported = 'unsure';
+    write.undoable =
+      reported === 'done'
+        ? changeIdIn(answer) && { changeId: changeIdIn(answer), hasMark: !hasMark }
+        : { changeId, hasMark };
+    return answer;
+  }
+
+  async #restore(at: Instance, note: Note) {
+    const changeId = note.deletionId;
+    if (!changeId) return at.ask('get_status', {});
+    note.isBeingRestored = true;
+    const answer = await at.ask('undo_change', { changeId });
+    if (this.#record(answer) === 'done' && note.deletionId === changeId)
+      Object.assign(note, {
+        id: JSON.parse(answer.text).id,
+        deletion: undefined,
+        deletionId: undefined,
+        isBeingRestored: false,
+      });
+    return answer;
+  }
+
+  async #moveMany(at: Instance, picked: Note[]) {
+    const batch = [...new Set(picked)].filter(({ move, deletion }) => !move && !deletion);
+    if (batch.length === 0) return at.ask('get_status', {});
+    for (const note of batch) note.move = 'begun';
+    const moves = batch.map(({ id }) => ({ pageId: id, sectionId: ARCHIVE }));
+    const answer = await at.ask('move_pages', { moves });
+    for (const { pageId, newPageId, error } of answer.kind === 'result'
+      ? JSON.parse(answer.text).items
+      : []) {
+      const note = batch[moves.findIndex((move) => move.pageId === pageId)]!;
+      if (newPageId) Object.assign(note, { move: 'done', id: newPageId });
+      else if (/Both pages exist/.test(error)) note.move = 'both exist';
+    }
     return answer;
   }
 
@@ -202,10 +279,13 @@ export class User {
     const answer = await at.ask('delete_page', { pageId: note.id, expectedTitle: note.title });
     const reported = this.#record(answer);
     note.deletion = reported === 'not done' ? undefined : reported;
+    note.deletionId = changeIdIn(answer);
     return answer;
   }
 }
 
+const changeIdIn = ({ kind, text }: Answer) =>
+  kind === 'result' ? (JSON.parse(text).changeId ?? undefined) : undefined;
 const wordOf = (number: number) => `word${number}x`;
 
 function assertCount(count: number, reported: Reported, subject: string) {

@@ -156,6 +156,11 @@ export class Changes {
     delete itemLedBy(node)?.attribs['data-tag'];
   }
 
+  /** A blank line has no id, so it can go only with a cell or item that is resent anyway. */
+  removeIfResent(line: Element): void {
+    this.#removed.add(line);
+  }
+
   /** Whether Graph can insert beside `anchor` without its being resent. */
   takesNeighbours(anchor: Element): boolean {
     return isTarget(anchor) || isMediaInOutline(anchor);

@@ -132,8 +132,11 @@ class Undo {
   }
 
   #revertInside(before: Container, after: Container, now: Unit | undefined, typedHere: Unit[]): void {
-    if (now && now.kind !== 'paragraph')
+    if (now && now.kind !== 'paragraph') {
+      if (blankLinesIn(before).length === 0 && blankLinesIn(after).length > 0)
+        for (const line of blankLinesIn(now)) this.#changes.removeIfResent(line);
       return this.#revert(before.children, after.children, now.children, now);
+    }
     if (!typedHere.some(({ key }) => key === before.key)) throw changedSince([after], typedHere);
   }
 
@@ -202,6 +205,11 @@ class Undo {
   #elementOf(unit: Unit): Element {
     return unit.kind === 'paragraph' ? this.#changes.holderOf(unit.paragraph) : unit.element;
   }
+}
+
+function blankLinesIn({ element: { children: nodes }, children }: Container): Element[] {
+  const softBreaks = new Set(children.flatMap((unit) => (unit.kind === 'paragraph' ? unit.paragraph.leaves : [])));
+  return nodes.filter((node) => isNamed(node, /^br$/)).filter((node) => !softBreaks.has(node));
 }
 
 function blankLinesBefore(unit: Unit): Element[] {
