@@ -146,10 +146,11 @@ export class ChangeLog {
 
   async *#all(): AsyncGenerator<Change> {
     for (let after = 0, size = BATCH / 10; ; size = BATCH) {
-      const batch = (await this.#documents.listSince(this.#changes, after, size)).map(readChange);
-      yield* batch;
+      const batch = await this.#documents.listSince(this.#changes, after, size);
+      // One that is damaged must not hide the others.
+      for (const document of batch) if (Stored.safeParse(document.fields).success) yield readChange(document);
       if (batch.length < size) return;
-      after = batch.at(-1)!.revision;
+      after = Number(batch.at(-1)!.fields.revision);
     }
   }
 }

@@ -168,7 +168,7 @@ test("a copy's location gives only a root and an id", async () => {
 test('what OneNote would refuse costs no request', async () => {
   await using graph = await scriptedGraph();
   const { writer } = graph;
-  const file = (size: number) => ({ name: 'p1', mimeType: 'image/png', bytes: new Uint8Array(size) });
+  const file = (size: number) => ({ name: 'p1', mimeType: 'text/plain', bytes: new Uint8Array(size) });
   const parent = { ...item, type: 'notebook' } as const;
   const cases: [() => Promise<unknown>, RegExp][] = [
     [() => writer.createPage(item, HTML, [file(4 * MB)]), /limit of 4 MB/],

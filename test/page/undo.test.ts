@@ -25,7 +25,7 @@ async function made(before: string, change: Edit[] | string, { isSeen = true, ha
 }
 
 /** A blank line has no id, so one that was added cannot be taken out. */
-const stored = (html: string) => withoutIds(html).replace(/<br \/>|\s+/g, '');
+const stored = (html: string) => withoutIds(normalisePage(html)).replace(/<br \/>|\s+/g, '');
 const red = (text: string) => `<span style="color:#ff0000">${text}</span>`;
 const notes = normalisePage(`<h2>w1</h2><p data-tag="important">w2 ${red('w3')}</p>
   <ol><li value="4">w4</li><li><p data-tag="to-do">${red('w5')}</p><ul><li>w6</li><li>w7</li></ul></li></ol>
