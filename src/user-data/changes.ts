@@ -12,7 +12,10 @@ import { KEPT_DAYS } from './expiry.ts';
 const MOST = { changes: 2000, bytes: 100 * MB };
 /** What a Firestore document has room for. */
 const MOST_VERSION_CHARACTERS = 1_000_000;
+/** Most readers want only the newest few, and Firestore charges by the document. */
+const FIRST_BATCH = 25;
 const BATCH = 200;
+const PURGE_AFTER = { time: DAY, changes: 100 };
 /** The store lists by rising `revision`, so a change's counts down from here: the newest come first. */
 const END_OF_TIME = Date.UTC(2200, 0);
 const CHANGES_PER_MILLISECOND = 1000;
@@ -75,12 +78,15 @@ export class ChangeLog {
   readonly #changes: string;
   readonly #versions: string;
   readonly #clock: Clock;
+  readonly #lastPurge: string;
   #sequence = 0;
+  #sequenceAtPurge = 0;
 
   constructor(store: Store, clock: Clock) {
     this.#documents = store.documents;
     this.#changes = `${store.accountRoot}/changes`;
     this.#versions = `${store.accountRoot}/versions`;
+    this.#lastPurge = `${store.accountRoot}/state/changes`;
     this.#clock = clock;
   }
 
@@ -129,8 +135,16 @@ export class ChangeLog {
     }
   }
 
-  /** Deletes what has expired, what is past a limit, and what `isWanted` turns down. */
-  async purge(isWanted: (change: Change) => boolean): Promise<void> {
+  /**
+   * Deletes what has expired, what is past a limit, and what `isWanted` turns down. That reads the whole log, so it
+   * waits until the log has aged or grown, or `rule`, which stands for `isWanted`, is another.
+   */
+  async purge(rule: string, isWanted: (change: Change) => boolean): Promise<void> {
+    const last = await this.#documents.get(this.#lastPurge);
+    const isRecent = this.#clock.now() - Number(last?.at) < PURGE_AFTER.time;
+    if (isRecent && last?.rule === rule && this.#sequence - this.#sequenceAtPurge < PURGE_AFTER.changes)
+      return;
+    this.#sequenceAtPurge = this.#sequence;
     const used = { server: { changes: 0, bytes: 0 }, onenote: { changes: 0, bytes: 0 } };
     for await (const change of this.#all()) {
       const total = used[change.by];
@@ -142,10 +156,11 @@ export class ChangeLog {
         await this.delete(change.id);
       }
     }
+    await this.#documents.set(this.#lastPurge, versioned({ at: this.#clock.now(), rule }));
   }
 
   async *#all(): AsyncGenerator<Change> {
-    for (let after = 0, size = BATCH / 10; ; size = BATCH) {
+    for (let after = 0, size = FIRST_BATCH; ; size = BATCH) {
       const batch = await this.#documents.listSince(this.#changes, after, size);
       // One that is damaged must not hide the others.
       for (const document of batch) if (Stored.safeParse(document.fields).success) yield readChange(document);

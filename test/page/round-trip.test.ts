@@ -46,6 +46,13 @@ test('prices stay ordinary text', async () => {
   assert.equal(markdownOf(page('<p>From $5 to $9</p>')), 'From $5 to $9');
 });
 
+test('MathML in a fragment becomes TeX, with a note', async () => {
+  const htmlFragment = '<p>So <math><msup><mi>x</mi><mn>2</mn></msup></math></p>';
+  const { html, notes } = await prepareNewPage('Notes', { htmlFragment });
+  assert.equal(typedIn(html), 'So $x^{2}$');
+  assert.match(notes.join(), /TeX text/);
+});
+
 test('an edit inside a formula is literal', async () => {
   assert.equal(
     typedIn(await replaced('<p>So $a*b$.</p>', 'b', String.raw`\{b\}*c`)),

@@ -112,7 +112,7 @@ describe('list_changes', () => {
     const [model] = await Array.fromAsync(log.since(0));
     for (let count = 0; count < 2005; count++)
       await log.put({ ...model, by: 'onenote', id: String(count).padStart(16, '0'), at: model.at + count });
-    await log.purge(() => true);
+    await log.purge('all', () => true);
     const kept = await Array.fromAsync(log.since(0));
     assert.deepEqual([kept.length, kept[1999].id], [2003, '0000000000000005']);
   });
@@ -211,7 +211,7 @@ describe('undo_change', () => {
       bytes: Buffer.alloc(megabytes * MB, 1),
     });
     const attached = (name: string) => `<object data="name:${name}" data-attachment="${name}.pdf" />`;
-    const body = `<p>Start <math><mi>x</mi></math></p>${['a', 'b', 'huge'].map(attached).join('')}${'<img src="name:picture" />'.repeat(9)}<p>End</p>`;
+    const body = `<p>Start <math><mi>x</mi></math></p>${['a', 'b', 'huge'].map(attached).join('')}${'<img src="name:picture" />'.repeat(40)}<p>End</p>`;
     await using app = await start({
       account: {
         'Work/Meetings': [
@@ -223,13 +223,13 @@ describe('undo_change', () => {
     app.microsoft.faults.fail('PATCH', { status: 503, skip: 1 });
     assert.match(await app.fails('undo_change', { changeId: deleted.changeId }), /still lacks some pictures/);
     const { note } = await undo(app, deleted);
-    assert.match(note, /larger than the 4 MB.*huge\.pdf.*Equations came back as TeX/);
+    assert.match(note, /larger than the 4 MB.*huge\.pdf.*Maths was written as TeX/);
     assert.deepEqual(titlesIn(app, 'Work/Meetings'), ['Visit']);
     assert.equal(
       textOf(app, VISIT)
         .replace(/\(resource:.*\)/g, '')
         .replaceAll('\n\n', ' '),
-      `Start $x$ [attachment: a.pdf] [attachment: b.pdf] (Too large to restore: huge.pdf) ${'![] '.repeat(9)}End`,
+      `Start $x$ [attachment: a.pdf] [attachment: b.pdf] (Too large to restore: huge.pdf) ${'![] '.repeat(40)}End`,
     );
   });
 

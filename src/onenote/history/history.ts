@@ -29,7 +29,6 @@ import type { Workers } from '../../workers/workers.ts';
 const TIME_FOR_STORE = 3 * SECOND;
 /** Of the lines added by one change, and again of those removed. */
 const MOST_CHARACTERS = 6000;
-const PURGE_AFTER = { time: 24 * HOUR, changes: 100 };
 /** The two halves of a move that is made in OneNote have stamps no further apart. */
 const LONGEST_MOVE = 24 * HOUR;
 
@@ -87,7 +86,6 @@ export class History implements MirrorListener {
   readonly changes: ChangeLog;
   readonly #dependencies: Dependencies;
   readonly #oneAtATime = pLimit(1);
-  #purged = { at: -Infinity, selection: '', changesSince: 0 };
 
   constructor(dependencies: Dependencies) {
     this.#dependencies = dependencies;
@@ -113,7 +111,7 @@ export class History implements MirrorListener {
         changeId: null,
         note: 'The store is down, so this change is not on record and cannot be undone.',
       };
-    await this.#briefly(() => this.#purgeIfDue());
+    await this.#briefly(() => this.#purge());
     const isTooLarge = draft.after && change.bytes === 0;
     return {
       changeId: change.id,
@@ -156,7 +154,7 @@ export class History implements MirrorListener {
   }
 
   onCopiesKept(): Promise<void> {
-    return this.#purgeIfDue();
+    return this.#purge();
   }
 
   async #recordEvent({ kind, at: stamp, located, formerTitle, before, after }: PageEvent): Promise<void> {
@@ -221,22 +219,16 @@ export class History implements MirrorListener {
       Boolean(store.blobs && notebookId) &&
       isSelected(await readSelection(store), { root, id: notebookId ?? '' });
     const versions: Versions | undefined = by === 'server' && after ? { before, after, isSeen } : undefined;
-    this.#purged.changesSince++;
     return this.changes.put(
       { ...change, id, at: at ?? clock.now(), by, state, isMirrored, added, removed, note },
       versions,
     );
   }
 
-  /** A purge reads the whole log, so it waits until there can be something to find. */
-  async #purgeIfDue(): Promise<void> {
-    const { store, clock } = this.#dependencies;
-    const selection = await readSelection(store);
-    const last = this.#purged;
-    const isDue = clock.now() - last.at > PURGE_AFTER.time || last.changesSince > PURGE_AFTER.changes;
-    if (!isDue && last.selection === JSON.stringify(selection)) return;
-    await this.changes.purge((change) => outlivesSelection(selection, change));
-    this.#purged = { at: clock.now(), selection: JSON.stringify(selection), changesSince: 0 };
+  async #purge(): Promise<void> {
+    const selection = await readSelection(this.#dependencies.store);
+    const rule = JSON.stringify([selection.notebookIds, selection.notebookRoots]);
+    await this.changes.purge(rule, (change) => outlivesSelection(selection, change));
   }
 
   #briefly<T>(work: () => Promise<T>): Promise<T | undefined> {

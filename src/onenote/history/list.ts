@@ -60,7 +60,9 @@ export class ChangeList {
     // A deleted page is found by its id alone.
     const pageId =
       page &&
-      (isPageId(page) ? page : (await lookUp(context, undefined, (lookup) => lookup.page(page))).page.id);
+      (isPageId(page)
+        ? (context.mirror?.page(page)?.page.id ?? page)
+        : (await lookUp(context, undefined, (lookup) => lookup.page(page))).page.id);
     const freshness = withNotes(
       await this.#freshness(context, notebook),
       query.since !== undefined &&

@@ -4,7 +4,8 @@ import { isFailure } from '../../core/failure.ts';
 import { counted, joinNotes } from '../../core/notes.ts';
 import type { Root } from '../../model/model.ts';
 import type { WriteDependencies } from './dependencies.ts';
-import type { BrokenLink, PageMover } from './move.ts';
+import type { BrokenLink } from './broken-links.ts';
+import type { PageMover } from './move.ts';
 import { MoveGroup, type CallListings } from './move-group.ts';
 
 const MOST_AT_ONCE = 10;

@@ -1,12 +1,10 @@
 import { Failure, ignoreFailure, isFailure } from '../../core/failure.ts';
-import { bestEffort } from '../../core/log.ts';
-import { counted, joinNotes } from '../../core/notes.ts';
+import { joinNotes } from '../../core/notes.ts';
 import type { PageContent, Root } from '../../model/model.ts';
 import { checkCopyable } from '../../graph/onenote/writer.ts';
 import { unmarkedWrite, WRITE_LAG } from '../../mirror/index.ts';
 import { changeIdFrom, whereaboutsOf, type Draft, type Recorded, type UndoMark } from '../history/history.ts';
 import { lookUpNow } from '../lookup/lookup.ts';
-import { pagesLinkingTo } from '../query/backlinks.ts';
 import {
   addressOf,
   locate,
@@ -16,6 +14,7 @@ import {
   type PageRow,
   type Place,
 } from '../../model/places.ts';
+import { linksBrokenBy, type BrokenLink } from './broken-links.ts';
 import { AGAIN, Copying, type Copied, type Progress, type Shortcut } from './copying.ts';
 import { locateNew } from './create.ts';
 import type { FoundCopy, GroupMember } from './move-group.ts';
@@ -40,12 +39,6 @@ interface Destination {
   member?: GroupMember;
 }
 
-/** A page with a link to the one that was moved. */
-export interface BrokenLink {
-  pageId: string;
-  path: string;
-}
-
 export type Moved = PageRow & Recorded & { trashId: string | null; brokenLinks: BrokenLink[] };
 
 interface Job {
@@ -65,7 +58,6 @@ interface Copy {
 }
 
 const NEW_ID = 'The page has a new id, and links to the old one no longer work.';
-const MOST_LINKS = 20;
 
 /** Graph has no move: the page is copied, the copy compared, and only then the original deleted. */
 export class PageMover {
@@ -165,7 +157,7 @@ export class PageMover {
     if (copy.progress.fingerprint !== fingerprintOf(original)) throw bothExist(edited);
     if (copy.flaw) throw bothExist(`the copy's ${copy.flaw} does not match`);
 
-    const { brokenLinks, note } = await this.#linksTo(target);
+    const { brokenLinks, note } = await linksBrokenBy(target, this.#dependencies.log);
     const former = whereaboutsOf(target, target.located);
     const change = {
       ...whereaboutsOf(addressOf(copy.located), copy.located),
@@ -194,35 +186,6 @@ export class PageMover {
       brokenLinks,
       note: joinNotes(NEW_ID, note, recorded.note),
     };
-  }
-
-  /** From the mirror's index, at no request. */
-  async #linksTo({
-    context: { mirror },
-    located,
-  }: LocatedTarget): Promise<Pick<Moved, 'brokenLinks' | 'note'>> {
-    const isGuidKnown = (guid: string) => Boolean(mirror?.pagesWithLinkGuid(guid).length);
-    const finding = mirror?.query(undefined, 'contents', (scope) => {
-      const linking = [...pagesLinkingTo(scope, { ...located, isGuidKnown })]
-        .map((key) => scope.locate(key))
-        .filter(({ page }) => page.id !== located.page.id);
-      const brokenLinks = linking
-        .slice(0, MOST_LINKS)
-        .map(({ path, page }) => ({ pageId: page.id, path: `${path}/${titleOf(page)}` }));
-      const note = joinNotes(
-        linking.length > 0 &&
-          `That breaks links on ${counted(linking.length, 'page')}: ${brokenLinks.map(({ path }) => `"${path}"`).join(', ')}.`,
-        scope.coverage.pagesIndexed < scope.coverage.pagesKnown &&
-          'Pages that the mirror has not read may link to it too.',
-      );
-      return { brokenLinks, note };
-    });
-    return (
-      (finding && (await bestEffort(finding, this.#dependencies.log))) ?? {
-        brokenLinks: [],
-        note: 'Without the mirror, it is not known which pages link to it.',
-      }
-    );
   }
 
   /** Makes the copy, or goes on with the one that `stored` tells of, and shows it to the mirror. */

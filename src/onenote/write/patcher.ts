@@ -186,7 +186,8 @@ export class PagePatcher {
     }
     const isLate = !shown && !seen?.differences;
     const note = joinNotes(
-      isLate && 'OneNote accepted the change, but may need a moment to show it. Do not repeat it.',
+      isLate &&
+        'OneNote accepted the change, but may need a moment to show it, so the page was not checked. Do not repeat it.',
       isLate && plan.commands[0]?.target === 'body' && `If it never shows: ${NO_OUTLINE} ${INSTEAD}`,
       seen?.differences && aboutDifferences(seen.differences),
       recorded?.note,
@@ -200,16 +201,17 @@ export class PagePatcher {
     return { content, ...(await workers.judgeWrite(before.html, plan.planned, content.html)) };
   }
 
-  /** Spends one request, at the time when it is likely to show a write that Graph has just accepted. */
+  /** Reads the page back when that is likely to show a write which Graph has just accepted, and once more if it was too early. */
   async #check(job: Job, showsAt: number): Promise<ReadBack | undefined> {
     const { clock } = this.#dependencies;
-    if (clock.now() < this.#lagsUntil) await pause(clock, WRITE_LAG);
-    const seen = await this.readAfterWrite(() => this.#readBack(job));
-    if (seen?.outcome === 'absent') this.#lagsUntil = clock.now() + LAG_REMEMBERED;
-    if (!seen?.differences || seen.outcome === 'landed' || clock.now() >= showsAt) return seen;
-    // The page has changed, but not by our write, which may only be late.
+    const readBack = () => this.readAfterWrite(() => this.#readBack(job));
+    if (clock.now() >= this.#lagsUntil) {
+      const seen = await readBack();
+      if (!seen || seen.outcome === 'landed') return seen;
+      if (seen.outcome === 'absent') this.#lagsUntil = clock.now() + LAG_REMEMBERED;
+    }
     await pause(clock, showsAt - clock.now());
-    return this.readAfterWrite(() => this.#readBack(job));
+    return readBack();
   }
 
   /** Otherwise an undo would take the pictures that were there already for new ones. */

@@ -38,6 +38,6 @@ export async function readBody({ markdown, htmlFragment }: Body, media: Media): 
   }
   checkWriteSize(Buffer.byteLength(source));
   const text = source.replace(/^\uFEFF/, '');
-  if (markdown === undefined) return toInputBlocks(await cleanFragment(text), media);
+  if (markdown === undefined) return toInputBlocks(await cleanFragment(text, media.notes), media);
   return blocksFrom(text, { markdown: await loadMarkdown(), media });
 }

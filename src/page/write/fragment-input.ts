@@ -1,4 +1,5 @@
-import { parseHtml } from '../html.ts';
+import { parseHtml, serializeHtml } from '../html.ts';
+import { equationsAsText } from './maths-input.ts';
 
 const STYLES = [
   'background-color',
@@ -16,9 +17,10 @@ const STYLES = [
 const PLAIN_VALUE = /^(?:[\p{L}\d\s#%.,'"-]+|rgba?\([\d\s.,%]+\))$/u;
 
 /** Keeps what OneNote can show. Scripts, forms, style sheets, event handlers and positions go. */
-export async function cleanFragment(fragment: string): Promise<string> {
+export async function cleanFragment(given: string, notes: Set<string>): Promise<string> {
   // Refuses deep nesting before the cleaner spends time on it.
-  parseHtml(fragment);
+  const document = parseHtml(given);
+  const fragment = equationsAsText(document, notes) ? serializeHtml(document.children) : given;
   const { default: sanitize } = await import('sanitize-html');
   return sanitize(fragment, {
     parser: { recognizeSelfClosing: true },

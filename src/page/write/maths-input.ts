@@ -1,10 +1,14 @@
-/** Markdown rules that keep TeX as it was typed. */
+/** Maths is written as TeX text, exactly as it was typed. */
+import { Text, type Document } from 'domhandler';
+import { findAll, replaceElement } from 'domutils';
 import type { StateBlock, StateInline } from 'markdown-it';
+import { toLatex } from '../maths.ts';
+import { objectIn } from '../paragraph.ts';
 import { displayMathsEnd, INLINE_MATHS } from '../typed-maths.ts';
 import type { MarkdownEnv } from './markdown-input.ts';
 
 const FORMULA = new RegExp(INLINE_MATHS, 'y');
-const AS_TEXT = 'Maths was written as typed text: OneNote takes no equations from an app.';
+const AS_TEXT = 'Maths was written as TeX text: OneNote takes no equations from an app.';
 
 export function inlineMaths(state: StateInline, silent: boolean): boolean {
   FORMULA.lastIndex = state.pos;
@@ -40,6 +44,14 @@ export function displayMaths(state: StateBlock, start: number, limit: number, si
   state.push('paragraph_close', 'p', -1);
   (state.env as MarkdownEnv).notes?.add(AS_TEXT);
   return true;
+}
+
+/** Puts TeX in the place of each MathML equation, which Graph would drop. False if there is none. */
+export function equationsAsText(document: Document, notes: Set<string>): boolean {
+  const equations = findAll((node) => objectIn(node)?.kind === 'maths', document.children);
+  for (const equation of equations) replaceElement(equation, new Text(`$${toLatex(equation)}$`));
+  if (equations.length > 0) notes.add(AS_TEXT);
+  return equations.length > 0;
 }
 
 /** The stretches of `text` that are formulas. */

@@ -16,7 +16,7 @@ export interface NewFile {
 export const MOST_FILES = 5;
 /** Room for the boundaries and headers that a file adds to the request. */
 export const PART_HEADERS = 512;
-const MOST_PICTURES = 30;
+export const MOST_PICTURES = 30;
 const PICTURE_TYPE = /^image\/(?:png|jpe?g|gif|bmp|tiff)$/i;
 
 /** Resolves the pictures and files that a body refers to. */

@@ -3,15 +3,14 @@ import { isTag, Text, type ChildNode, type Element } from 'domhandler';
 import { findAll, findOne, replaceElement } from 'domutils';
 import { limits } from '../../core/limits.ts';
 import { isNamed, parseHtml, styleOf } from '../html.ts';
-import { toLatex } from '../maths.ts';
 import type { Resource } from '../model.ts';
-import { objectIn } from '../paragraph.ts';
 import { parsePage } from '../parse.ts';
 import { resourceOf } from '../resources.ts';
 import { Changes } from './changes.ts';
 import type { NewPage } from './create.ts';
 import { element, toXhtml } from './elements.ts';
-import { Media, MOST_FILES, PART_HEADERS } from './media.ts';
+import { equationsAsText } from './maths-input.ts';
+import { Media, MOST_FILES, MOST_PICTURES, PART_HEADERS } from './media.ts';
 import type { WritePlan } from './plan.ts';
 import { withMediaAsInput } from './resent.ts';
 
@@ -42,11 +41,20 @@ const isTooLarge = (size: number): boolean => size > limits.writeBytes - SLACK;
 /** What one request has room for. */
 class Room {
   #bytes: number;
-  #parts: number;
+  #parts = MOST_FILES;
+  #inlined = 0;
 
-  constructor(bytes: number, parts: number) {
+  constructor(bytes: number) {
     this.#bytes = bytes;
-    this.#parts = parts;
+  }
+
+  /** For a picture in a PATCH, which can travel in the text as base64 and then needs no part. */
+  takeInline(size: number): boolean {
+    const encoded = Math.ceil((size * 4) / 3) + PART_HEADERS;
+    if (this.#inlined === MOST_PICTURES - MOST_FILES || encoded > this.#bytes) return false;
+    this.#bytes -= encoded;
+    this.#inlined++;
+    return true;
   }
 
   take(size: number): boolean {
@@ -67,9 +75,10 @@ function standIn(node: Element, text: string, attributes: Record<string, string>
 
 /** The request that creates the page again, with its ink of `inkBytes` and as many of its files as fit. */
 export function prepareRestore(original: string, sizes: Sizes, inkBytes: number): RestoredPage {
-  const { children } = parseHtml(original);
+  const source = parseHtml(original);
+  const { children } = source;
   const free = limits.writeBytes - SLACK - Buffer.byteLength(original);
-  const room = new Room(free, MOST_FILES);
+  const room = new Room(free);
   const hasRoomForInk = inkBytes === 0 || room.take(inkBytes);
   const media = new Media();
   let deferred = 0;
@@ -90,10 +99,7 @@ export function prepareRestore(original: string, sizes: Sizes, inkBytes: number)
       );
     }
   }
-  for (const node of findAll((each) => objectIn(each)?.kind === 'maths', children)) {
-    media.notes.add('Equations came back as TeX text: OneNote takes none from an app.');
-    replaceElement(node, new Text(`$${toLatex(node)}$`));
-  }
+  equationsAsText(source, media.notes);
   if (/<!--[^>]*failed/i.test(original))
     media.notes.add('Content that OneNote could not export did not come back.');
 
@@ -117,13 +123,14 @@ export function planRefill(original: string, sizes: Sizes, html: string): Refill
   const wanted = mediaIn(parseHtml(original).children);
   const media = new Media();
   const changes = new Changes(page, media);
-  const room = new Room(limits.writeBytes - SLACK + PART_HEADERS, MOST_FILES);
+  const room = new Room(limits.writeBytes - SLACK + PART_HEADERS);
   const sources = page.outlines.flatMap(({ source }) => source).filter(isTag);
   let deferred = 0;
   for (const paragraph of findAll((node) => isNamed(node, /^p$/), sources)) {
     const node = wanted[Number(STAND_IN.exec(paragraph.attribs['data-id'] ?? '')?.[1])];
     if (!node) continue;
-    if (!room.take(sizes[resourceOf(node)!.id] ?? 0)) {
+    const size = sizes[resourceOf(node)!.id] ?? 0;
+    if (!(node.name === 'img' && room.takeInline(size)) && !room.take(size)) {
       deferred++;
       continue;
     }

@@ -15,11 +15,11 @@ export interface Splice {
   named: TextStyle[];
 }
 
-const looksAlike = ({ look: one }: Word, { look: other }: Word) =>
+const hasSameStyle = ({ style: one }: Word, { style: other }: Word) =>
   one.href === other.href && one.marks.join() === other.marks.join();
 
 const isRepeat = (old: Word | undefined, fresh: Word | undefined) =>
-  old && fresh && isText(fresh.leaf) && old.text === fresh.text && looksAlike(old, fresh);
+  old && fresh && isText(fresh.leaf) && old.text === fresh.text && hasSameStyle(old, fresh);
 
 /**
  * `old` is the match as the caller wrote it. Words that `nodes` repeat at either end are left alone, so they keep
@@ -40,11 +40,11 @@ export function spliceFor({ paragraph, start, end }: Match, old: Word[], nodes: 
   const range = { start: sourceOffset(paragraph, from), end: sourceOffset(paragraph, to) };
   const added = fresh.slice(head, fresh.length - tail);
   const replaced = head + tail < old.length ? old.slice(head, old.length - tail) : [old[head - 1]!];
-  const isUniform = [...replaced, ...added].every((word) => looksAlike(word, replaced[0]!));
+  const isUniform = [...replaced, ...added].every((word) => hasSameStyle(word, replaced[0]!));
   if (isUniform && added.every(({ leaf }) => isText(leaf)))
     return { ...range, nodes: added.length > 0 ? [new Text(textOf(added))] : [], named: [] };
   const kept = Map.groupBy(added, ({ leaf }) => leaf);
-  return { ...range, nodes: narrowed(nodes, kept), named: replaced.map(({ look }) => look) };
+  return { ...range, nodes: narrowed(nodes, kept), named: replaced.map(({ style }) => style) };
 }
 
 /** A copy of `nodes` with only the words that are `kept` of each leaf. */
@@ -75,7 +75,7 @@ export function applySplices(paragraph: Paragraph, splices: Splice[]): void {
 
     const mark = new Text('');
     const tail = isText(last.leaf) ? last.leaf.data.slice(end - last.start) : '';
-    const lastLook = lookAt(last.leaf, paragraph.container);
+    const lastStyle = styleAt(last.leaf, paragraph.container);
     append(last.leaf, new Text(tail));
     append(first.leaf, mark);
     for (const span of touched) {
@@ -89,9 +89,9 @@ export function applySplices(paragraph: Paragraph, splices: Splice[]): void {
       const { marks, href } = lookInside(outer, PLAIN);
       return (
         marks.some(
-          (own) => !lastLook.marks.includes(own) || named.some((look) => look.marks.includes(own)),
+          (own) => !lastStyle.marks.includes(own) || named.some((style) => style.marks.includes(own)),
         ) ||
-        (href !== null && (bringsLink || href !== lastLook.href || named.some((look) => look.href)))
+        (href !== null && (bringsLink || href !== lastStyle.href || named.some((style) => style.href)))
       );
     });
     let previous: ChildNode = toLeave ? splitAfter(mark, toLeave) : mark;
@@ -104,8 +104,8 @@ function inlineLineage(node: ChildNode, container: Element): Element[] {
   return elements.slice(0, elements.indexOf(container));
 }
 
-const lookAt = (node: ChildNode, container: Element) =>
-  inlineLineage(node, container).reduceRight((look, outer) => lookInside(outer, look), PLAIN);
+const styleAt = (node: ChildNode, container: Element) =>
+  inlineLineage(node, container).reduceRight((style, outer) => lookInside(outer, style), PLAIN);
 
 /** Ends `outer` after `node`, moving the rest of it into a copy. */
 function splitAfter(node: ChildNode, outer: Element): Element {

@@ -208,7 +208,9 @@ class Undo {
 }
 
 function blankLinesIn({ element: { children: nodes }, children }: Container): Element[] {
-  const softBreaks = new Set(children.flatMap((unit) => (unit.kind === 'paragraph' ? unit.paragraph.leaves : [])));
+  const softBreaks = new Set(
+    children.flatMap((unit) => (unit.kind === 'paragraph' ? unit.paragraph.leaves : [])),
+  );
   return nodes.filter((node) => isNamed(node, /^br$/)).filter((node) => !softBreaks.has(node));
 }
 

@@ -3,19 +3,19 @@ import type { MarkdownIt } from 'markdown-it';
 import { isNamed, parseHtml } from '../html.ts';
 import { lookInside, PLAIN, type TextStyle } from '../text-style.ts';
 
-/** A word, a run of spaces or a single sign. A break or picture counts as one space. */
+/** A word, a run of spaces or a single sign. A break, picture or file counts as one space. */
 export interface Word {
   text: string;
-  look: TextStyle;
+  style: TextStyle;
   leaf: ChildNode;
 }
 
-export function wordsIn(nodes: ChildNode[], look = PLAIN): Word[] {
+export function wordsIn(nodes: ChildNode[], style = PLAIN): Word[] {
   return nodes.flatMap((leaf) => {
     if (isText(leaf))
-      return (leaf.data.match(/[\p{L}\p{N}\p{M}]+|\s+|./gsu) ?? []).map((text) => ({ text, look, leaf }));
-    if (isNamed(leaf, /^(?:br|img)$/)) return { text: ' ', look, leaf };
-    return isTag(leaf) ? wordsIn(leaf.children, lookInside(leaf, look)) : [];
+      return (leaf.data.match(/[\p{L}\p{N}\p{M}]+|\s+|./gsu) ?? []).map((text) => ({ text, style, leaf }));
+    if (isNamed(leaf, /^(?:br|img|object|iframe)$/)) return { text: ' ', style, leaf };
+    return isTag(leaf) ? wordsIn(leaf.children, lookInside(leaf, style)) : [];
   });
 }
 
