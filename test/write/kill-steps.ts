@@ -8,8 +8,9 @@ type Arguments = Record<string, unknown>;
 type Check = (survivor: TestApp, args: Arguments) => Promise<void>;
 
 /**
- * Kills an instance before each step of a call in turn, until the call gets to its end. `prepare` gives its arguments. A step is a change to the
- * store or a request to OneNote, and a request that writes counts twice: before it takes effect, and after.
+ * Kills an instance before each step of a call in turn, until the call gets to its end. `prepare` gives its arguments.
+ * A step is a change to the store or a request to OneNote, and a request that writes counts twice: before it takes
+ * effect, and after.
  */
 export async function killAtEachStep(
   tool: string,

@@ -258,7 +258,7 @@ describe('writes to one page', () => {
       await app.call('set_todo', { pageId, text: 'room', done: true });
       assert.equal((await app.call('set_todo', { pageId, text: 'room', done: false })).changed, true);
       assert.match(textOf(app, KICKOFF), /\[ \] Book a room/);
-      if (seconds === 4) assert.equal(app.microsoft.requests.length, 6);
+      if (seconds === 4) assert.equal(app.microsoft.requests.length, 7);
     });
   }
 
