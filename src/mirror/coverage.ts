@@ -68,14 +68,15 @@ export function measureCoverage(
     !status.state.get('tree', 'me') && 'The mirror is still empty.',
     unselected.length > 0 &&
       `${counted(unselected.length, 'notebook')} not in the mirror went unsearched; name one in notebookId, or use configure_mirror.`,
-    unseen > 0 && `${counted(unseen, 'selected notebook')} could not be found in OneNote.`,
+    unseen > 0 &&
+      `${counted(unseen, 'selected notebook')} could not be found ${isOnDisk ? 'among the files' : 'in OneNote'}.`,
     containers.some((top) => directory.isPartial(top)) && 'Some section groups could not be read.',
     ...(isOnDisk ? fileGaps(status, sections, !container) : []),
     ...sectionGaps(
       status,
       staleSections.filter((each) => !isOnDisk || isEncrypted(each) || each.state !== 'failing'),
     ),
-    ...pageGaps(stalePages, depth),
+    ...pageGaps(isOnDisk ? stalePages.filter(({ state }) => state !== 'failing') : stalePages, depth),
   ].filter((gap) => typeof gap === 'string');
 
   const sum = (count: (section: SectionStatus) => number): number =>
@@ -109,7 +110,7 @@ export function nameSections({ directory }: SyncStatus, sections: SectionStatus[
 }
 
 /** With an account, OneNote's API makes up for a bad file. On a disk nothing does, so each is named with its cause. */
-function fileGaps(
+export function fileGaps(
   { state, directory }: SyncStatus,
   sections: SectionStatus[],
   isEverything: boolean,
@@ -118,10 +119,13 @@ function fileGaps(
     ...((isEverything && state.get('tree', 'me')?.problems) || []),
     ...sections
       .filter((section) => !isEncrypted(section))
-      .flatMap(
-        ({ section, manifest }) =>
-          manifest.file?.problems.map((problem) => `"${directory.pathOf(section)}": ${problem}`) ?? [],
-      ),
+      .flatMap(({ section, manifest, unsettledPages }) => {
+        const refused = unsettledPages
+          .filter((page) => page.state === 'failing')
+          .map(({ entry }) => `"${entry.title}": It is too large or too deeply nested to read.`);
+        const all = [...(manifest.file?.problems ?? []), ...refused];
+        return all.map((problem) => `"${directory.pathOf(section)}": ${problem}`);
+      }),
   ];
   const more = problems.length - MOST_PROBLEMS_NAMED;
   return [

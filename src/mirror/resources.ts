@@ -58,8 +58,9 @@ export class PageResources {
 
   /** All of the page's resources are kept, since the next reply is likely to show the next ones. */
   async #readFile(): Promise<Map<string, Uint8Array>> {
-    const { files, clock } = this.#mirror;
-    const [found, guid] = [new Map<string, Uint8Array>(), this.#page?.entry.linkGuid];
+    const { files, clock, replica } = this.#mirror;
+    const found = new Map<string, Uint8Array>();
+    const guid = replica.state.get('page', this.#page?.entry.id ?? '')?.file?.guid;
     if (!files || !guid) return found;
     const feed = new SectionFileFeed(this.#mirror, files, new RunLimits(clock, Infinity, TIME_FOR_A_FILE));
     for await (const { id, bytes } of feed.resources(this.#section, [guid]))

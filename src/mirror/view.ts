@@ -1,30 +1,22 @@
 import type { Failure } from '../core/failure.ts';
 import { bestEffort } from '../core/log.ts';
-import { joinNotes } from '../core/notes.ts';
 import type { Container, Directory } from '../model/directory.ts';
 import type { Address, PageContent, Root, Section } from '../model/model.ts';
-import { locate, placeIn, type LocatedPage } from '../model/places.ts';
-import {
-  attachmentGaps,
-  measureCoverage,
-  nameSections,
-  type Coverage,
-  type Depth,
-  type SearchScope,
-} from './coverage.ts';
+import type { LocatedPage } from '../model/places.ts';
+import { basisOf, freshnessOfAnswer, type ViewState } from './answer-freshness.ts';
+import { fileGaps, type Depth, type SearchScope } from './coverage.ts';
 import type { Dependencies } from './dependencies.ts';
-import { freshnessOf, withNotes, type Freshness } from './freshness.ts';
+import { withNotes, type Freshness } from './freshness.ts';
 import { withStoredFileReading } from './ingest/file-reading.ts';
 import { ingest, startRead } from './ingest/ingest.ts';
 import type { Observation, ReadStart } from './ingest/observation.ts';
+import { PageIds } from './page-ids.ts';
+import { progressOf, type Progress } from './progress.ts';
 import { PageResources } from './resources.ts';
+import { searchScopeOf } from './search-scope.ts';
 import { isActive } from './selection.ts';
-import { unreadAttachments } from './status/attachments.ts';
-import { backlogOf, type Backlog } from './status/backlog.ts';
-import { isEncrypted, type PageStatus, type SectionStatus } from './status/page-status.ts';
+import { isEncrypted, type SectionStatus } from './status/page-status.ts';
 import type { SyncStatus } from './status/sync-status.ts';
-import { hasSilentEdits } from './status/timing.ts';
-import { Planner } from './sync/planner.ts';
 import type { Check, Refresher } from './sync/refresh.ts';
 
 /** Something that the mirror holds. It answers by itself unless its `source` is `mirror`. */
@@ -42,15 +34,6 @@ export interface StoredListing extends Stored {
   unchecked: LocatedPage[];
   /** Whether we have just created, renamed or deleted the page, so that Graph's listings may be wrong about it. */
   isOverridden(pageId: string): boolean;
-}
-
-/** The parts of the mirror that an answer is made from. */
-interface Basis {
-  roots: Root[];
-  containers: Container[];
-  sections?: SectionStatus[];
-  staleSections?: SectionStatus[];
-  stalePages?: PageStatus[];
 }
 
 /** The mirror as one tool call sees it. Nothing that goes wrong with the mirror fails the call. */
@@ -78,6 +61,10 @@ export class MirrorView {
   /** Whether it holds files from a disk, and there is no OneNote to ask. */
   get isOnDisk(): boolean {
     return this.#mirror.files?.kind === 'disk';
+  }
+
+  get ids(): PageIds {
+    return new PageIds(this.#status, this.#mirror.workers);
   }
 
   followsRoot(root: Root): boolean {
@@ -111,12 +98,12 @@ export class MirrorView {
 
   page(id: string): LocatedPage | undefined {
     const status = this.#status.find(id);
-    return status && this.#locate(status);
+    return status && this.#status.locate(status);
   }
 
   pagesWithLinkGuid(guid: string): LocatedPage[] {
     const pages = this.#status.pages.values().filter(({ entry }) => entry.linkGuid === guid);
-    return pages.map((page) => this.#locate(page)).toArray();
+    return pages.map((page) => this.#status.locate(page)).toArray();
   }
 
   /** Differs once the mirror has any news of the page: an edit, a write of ours, its deletion. */
@@ -130,7 +117,8 @@ export class MirrorView {
   }
 
   treeFreshness(root: Root, container?: Container): Freshness {
-    return this.#freshnessOf({ roots: [root], containers: container ? [container] : [] });
+    const basis = { roots: [root], containers: container ? [container] : [] };
+    return this.#withFileProblems(freshnessOfAnswer(this.#state, basis), [], !container);
   }
 
   listing(sectionId: string): StoredListing | undefined {
@@ -140,12 +128,15 @@ export class MirrorView {
     const unchecked = pages.filter(({ entry }) => entry.absence === 'unchecked');
     const isStale = status.staleAt <= this.#check.asOf || unchecked.length > 0 || this.impairment;
     return {
-      freshness: this.#freshnessOf({ ...this.#basisOf(status), staleSections: isStale ? [status] : [] }),
+      freshness: freshnessOfAnswer(this.#state, {
+        ...basisOf(status),
+        staleSections: isStale ? [status] : [],
+      }),
       readAt: status.manifest.listing.at,
       stamp: isStale || !status.active ? null : status.stamp,
-      pages: pages.map((page) => this.#locate(page)),
+      pages: pages.map((page) => this.#status.locate(page)),
       leftOut: pages.filter(({ entry }) => entry.absence).length,
-      unchecked: unchecked.map((page) => this.#locate(page)),
+      unchecked: unchecked.map((page) => this.#status.locate(page)),
       isOverridden: (id) => id in manifest.tombstones || this.#status.find(id)?.entry.ownWrite !== undefined,
     };
   }
@@ -158,7 +149,7 @@ export class MirrorView {
     const isConfirmed = page.state === 'current' && parent.state !== 'failing';
     const isStale = page.staleAt <= this.#check.asOf || (parent.active && !isConfirmed);
     return {
-      freshness: this.#freshnessOf({ ...this.#basisOf(parent), stalePages: isStale ? [page] : [] }),
+      freshness: freshnessOfAnswer(this.#state, { ...basisOf(parent), stalePages: isStale ? [page] : [] }),
       readAt: page.copy.fetchedAt,
       read: () => bestEffort(this.#mirror.replica.readContent(page.entry.id), this.#mirror.log),
     };
@@ -185,11 +176,6 @@ export class MirrorView {
     );
   }
 
-  /** Only its section's file has shown the page, so its id in Graph is unknown, or at best derived. */
-  isUnlisted(id: string): boolean {
-    return this.#status.find(id)?.entry.graphId === null;
-  }
-
   /** Why a section on a disk could not be read. */
   problemWith(sectionId: string): string | undefined {
     const status = this.#status.sections.get(sectionId);
@@ -198,24 +184,27 @@ export class MirrorView {
 
   /** Whether any section in `within` has been listed, or may turn out to have been. */
   holdsAny(within: Container | Root | undefined): boolean {
-    const sections = typeof within === 'object' ? this.directory.sectionsIn(within) : this.directory.sections;
-    return sections.some(
-      ({ id, root }) =>
-        (typeof within !== 'string' || root === within) && this.#status.sections.get(id)?.manifest.listing,
-    );
+    return this.#sectionIdsIn(within).some((id) => this.#status.sections.get(id)?.manifest.listing);
+  }
+
+  /** Where section files can be had, gives a query something to answer from before any sync has. */
+  async readNewestFiles(within: Container | Root | undefined): Promise<void> {
+    if (this.impairment) return;
+    await bestEffort(this.#refresher.readNewestFiles(new Set(this.#sectionIdsIn(within))), this.#mirror.log);
+    this.#update([...this.#check.roots]);
   }
 
   /** `answer` must not wait, so that it sees the index and the pages as of one moment. */
   query<T>(
     within: Container | Root | undefined,
     depth: Depth,
-    answer: (scope: SearchScope) => T,
+    answer: (scope: SearchScope & { gaps: string[] }) => T,
   ): Promise<T> {
     const { replica } = this.#mirror;
     let attempts = 0;
     return replica.withRepair(async () => {
       if (attempts++ > 0) await replica.catchUp();
-      return answer(this.#scope(within, depth));
+      return answer(searchScopeOf(this.#state, replica, within, depth));
     });
   }
 
@@ -229,30 +218,12 @@ export class MirrorView {
     });
   }
 
-  /** How far the mirror is, for a person. */
-  async progress(): Promise<{
-    backlog: Backlog;
-    lacksFileScope: boolean;
-    coverage: Coverage;
-    note: string | null;
-  }> {
-    const { gaps, coverage } = await this.query(
-      undefined,
-      'attachments',
-      (scope) => scope as SearchScope & { gaps: string[] },
+  async progress(): Promise<Progress> {
+    return progressOf(
+      this.#mirror,
+      this.#state,
+      await this.query(undefined, 'attachments', (scope) => scope),
     );
-    const note = joinNotes(
-      this.impairment?.message,
-      ...gaps,
-      this.#aboutSilentEdits([...this.#status.sections.values()]),
-    );
-    const planner = await Planner.for(this.#mirror);
-    return {
-      backlog: planner.backlog(this.#check.asOf),
-      lacksFileScope: planner.lacksFileScope,
-      coverage,
-      note,
-    };
   }
 
   /** With `isForced`, a refresh that still holds does not count. */
@@ -282,91 +253,18 @@ export class MirrorView {
     this.#check = this.impairment ? { ...check, roots: new Set() } : check;
   }
 
-  #locate(page: PageStatus): LocatedPage {
-    const id = this.#status.idOf(page);
-    return locate(
-      placeIn(this.directory, page.parent.section),
-      id === page.entry.id ? page.entry : { ...page.entry, id },
-      page.modifiedAt,
-    );
+  get #state(): ViewState {
+    return { status: this.#status, check: this.#check, impairment: this.impairment, isOnDisk: this.isOnDisk };
   }
 
-  #basisOf(status: SectionStatus): Basis {
-    return { roots: [status.section.root], containers: [status.section], sections: [status] };
+  #withFileProblems(freshness: Freshness, sections: SectionStatus[], isEverything: boolean): Freshness {
+    return this.isOnDisk
+      ? withNotes(freshness, ...fileGaps(this.#status, sections, isEverything))
+      : freshness;
   }
 
-  #scope(within: Container | Root | undefined, depth: Depth): SearchScope & { gaps: string[] } {
-    const { index } = this.#mirror.replica;
-    const { counts, gaps, ...basis } = measureCoverage(this.#status, within, depth, {
-      ...this.#check,
-      isOnDisk: this.isOnDisk,
-    });
-    const pages = within
-      ? new Map(basis.sections.flatMap((section) => section.pages).map((page) => [page.entry.id, page]))
-      : this.#status.pages;
-    const untranscribedInkPages = [...index.unreadInk()].filter((id) => pages.has(id)).length;
-    const unread = unreadAttachments(this.#mirror.replica).filter(({ pageId }) => pages.has(pageId));
-    if (depth === 'attachments') gaps.push(...attachmentGaps(unread));
-    const isFilling = gaps.length > 0 && !backlogOf(this.#status, this.#check.asOf).backfillComplete;
-    return {
-      index,
-      pages,
-      gaps,
-      locate: (id) => this.#locate(pages.get(id) as PageStatus),
-      coverage: {
-        complete: gaps.length === 0 && !this.impairment,
-        ...counts,
-        untranscribedInkPages,
-        attachmentsUnread: unread.length,
-      },
-      freshness: withNotes(
-        this.#freshnessOf(basis, isFilling && 'get_status estimates when the mirror will be full.'),
-        ...gaps,
-        this.#aboutSilentEdits(basis.sections.filter(({ pagesUnconfirmed }) => pagesUnconfirmed > 0)),
-      ),
-    };
-  }
-
-  #freshnessOf(
-    { roots, containers, sections = [], staleSections = [], stalePages = [] }: Basis,
-    remark?: string | false,
-  ): Freshness {
-    const { asOf, isFinished } = this.#check;
-    const frozen = sections.filter(({ active }) => !active);
-    const isPartial = containers.some((container) => this.directory.isPartial(container));
-    const isChecked =
-      roots.every((root) => this.isChecked(root)) && !isPartial && (isFinished || sections.length === 0);
-    const needsCheck = sections.length === 0 || frozen.length < sections.length || this.impairment;
-    const listedAt = ({ manifest }: SectionStatus): number => manifest.listing?.at ?? asOf;
-
-    const inDoubt = [
-      ...staleSections.map((section) => (isEncrypted(section) ? asOf : listedAt(section))),
-      ...stalePages.map(({ copy }) => copy?.fetchedAt ?? asOf),
-      ...(needsCheck && !isChecked ? roots.map((root) => this.checkedAt(root) ?? asOf) : []),
-    ];
-    const partialTree =
-      isPartial &&
-      sections.length === 0 &&
-      'Some section groups could not be read, so sections may be missing.';
-    const cause = needsCheck && !isChecked && (partialTree || this.#whyUnchecked());
-    return freshnessOf({ inDoubt, frozen: frozen.map(listedAt) }, cause, remark);
-  }
-
-  #whyUnchecked(): string {
-    const { failure, isFinished } = this.#check;
-    if (this.impairment) return `The mirror may lack pages and recent changes. ${this.impairment.message}`;
-    if (failure) return `OneNote could not be checked, so this may be behind. ${failure.message}`;
-    const cause = isFinished
-      ? 'OneNote was not checked just now'
-      : 'The mirror is still catching up with OneNote';
-    return `${cause}, so this may be behind.`;
-  }
-
-  #aboutSilentEdits(sections: SectionStatus[]): string | false {
-    const affected = sections.filter(({ manifest }) => hasSilentEdits(manifest, this.#check.asOf));
-    return (
-      affected.length > 0 &&
-      `This week a page changed without its modified time in ${nameSections(this.#status, affected)}, so syncs check the unconfirmed pages there first.`
-    );
+  #sectionIdsIn(within: Container | Root | undefined): string[] {
+    const sections = typeof within === 'object' ? this.directory.sectionsIn(within) : this.directory.sections;
+    return sections.filter(({ root }) => typeof within !== 'string' || root === within).map(({ id }) => id);
   }
 }

@@ -211,6 +211,14 @@ export class PageIndex {
     });
   }
 
+  /** The page ids that transcripts are stored under, whether or not those pages are indexed. */
+  transcribed(): ReadonlySet<string> {
+    return this.#untilChanged('transcribed', () => {
+      const rows = this.#sql.all`SELECT DISTINCT pageId FROM transcripts`;
+      return new Set(rows.map((row) => row.pageId as string));
+    });
+  }
+
   /** Pages with handwriting that has no transcript, or only one of earlier ink. */
   untranscribed(): ReadonlySet<string> {
     return this.#untilChanged('untranscribed', () => {

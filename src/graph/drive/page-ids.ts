@@ -6,3 +6,9 @@ export function graphPageId(space: { guid: string; n: number }, sectionId: strin
   const [accountKind, section] = [sectionId.slice(0, 2), sectionId.slice(2)];
   return `${accountKind}${space.guid.replaceAll('-', '').toLowerCase()}!${space.n}-${section}`;
 }
+
+/** The id of the section that a page's Graph id names. Undefined for an id of another form. */
+export function sectionOfGraphPage(pageId: string): string | undefined {
+  const [, accountKind, section] = /^(\d-)[\da-f]{32}!\d+-(.+)$/i.exec(pageId) ?? [];
+  return section && accountKind + section;
+}

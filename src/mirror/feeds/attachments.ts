@@ -51,7 +51,7 @@ export class AttachmentFeed implements Feed<'attachments'> {
 
     if (inFile.size === 0) return;
     const guids = [...inFile.values()].flatMap(
-      ({ pageId }) => replica.status.pages.get(pageId)?.entry.linkGuid ?? [],
+      ({ pageId }) => replica.state.get('page', pageId)?.file?.guid ?? [],
     );
     try {
       for await (const { id, bytes } of this.#files?.resources(section, guids) ?? []) {

@@ -65,7 +65,13 @@ export class DiskSource implements FileSource {
     // Another process may have made the latest scan.
     const file = known?.version === fileVersion ? known : findIn(await this.#rescan());
     if (!file) throw new Failure('not_found', 'The file is no longer there.', 'List the sections again.');
-    return { ...file, isGuess: false, load: () => Promise.resolve(file.locator) };
+    // If the file has changed again, the next tree shows another version, and it is read once more.
+    return {
+      ...file,
+      version: fileVersion ?? file.version,
+      isGuess: false,
+      load: () => Promise.resolve(file.locator),
+    };
   }
 
   async #rescan(): Promise<FileScan> {

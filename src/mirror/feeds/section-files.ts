@@ -1,15 +1,16 @@
 import pLimit from 'p-limit';
-import { DAY, MINUTE } from '../../core/clock.ts';
+import { MINUTE } from '../../core/clock.ts';
 import { Failure, isFailure } from '../../core/failure.ts';
 import { MB } from '../../core/limits.ts';
 import { bestEffort } from '../../core/log.ts';
 import { graphPageId } from '../../graph/drive/page-ids.ts';
 import type { Section } from '../../model/model.ts';
-import type { FilePage, FileResource, PageResult } from '../../section-file/model.ts';
+import type { FailedPage, FilePage, FileResource, PageResult } from '../../section-file/model.ts';
 import type { Batch } from '../../workers/section-reader.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { startRead } from '../ingest/ingest.ts';
 import type { FileFacts, Observation, PageInFile } from '../ingest/observation.ts';
+import { holdsUntil, plausibleEditTime, type Download } from '../status/file-currency.ts';
 import { isUntouched } from '../status/file-plan.ts';
 import type { SectionStatus } from '../status/page-status.ts';
 import type { Task } from '../status/plan.ts';
@@ -47,17 +48,10 @@ export class SectionFileFeed implements Feed<'file'> {
   async *read({ status }: Extract<Task, { kind: 'file' }>): AsyncGenerator<Observation> {
     const { section } = status;
     const start = startRead(this.#mirror);
-    const isOnDisk = this.#source.kind === 'disk';
-    const hadTimeEnough = this.#limits.timeLeft > LONGEST_DOWNLOAD;
     try {
       yield* this.#read(status, await this.#source.find(section, this.#limits));
     } catch (error) {
-      // Otherwise a file that takes longer than a run would begin again in every run.
-      const isTooSlow = hadTimeEnough && this.#limits.isOutOfTime && isFailure(error, 'budget_spent');
-      const failure = isTooSlow
-        ? new Failure('timeout', 'The file takes too long to download.', 'OneNote is asked instead.')
-        : itemFailure(error);
-      yield { kind: 'file-failed', start, section, isOnDisk, failure };
+      yield { kind: 'file-failed', start, section, isOnDisk: this.#isOnDisk, failure: itemFailure(error) };
     }
   }
 
@@ -73,70 +67,81 @@ export class SectionFileFeed implements Feed<'file'> {
       yield* pages.flatMap((page) => (page.state === 'read' ? page.resources : []));
   }
 
+  get #isOnDisk(): boolean {
+    return this.#source.kind === 'disk';
+  }
+
   async *#read(status: SectionStatus, found: FoundFile): AsyncGenerator<Observation> {
     const { section, stamp, manifest } = status;
     const { replica, workers } = this.#mirror;
-    const isOnDisk = this.#source.kind === 'disk';
+    const isOnDisk = this.#isOnDisk;
     using _ = (found.size ?? 0) > LARGE_FILE ? await waitForOtherLargeFiles() : undefined;
     const start = startRead(this.#mirror);
-    const file: FileFacts = {
-      isOnDisk,
-      version: found.version,
-      isListing: isOnDisk || isUntouched(manifest),
-      holdsUntil: 0,
-    };
+    const download = { now: start.graph, sectionStamp: stamp, fileModifiedAt: found.modifiedAt };
+    const isListing = isOnDisk || isUntouched(manifest);
+    const file: FileFacts = { isOnDisk, version: found.version, isListing, holdsUntil: 0, newestEdit: 0 };
     const seen = () => ({ start: { ...start, ...replica.state.position }, section, file: { ...file } });
-    // A file may trail the API, but not by a day. Within that time, only its own pages' times vouch for it.
-    if (isOnDisk || (found.modifiedAt > stamp - MINUTE && start.graph - stamp > DAY)) file.holdsUntil = stamp;
 
     const known = knownPages(this.#mirror, status);
     const options = { knownRevisions: [...known.keys()], withBytes: !isOnDisk };
-    const [pages, problems]: [PageInFile[], string[]] = [[], []];
-    let heldUntil: number | undefined;
-    for await (const batch of workers.sections.read(await found.load(), options)) {
+    const pages: PageInFile[] = [];
+    const problems: string[] = [];
+    let firstHeldUntil: number | undefined;
+    for await (const batch of workers.sections.read(await this.#load(found), options)) {
       if (this.#limits.budget.cancelled.aborted) throw usedUp('time');
       // A file that may be another section's gives only the pages that OneNote's listing names.
       if (found.isGuess && batch.guid !== section.linkGuid) file.isListing = false;
-      const read = batch.pages.flatMap((page) => {
-        if (page.state === 'failed')
-          problems.push(`${page.title ? `"${page.title}"` : `Page ${page.order + 1}`}: ${page.cause}`);
-        return page.state === 'failed' ? [] : [this.#pageInFile(page, batch, section, known, found)];
-      });
-      file.holdsUntil = Math.max(
-        file.holdsUntil,
-        ...read.map(({ modifiedAt }) => Math.min(modifiedAt, stamp)),
-      );
-      heldUntil ??= file.holdsUntil;
+      problems.push(...batch.pages.filter((page) => page.state === 'failed').map(problemWith));
+      const read = batch.pages
+        .filter((page) => page.state !== 'failed')
+        .map((page) => this.#pageInFile(page, batch, section, known, download));
+      file.newestEdit = Math.max(file.newestEdit, ...read.map(({ modifiedAt }) => modifiedAt));
+      file.holdsUntil = isOnDisk ? stamp : holdsUntil(download, file.newestEdit);
+      firstHeldUntil ??= file.holdsUntil;
       if (!isOnDisk) await this.#cache(section, batch);
-      yield { kind: 'file-pages', ...seen(), pages: read };
+      yield { kind: 'file-pages', ...seen(), pages: read, isLast: batch.isLast };
       pages.push(...read.map((page) => ({ ...page, content: undefined })));
+      // Only after a batch that stored something, so that every run gets further than the one before.
+      if (!batch.isLast && this.#limits.isOutOfTime && read.some(({ content }) => content))
+        throw usedUp('time');
     }
     // A later batch has shown that the file is newer than the first ones could tell.
-    for (let from = 0; file.holdsUntil !== heldUntil && from < pages.length; from += CONFIRMED_AT_ONCE)
-      yield { kind: 'file-pages', ...seen(), pages: pages.slice(from, from + CONFIRMED_AT_ONCE) };
+    for (let from = 0; file.holdsUntil !== firstHeldUntil && from < pages.length; from += CONFIRMED_AT_ONCE)
+      yield {
+        kind: 'file-pages',
+        ...seen(),
+        pages: pages.slice(from, from + CONFIRMED_AT_ONCE),
+        isLast: true,
+      };
     yield { kind: 'file', ...seen(), pages, problems };
+  }
+
+  /** A download that a whole run is too short for has failed. Otherwise it would begin again in every run. */
+  async #load(found: FoundFile): ReturnType<FoundFile['load']> {
+    const hadTimeEnough = this.#limits.timeLeft > LONGEST_DOWNLOAD;
+    try {
+      return await found.load();
+    } catch (error) {
+      if (!hadTimeEnough || !this.#limits.isOutOfTime || !isFailure(error, 'budget_spent')) throw error;
+      throw new Failure('timeout', 'The file takes too long to download.', 'OneNote is asked instead.');
+    }
   }
 
   #pageInFile(
     page: Exclude<PageResult, { state: 'failed' }>,
     { packaging }: Batch,
     section: Section,
-    known: Map<string, { title: string; modifiedAt: number }>,
-    found: FoundFile,
+    known: Map<string, Pick<PageInFile, 'title' | 'modifiedAt'>>,
+    download: Download,
   ): PageInFile {
     const { guid, revisionId: revision, level, order, createdDateTime } = page;
-    const isDownload = this.#source.kind === 'drive';
-    const derivedId = isDownload && packaging === 'package' ? graphPageId(page.space, section.id) : undefined;
+    // The desktop app gives the pages of its own files other ids than the server has.
+    const derivedId =
+      !this.#isOnDisk && packaging === 'package' ? graphPageId(page.space, section.id) : undefined;
     const head = { linkGuid: guid, derivedId, revision, level, order, createdDateTime };
     if (page.state === 'skipped') return { ...head, ...known.get(`${guid} ${revision}`)! };
-    // The time is from the author's device, whose clock may be ahead.
-    const latest = isDownload
-      ? Math.max(found.modifiedAt, Date.parse(section.lastModifiedDateTime ?? ''))
-      : Infinity;
-    const modifiedAt = Math.min(
-      Date.parse(page.lastModifiedDateTime ?? createdDateTime ?? '') || 0,
-      latest || Infinity,
-    );
+    const time = Date.parse(page.lastModifiedDateTime ?? createdDateTime ?? '') || 0;
+    const modifiedAt = this.#isOnDisk ? time : plausibleEditTime(time, download);
     return { ...head, title: page.title, modifiedAt, content: contentOf(page) };
   }
 
@@ -156,12 +161,13 @@ function knownPages({ replica }: Dependencies, { pages, section }: SectionStatus
     pages.flatMap(({ entry, copy }) => {
       const { file } = replica.state.pageRecordOf(entry.id, section.id);
       if (!copy || file?.copyHash !== copy.hash) return [];
-      return [
-        [`${entry.linkGuid} ${file.revision}`, { title: entry.title, modifiedAt: file.modifiedAt }] as const,
-      ];
+      return [[`${file.guid} ${file.revision}`, { title: copy.title, modifiedAt: file.modifiedAt }] as const];
     }),
   );
 }
+
+const problemWith = ({ title, order, cause }: FailedPage): string =>
+  `${title ? `"${title}"` : `Page ${order + 1}`}: ${cause}`;
 
 function contentOf({ content, recognisedLines, resources, warnings }: FilePage): PageInFile['content'] {
   const attachments = resources.flatMap(({ id, name, mimeType }) =>

@@ -3,8 +3,12 @@ import type { Workers } from '../../workers/workers.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { indexContent } from '../storage/content-indexer.ts';
 
-/** Graph and the parser space and punctuate a page differently. */
-const lettersOf = (text: string): string => text.normalize('NFC').replace(/[^\p{L}\p{N}]/gu, '');
+/** A page's letters, digits and ticked to-dos. Graph and the parser space and punctuate one page differently. */
+export async function gistOf(workers: Workers, content: PageContent): Promise<string> {
+  const { text, todos } = (await indexContent(workers, content)).digest;
+  const letters = text.normalize('NFC').replace(/[^\p{L}\p{N}]/gu, '');
+  return `${letters} ${todos.map(({ done }) => done).join()}`;
+}
 
 /** Graph's content for a page, with what its section file has added to the stored copy. */
 export async function withStoredFileReading(
@@ -31,7 +35,7 @@ export async function combine(
   mayBeSame: boolean,
 ): Promise<{ content: PageContent; isSame: boolean }> {
   const describe = async (content: PageContent) => ({
-    letters: lettersOf((await indexContent(workers, content)).digest.text),
+    gist: await gistOf(workers, content),
     resources: /<(img|object)\b/.test(content.html)
       ? (await workers.renderPage(content.html, 'text')).resources
       : [],
@@ -39,7 +43,7 @@ export async function combine(
   const [graph, file] = await Promise.all([describe(ofGraph), describe(ofFile)]);
   const isSame =
     mayBeSame &&
-    graph.letters === file.letters &&
+    graph.gist === file.gist &&
     graph.resources.length === file.resources.length &&
     graph.resources.every(
       ({ kind, name }, index) => kind === file.resources[index]?.kind && name === file.resources[index].name,

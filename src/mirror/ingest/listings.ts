@@ -15,7 +15,7 @@ import type { Change, Entry, Manifest } from '../storage/records.ts';
 import type { MirrorState } from '../storage/state.ts';
 import { earliest, isJustCreated, retryWrongListing } from './manifests.ts';
 import type { Observation } from './observation.ts';
-import { graphIdOf, judgingIdRule, matchPages } from './page-ids.ts';
+import { graphIdOf, judgingIdRule, matchPages, refutingIdRule } from './page-ids.ts';
 
 const ENCRYPTED_SECTION = '20185';
 
@@ -36,13 +36,18 @@ export function afterListing(
   const matches = matchPages(fromFile, newRows);
   for (const [entry, row] of matches) entries.set(row.id, entry);
   const keyed = rows.map((row): Entry => {
-    const { id = row.id, derivedId } = entries.get(row.id) ?? {};
-    return id === row.id ? row : { ...row, id, graphId: row.id, derivedId };
+    const { id = row.id, derivedId, linkGuid = null } = entries.get(row.id) ?? {};
+    return id === row.id
+      ? row
+      : { ...row, id, graphId: row.id, derivedId, linkGuid: row.linkGuid ?? linkGuid };
   });
 
-  // No request can ask about a page that has no Graph id. It stays only if the file is current and explains every row.
+  // No request can ask about a page that has no Graph id, so either the file or the listing has to be believed. The file
+  // is, if it explains every row and the section's last change, which would otherwise be that page's deletion.
   const unmatched = new Set(fromFile.filter((entry) => !matches.has(entry)).map(({ id }) => id));
-  const isFileRight = former.listing?.stamp === listing.stamp && matches.size === newRows.length;
+  const isFileCurrent = former.listing?.stamp === listing.stamp && !former.listing.isProvisional;
+  const explainsStamp = rows.length === 0 || (former.file?.newestEdit ?? 0) >= listing.stamp;
+  const isFileRight = isFileCurrent && explainsStamp && matches.size === newRows.length;
   const value = relisted(former, flaggingAdded(state, section, keyed), listing.stamp, listing.started);
   value.pages = value.pages.flatMap((entry): Entry[] => {
     if (!unmatched.has(entry.id)) return [entry];
@@ -50,7 +55,11 @@ export function afterListing(
   });
   if (isFileRight && unmatched.size > 0)
     value.listing!.recheckAt = retryWrongListing(listing.stamp, listing.started);
-  return [{ kind: 'section', id: section.id, value }, ...judgingIdRule(state, section.root, matches)];
+  const hasNothingInCommon = isFileCurrent && matches.size === 0 && unmatched.size > 0 && newRows.length > 0;
+  const verdict = hasNothingInCommon
+    ? refutingIdRule(state, section.root)
+    : judgingIdRule(state, section.root, matches);
+  return [{ kind: 'section', id: section.id, value }, ...verdict];
 }
 
 export function afterFailedListing(

@@ -43,6 +43,10 @@ export function withoutPage(
 export const withPageGone = (manifest: Manifest, pageId: string, read: Moment): Manifest =>
   withoutPage(manifest, pageId, read.local, retryWrongListing(manifest.listing?.stamp ?? 0, read));
 
+/** It lacks a page of this id, but has pages that only the file has shown. A listing will tell if one is that page. */
+export const mayHoldUnderAnotherId = ({ pages }: Manifest, pageId: string | undefined): boolean =>
+  pages.some(({ graphId }) => graphId === null) && !pages.some(({ id }) => id === pageId);
+
 /** We created it a moment ago, and no listing has shown it yet. */
 export const isJustCreated = ({ ownWrite }: Entry, now: number): boolean =>
   ownWrite?.formerTitle === null && ownWrite.until > now;

@@ -31,6 +31,7 @@ export interface PageInFile extends Pick<Page, 'title' | 'level' | 'order' | 'cr
   linkGuid: string;
   derivedId: string | undefined;
   revision: string;
+  /** 0 if the file gives no time that can be true. */
   modifiedAt: number;
   /** Absent if the mirror has this revision already. */
   content?: PageContent | undefined;
@@ -44,6 +45,8 @@ export interface FileFacts {
   isListing: boolean;
   /** It is known to hold every change up to this stamp of the section. */
   holdsUntil: number;
+  /** The latest time of the pages read so far. */
+  newestEdit: number;
 }
 
 interface Kinds {
@@ -59,8 +62,9 @@ interface Kinds {
   page: { section: Section; page: Entry; content: PageContent; stampsAreFresh?: boolean; isSpare?: boolean };
   'page-failed': { section: Section; page: Entry; failure: Failure };
   'files-located': { notebookId: string; bySection: Record<string, SectionFile> };
-  /** Some pages of a section file; then the whole of it, without content; or why it could not be read. */
-  'file-pages': { section: Section; file: FileFacts; pages: PageInFile[] };
+  /** Some pages of a section file. Unless they are its last, the run may end before the file does. */
+  'file-pages': { section: Section; file: FileFacts; pages: PageInFile[]; isLast: boolean };
+  /** The file has been read to its end. These are all of its pages, without content. */
   file: { section: Section; file: FileFacts; pages: PageInFile[]; problems: string[] };
   'file-failed': { section: Section; isOnDisk: boolean; failure: Failure };
   /** Without text, it could not be read. */

@@ -3,9 +3,11 @@ import { locate, placeIn, type LocatedPage } from '../../model/places.ts';
 import type { Dependencies } from '../dependencies.ts';
 import type { Moment } from '../status/timing.ts';
 import type { Change, Entry } from '../storage/records.ts';
+import { entryFromFile } from './file-entries.ts';
 import type { FilePageUpdate } from './file-pages.ts';
+import { gistOf } from './file-reading.ts';
 import type { Observation } from './observation.ts';
-import { graphIdOf } from './page-ids.ts';
+import { graphIdOf, matchPages } from './page-ids.ts';
 import { isSameContent } from './pages.ts';
 import type { Fetched } from './prepare.ts';
 
@@ -47,34 +49,50 @@ function eventOf(
 const isStored = (changes: Change[], key: string): boolean =>
   changes.some(({ kind, id }) => kind === 'content' && id === key);
 
-/** Renames, and on a disk the pages that a file no longer has. */
+/** Renames, and the pages that leave without a 404: those of a disk, and those that only a file has shown. */
 export async function watchListing(
   mirror: Dependencies,
   seen: Observation<'listing' | 'file'>,
 ): Promise<EventsIn> {
-  const { pages, dirtyFlags } = mirror.replica.state.manifestOf(seen.section);
-  const inFile =
-    seen.kind === 'file' && seen.file.isOnDisk
-      ? new Set(seen.pages.map(({ linkGuid }) => linkGuid))
-      : undefined;
-  const deleted: PageEvent[] = [];
-  for (const entry of pages.filter(({ linkGuid }) => inFile?.has(linkGuid ?? '') === false))
-    deleted.push(
-      eventOf(mirror, seen, 'deleted', entry, { before: await mirror.replica.readContent(entry.id) }),
-    );
+  const { pages, dirtyFlags, file } = mirror.replica.state.manifestOf(seen.section);
+  // Unless the section has changed since its file was read, a difference only shows that the file trailed.
+  const isFileOlder = file !== undefined && file.sectionStamp !== stampOf(seen.section);
+  const compared = pages.filter(({ graphId }) => graphId !== null || isFileOlder);
+  const deleted = await Promise.all(
+    missingFrom(seen, compared).map(async (entry) => ({
+      key: entry.id,
+      event: eventOf(mirror, seen, 'deleted', entry, { before: await mirror.replica.readContent(entry.id) }),
+    })),
+  );
   // A file and OneNote's listing may word the title of an untitled page differently.
-  const titles = new Map(pages.filter(({ graphId }) => graphId !== null).map(({ id, title }) => [id, title]));
+  const titled = compared.filter(({ graphId, title }) => graphId !== null || title !== '');
+  const titles = new Map(titled.map(({ id, title }) => [id, title]));
 
   return ([change]) => {
-    if (change?.kind !== 'section' || dirtyFlags.length > 0) return [];
-    const renamed = change.value?.pages.filter(({ id, title }) => (titles.get(id) ?? title) !== title) ?? [];
+    if (change?.kind !== 'section' || !change.value || dirtyFlags.length > 0) return [];
+    const kept = new Set(change.value.pages.map(({ id }) => id));
+    const renamed = change.value.pages.filter(
+      ({ id, title }) => (titles.get(id) ?? title).trim() !== title.trim(),
+    );
     return [
-      ...deleted,
+      ...deleted.filter(({ key }) => !kept.has(key)).map(({ event }) => event),
       ...renamed.map((entry) =>
         eventOf(mirror, seen, 'renamed', entry, { formerTitle: titles.get(entry.id)! }),
       ),
     ];
   };
+}
+
+function missingFrom(seen: Observation<'listing' | 'file'>, entries: Entry[]): Entry[] {
+  if (seen.kind === 'listing') {
+    const fromFile = entries.filter(({ graphId }) => graphId === null);
+    const matches = matchPages(fromFile, seen.listing.pages);
+    return seen.cutShortBy ? [] : fromFile.filter((entry) => !matches.has(entry));
+  }
+  // A page that could not be read is missing too, and has not been deleted.
+  if (!seen.file.isOnDisk || seen.problems.length > 0) return [];
+  const guids = new Set<string | null>(seen.pages.map(({ linkGuid }) => linkGuid));
+  return entries.filter(({ linkGuid }) => !guids.has(linkGuid));
 }
 
 export async function watchPage(
@@ -99,9 +117,12 @@ export async function watchPage(
         : [];
 
   const after = seen.content;
-  // A change of feed is no edit.
-  if (copy?.origin === 'file' && stampOf(page) <= copy.stamp && stampOf(section) <= copy.sectionStamp)
-    return () => [];
+  // A change of feed is no edit, so a stamp has to tell of one. If only the section's does, the text must differ too.
+  if (copy?.origin === 'file' && stampOf(page) <= copy.stamp) {
+    const hasSectionMoved = stampOf(section) > Math.max(copy.sectionStamp, manifest.file?.sectionStamp ?? 0);
+    const gists = before && hasSectionMoved && [before, after].map((each) => gistOf(mirror.workers, each));
+    if (!gists || new Set(await Promise.all(gists)).size === 1) return () => [];
+  }
   // A live read can find an edit before any stamp has told of it.
   const at =
     [stampOf(page), stampOf(section)].find((stamp) => stamp > (copy?.sectionStamp ?? 0)) ?? seen.start.graph;
@@ -125,10 +146,16 @@ export async function watchFilePages(
   const manifest = state.manifestOf(seen.section);
   const events = updates.flatMap(({ key, page, fetched, replaced }) => {
     const entry = manifest.pages.find(({ id }) => id === key);
-    const isAdded = !state.get('page', key)?.copy && (entry ? entry.isAdded : manifest.listing !== null);
-    if (fetched?.content.origin !== 'file' || !(replaced ?? isAdded)) return [];
-    const details = { at: page.modifiedAt, before: replaced, after: fetched.content };
-    const row = entry ?? { ...page, id: key, webUrl: null, lastModifiedDateTime: null };
+    const copy = state.get('page', key)?.copy;
+    const isAdded = !copy && (entry ? entry.isAdded : manifest.listing !== null);
+    if (fetched?.content.origin !== 'file' || !(replaced ?? isAdded) || copy?.hash === fetched.hash)
+      return [];
+    const details = {
+      at: page.modifiedAt || stampOf(seen.section),
+      before: replaced,
+      after: fetched.content,
+    };
+    const row = entry ?? entryFromFile(page, seen.section, seen.file.isOnDisk);
     return [{ key, event: eventOf(mirror, seen, replaced ? 'edited' : 'created', row, details) }];
   });
   return (stored) => events.filter(({ key }) => isStored(stored, key)).map(({ event }) => event);

@@ -16,6 +16,7 @@ import {
   isJustCreated,
   isListedSinceWrite,
   listedAgainAt,
+  mayHoldUnderAnotherId,
   withAbsentPageFound,
   withPageGone,
   withUnlistedPage,
@@ -37,11 +38,7 @@ export function afterPage(state: MirrorState, seen: Observation<'page'>, fetched
   const { section, page, start } = seen;
   if (state.hasChanged('page', page.id, start)) return [];
   const manifest = state.manifestOf(section);
-  // It may be a page that only the file has shown so far, under another id. The listing will tell.
-  if (
-    manifest.pages.some(({ graphId }) => graphId === null) &&
-    !manifest.pages.some(({ id }) => id === page.id)
-  )
+  if (mayHoldUnderAnotherId(manifest, page.id))
     return [{ kind: 'section', id: section.id, value: listedAgainAt(manifest, AT_ONCE) }];
   const former = state.pageRecordOf(page.id, section.id);
   const changeTime = former.copy?.sectionStamp === stampOf(section) ? start.graph : stampOf(section);

@@ -23,7 +23,10 @@ export async function prepare(
     // A file and Graph may place the same strokes a little differently.
     const isSameInk = former.origin !== content.origin && former.inkShape === ink?.shape;
     const versions = { version: former.inkVersion, format1Version: former.inkVersion };
-    await transcripts.carryOver(key, versions, key, isSameInk ? ink?.version : undefined);
+    const page = replica.status.pages.get(key);
+    // The index looks a transcript up by the page's key, and tools by the id that they show.
+    for (const id of new Set([key, page ? replica.status.idOf(page) : key]))
+      await transcripts.carryOver(key, versions, id, isSameInk ? ink?.version : undefined);
     await replica.catchUp();
   }
   return { content, hash, inkVersion: ink?.version ?? null, inkShape: ink?.shape };

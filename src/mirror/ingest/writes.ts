@@ -3,7 +3,7 @@ import type { Section } from '../../model/model.ts';
 import { flagsAfterRead, LISTING_LAG } from '../status/timing.ts';
 import type { Change, DirtyFlag, Entry, Manifest } from '../storage/records.ts';
 import type { MirrorState } from '../storage/state.ts';
-import { withoutPage, withPage } from './manifests.ts';
+import { mayHoldUnderAnotherId, withoutPage, withPage } from './manifests.ts';
 import type { Observation } from './observation.ts';
 import { copyOf, discarding, isSameContent, storing } from './pages.ts';
 import type { Fetched } from './prepare.ts';
@@ -22,6 +22,8 @@ export function afterWrite(state: MirrorState, write: Write, fetched: Fetched | 
   if (write.outcome === 'unknown' || !section) return flagging(state, write, flag);
 
   const manifest = state.manifestOf(section);
+  if (write.outcome !== 'created' && mayHoldUnderAnotherId(manifest, pageId))
+    return flagging(state, write, flag);
   if (!('page' in write)) {
     const remaining = withoutPage(manifest, pageId as string, write.start.local);
     return [written(write, section, remaining), ...discarding(state, pageId as string)];

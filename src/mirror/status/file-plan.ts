@@ -1,7 +1,10 @@
 import { DAY } from '../../core/clock.ts';
 import { MB } from '../../core/limits.ts';
+import { sectionOfGraphPage } from '../../graph/drive/page-ids.ts';
 import type { Root } from '../../model/model.ts';
 import type { Manifest } from '../storage/records.ts';
+import type { Replica } from '../storage/replica.ts';
+import { wasReadEarly } from './file-currency.ts';
 import type { SectionStatus } from './page-status.ts';
 import type { Task } from './plan.ts';
 import type { SyncStatus } from './sync-status.ts';
@@ -12,38 +15,44 @@ const BYTES_WORTH_A_PAGE = 20 * MB;
 /** The rule for page ids is used once it has held for every page of this many sections. */
 export const SECTIONS_THAT_PROVE_IDS = 3;
 
-/** Nothing is known of the section's pages, so its file may say which there are. Otherwise only OneNote's listing may. */
+/** Only the file has told of the section's pages, so it may say which there are. Otherwise only OneNote's listing may. */
 export const isUntouched = ({ listing, pages, tombstones, dirtyFlags, backoff }: Manifest): boolean =>
-  !listing && !backoff && pages.length + dirtyFlags.length + Object.keys(tombstones).length === 0;
+  !listing &&
+  !backoff &&
+  dirtyFlags.length + Object.keys(tombstones).length === 0 &&
+  pages.every(({ graphId }) => graphId === null);
 
 /**
  * The downloads that are wanted. In the tier `listings` they stand in for requests that are due. In `spare` they only
  * confirm pages and renew what OneNote's API does not give.
  */
-export function downloadTasks(status: SyncStatus, roots: ReadonlySet<Root>, now: number): Task[] {
+export function downloadTasks({ status, index }: Replica, roots: ReadonlySet<Root>, now: number): Task[] {
   if (roots.size === 0) return [];
-  return [...status.sections.values()].flatMap((section): Task[] => {
-    const size =
-      status.state.get('files', section.section.notebookId)?.bySection[section.section.id]?.size ?? 0;
-    const tier = roots.has(section.section.root) && downloadTier(section, size, now);
-    return tier ? [fileTask(section, tier)] : [];
+  const transcribed = new Set([...index.transcribed()].map(sectionOfGraphPage));
+  return [...status.sections.values()].flatMap((each): Task[] => {
+    const { id, root, notebookId } = each.section;
+    // Transcripts that were saved under Graph's ids find their pages only if a listing comes first.
+    if (!roots.has(root) || (!each.manifest.listing && transcribed.has(id))) return [];
+    const tier = downloadTier(each, status.state.get('files', notebookId)?.bySection[id]?.size ?? 0, now);
+    return tier ? [fileTask(each, tier)] : [];
   });
 }
 
 function downloadTier(section: SectionStatus, size: number, now: number): 'listings' | 'spare' | undefined {
   const { manifest, stamp, active, state, dueAt, unsettledPages } = section;
   const { listing, file } = manifest;
-  if (!listing) return !file && isUntouched(manifest) ? 'listings' : undefined;
-  if (state === 'failing' || dueAt <= now || (file?.retryAt ?? 0) > now) return undefined;
+  if ((file?.retryAt ?? 0) > now) return undefined;
+  if (!listing) return isUntouched(manifest) && (!file || file.attempts > 0) ? 'listings' : undefined;
+  if (state === 'failing' || dueAt <= now) return undefined;
 
-  const isTried = file?.sectionStamp === stamp;
+  const isRead = file?.sectionStamp === stamp && file.attempts === 0;
   const duePages = unsettledPages.filter(
     (page) => page.dueAt <= now && page.state !== 'dirty' && !page.entry.absence,
   );
-  if (!isTried && duePages.length >= LEAST_PAGES_WORTH_A_DOWNLOAD + Math.floor(size / BYTES_WORTH_A_PAGE))
+  if (!isRead && duePages.length >= LEAST_PAGES_WORTH_A_DOWNLOAD + Math.floor(size / BYTES_WORTH_A_PAGE))
     return 'listings';
-  const isBehind = !isTried || file.holdsUntil < stamp;
-  return !file || (active && isBehind && now - file.at >= DAY) ? 'spare' : undefined;
+  const mayBeBehind = !isRead || file.holdsUntil < stamp || wasReadEarly(manifest, stamp);
+  return !file || (active && mayBeBehind && now - file.at >= DAY) ? 'spare' : undefined;
 }
 
 /** On a disk, whatever is due in a section is mended by reading its file. */

@@ -2,6 +2,7 @@ import type { ContainerOf } from '../../model/directory.ts';
 import { stampOf } from '../../model/model.ts';
 import type { Backoff, Copy, DirtyFlag, Entry, Manifest } from '../storage/records.ts';
 import type { MirrorState } from '../storage/state.ts';
+import { lastStampInFile } from './file-currency.ts';
 import { AT_ONCE, NEVER } from './timing.ts';
 
 /** project-spec.md has a diagram. Sections have the same states, but for `unconfirmed`. */
@@ -51,8 +52,11 @@ export function sectionStatusOf(
   const manifest = state.manifestOf(section);
   const { listing } = manifest;
   const isOtherFile = section.fileVersion !== undefined && section.fileVersion !== manifest.file?.version;
-  const listed = listing && (active && (listing.stamp !== stamp || isOtherFile) ? 'stale' : 'current');
+  const isStale = listing?.isProvisional ?? (active && (listing?.stamp !== stamp || isOtherFile));
+  const listed = listing && (isStale ? 'stale' : 'current');
   const own = statusOf(listed ?? 'unread', active ? listing?.recheckAt : null, manifest, stamp);
+  // A file that is put in place of a bad one can have the same time.
+  if (isOtherFile && own.state === 'failing') own.dueAt = AT_ONCE;
   // A listing that leaves out a page which exists may hide others too.
   if (active && manifest.pages.some(({ absence }) => absence === 'exists')) own.staleAt = AT_ONCE;
 
@@ -67,9 +71,10 @@ export function sectionStatusOf(
     unsettledPages: [],
     ...counts,
   };
+  const lastInFile = lastStampInFile(manifest);
   // What its owner has put behind a password is not shown from a copy made before.
   for (const entry of isEncrypted(own) ? [] : manifest.pages) {
-    const page = pageStatusOf(state, entry, status);
+    const page = pageStatusOf(state, entry, status, lastInFile);
     status.pages.push(page);
     if (page.staleAt !== NEVER) status.unsettledPages.push(page);
     if (page.searchable) status.pagesIndexed++;
@@ -78,14 +83,19 @@ export function sectionStatusOf(
   return status;
 }
 
-function pageStatusOf(state: MirrorState, entry: Entry, parent: SectionStatus): PageStatus {
+function pageStatusOf(
+  state: MirrorState,
+  entry: Entry,
+  parent: SectionStatus,
+  lastInFile: number,
+): PageStatus {
   const record = state.pageRecordOf(entry.id, parent.section.id);
   // A copy counts only if it is what this instance has indexed.
   const copy = record.copy?.hash === state.get('content', entry.id) ? record.copy : null;
   const stamp = stampOf(entry);
-  const recheckAt = parent.active ? copy?.recheckAt : null;
+  const recheckAt = parent.active || copy?.origin === 'file' ? copy?.recheckAt : null;
   return {
-    ...statusOf(copy ? stateOfCopy(copy, entry, parent) : 'unread', recheckAt, record, stamp),
+    ...statusOf(copy ? stateOfCopy(copy, entry, parent, lastInFile) : 'unread', recheckAt, record, stamp),
     entry,
     parent,
     copy,
@@ -98,8 +108,10 @@ function stateOfCopy(
   copy: Copy,
   entry: Entry,
   { stamp, manifest }: SectionStatus,
+  lastInFile: number,
 ): 'current' | 'unconfirmed' | 'stale' {
-  const hasMoved = copy.origin === 'file' ? stampOf(entry) > copy.stamp : stampOf(entry) !== copy.stamp;
+  const heldUntil = entry.graphId === null ? copy.stamp : Math.min(copy.stamp, lastInFile);
+  const hasMoved = copy.origin === 'file' ? stampOf(entry) > heldUntil : stampOf(entry) !== copy.stamp;
   if (hasMoved || entry.absence === 'unchecked') return 'stale';
   if (copy.sectionStamp === stamp) return stamp === 0 ? 'unconfirmed' : 'current';
   return copy.sectionStamp < manifest.unexplainedStamp ? 'stale' : 'unconfirmed';

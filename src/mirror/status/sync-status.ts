@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Directory, type ContainerOf } from '../../model/directory.ts';
 import type { Address, Root } from '../../model/model.ts';
+import { locate, placeIn, type LocatedPage } from '../../model/places.ts';
 import { isActive, isSelected, selectedRoots, type Selection } from '../selection.ts';
 import type { MirrorState } from '../storage/state.ts';
 import { SECTIONS_THAT_PROVE_IDS } from './file-plan.ts';
@@ -51,15 +52,38 @@ export class SyncStatus {
 
   /** By any id that we have shown for it, or that Graph has. */
   find(id: string): PageStatus | undefined {
-    const { byGraphId, byDerivedId } = this.#keys;
-    return this.pages.get(id) ?? this.pages.get(byGraphId.get(id) ?? byDerivedId.get(id) ?? '');
+    return this.pages.get(id) ?? this.pages.get(this.#keys.byGraphId.get(id) ?? '') ?? this.#derivedFor(id);
+  }
+
+  /** The two pages that `id` can mean, if we derived it for one and a listing has since shown it to be another's. */
+  claimantsOf(id: string): [PageStatus, PageStatus] | undefined {
+    const [derivedFor, owner] = [this.#derivedFor(id), this.find(id)];
+    return derivedFor && owner && derivedFor !== owner ? [derivedFor, owner] : undefined;
   }
 
   /** The id to show: Graph's where it is known, or can be derived by a rule that this account has proven. */
-  idOf({ entry: { id, graphId, derivedId }, parent }: PageStatus): string {
-    if (graphId !== null) return graphId ?? id;
-    const rule = this.state.get('idRule', parent.section.root);
-    return derivedId && rule && !rule.isRefuted && rule.agreed >= SECTIONS_THAT_PROVE_IDS ? derivedId : id;
+  idOf(page: PageStatus): string {
+    const { id, graphId, derivedId } = page.entry;
+    if (graphId !== null) return !graphId || this.claimantsOf(graphId) ? id : graphId;
+    const { wasProven, isRefuted } = this.#idRule(page);
+    return derivedId && wasProven && !isRefuted ? derivedId : id;
+  }
+
+  locate(page: PageStatus): LocatedPage {
+    const id = this.idOf(page);
+    const entry = id === page.entry.id ? page.entry : { ...page.entry, id };
+    return locate(placeIn(this.directory, page.parent.section), entry, page.modifiedAt);
+  }
+
+  /** A derived id is shown only once the rule is proven. Before that, such an id can only be Graph's own. */
+  #derivedFor(id: string): PageStatus | undefined {
+    const page = this.pages.get(this.#keys.byDerivedId.get(id) ?? '');
+    return page && this.#idRule(page).wasProven ? page : undefined;
+  }
+
+  #idRule({ parent }: PageStatus): { wasProven: boolean; isRefuted: boolean } {
+    const { agreed = 0, isRefuted = false } = this.state.get('idRule', parent.section.root) ?? {};
+    return { wasProven: agreed >= SECTIONS_THAT_PROVE_IDS, isRefuted };
   }
 
   #update(section: ContainerOf<'section'>, active: boolean): void {

@@ -28,8 +28,12 @@ export function indexContent(workers: Workers, content: PageContent): Promise<Ha
 function withFileReading({ digest, ink }: IndexedContent, content: PageContent): IndexedContent {
   const { fromFile, origin, html } = content;
   if (!fromFile) return { digest, ink };
+  // Once Graph's id for an attachment is known, a namesake under another id has replaced it.
+  const aliased = new Set(Object.values(fromFile.aliases));
   const attachments = digest.attachments.map((attachment) => {
-    const [namesake, ...others] = fromFile.attachments.filter(({ name }) => name === attachment.name);
+    const [namesake, ...others] = fromFile.attachments.filter(
+      ({ id, name }) => name === attachment.name && !aliased.has(id),
+    );
     const id = fromFile.aliases[attachment.id ?? ''] ?? (others.length === 0 ? namesake?.id : undefined);
     return origin === 'file' || !id ? attachment : { ...attachment, id };
   });

@@ -111,6 +111,8 @@ const FileRead = z.object({
   /** The section's stamp at that time, and the stamp up to which the file is known to hold every change. */
   sectionStamp: time,
   holdsUntil: time,
+  /** The latest of its pages' times. */
+  newestEdit: time,
   /** A sentence for each page that could not be read, or one for the whole file. */
   problems: z.array(z.string()),
   /** How many attempts in a row have failed. */
@@ -121,7 +123,16 @@ const FileRead = z.object({
 const Manifest = record({
   notebookId: z.string(),
   /** `stamp` is the section's stamp that it was listed under; `count` is how often it has been listed. */
-  listing: z.object({ stamp: time, at: time, count: z.number(), recheckAt: time.nullable() }).nullable(),
+  listing: z
+    .object({
+      stamp: time,
+      at: time,
+      count: z.number(),
+      recheckAt: time.nullable(),
+      /** It was made from a file that may lack pages or changes, so OneNote's own is due, even in a frozen notebook. */
+      isProvisional: z.boolean().optional(),
+    })
+    .nullable(),
   pages: z.array(Entry),
   /** The rows so far of a listing that a run could not finish. */
   partialListing: Listing.optional(),
@@ -160,7 +171,7 @@ const PageRecord = record({
   sectionId: z.string(),
   copy: Copy.nullable(),
   /** The page as its section's file last had it, and the copy that is known to show the same. */
-  file: z.object({ revision: z.string(), modifiedAt: time, copyHash: text }).optional(),
+  file: z.object({ guid: z.string(), revision: z.string(), modifiedAt: time, copyHash: text }).optional(),
   dirtyFlags: z.array(DirtyFlag),
   backoff: Backoff.nullable(),
 });

@@ -18,7 +18,13 @@ export async function collectOrphans(mirror: Dependencies): Promise<string[]> {
     pageIds.push(...removed.filter(({ kind }) => kind === 'content').map(({ id }) => id));
   }
   await replica.collect(clock.now() - HOUR);
-  const notebookIds = [...new Set(replica.state.all('section').map(([, { notebookId }]) => notebookId))];
+  const { state, sections } = replica.status;
+  // A manifest names the notebook that its section was first seen in.
+  const notebookIds = [
+    ...new Set(
+      state.all('section').map(([id, manifest]) => (sections.get(id)?.section ?? manifest).notebookId),
+    ),
+  ];
   await resources.evict(notebookIds);
   await mirror.listener?.onCopiesKept(notebookIds);
   return pageIds;

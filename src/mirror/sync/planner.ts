@@ -3,6 +3,7 @@ import { due, type Dependencies } from '../dependencies.ts';
 import { attachmentTasks } from '../status/attachments.ts';
 import { backlogOf, type Backlog } from '../status/backlog.ts';
 import { diskTasks, downloadTasks, proofTasks } from '../status/file-plan.ts';
+import { wasReadEarly } from '../status/file-currency.ts';
 import { spareTasks, sweepTasks, type Task } from '../status/plan.ts';
 import type { Run } from './run.ts';
 
@@ -45,19 +46,35 @@ export class Planner {
     return backlogOf(this.#mirror.replica.status, now, new Set(byFile.map(sectionIdOf)));
   }
 
+  /** Many sections are waiting for their first download. */
+  get isFillingFromFiles(): boolean {
+    return this.#firstDownloads().length > MOST_FILES_PASSED_OVER;
+  }
+
   /** A refresh downloads nothing, and does not spend its requests on a fill that files are about to do. */
   forRefresh(): Task[] {
-    if (this.#mirror.files?.kind === 'disk') return this.#forDisk();
-    const filling = this.#downloads('listings').filter(
-      (task) => task.kind === 'file' && !task.status.manifest.file,
-    );
-    return this.#dueBeside(filling.length > MOST_FILES_PASSED_OVER ? filling : []);
+    if (this.#mirror.files?.kind === 'disk') return diskTasks(due(this.#mirror));
+    return this.#dueBeside(this.isFillingFromFiles ? this.#firstDownloads() : []);
+  }
+
+  /** The first downloads of the newest of `sectionIds`. */
+  newestFiles(sectionIds: ReadonlySet<string>, count: number): Task[] {
+    const wanted = this.#firstDownloads().filter(({ id }) => sectionIds.has(id));
+    return wanted.toSorted((a, b) => b.time - a.time).slice(0, count);
+  }
+
+  attachmentsOnDisk(): Task[] {
+    const { replica, clock } = this.#mirror;
+    return attachmentTasks(replica, clock.now(), 0, () => false);
   }
 
   /** The first kind of work of which any is left. */
   async forSync(run: Run): Promise<Task[]> {
     const { replica, files, clock } = this.#mirror;
-    if (files?.kind === 'disk') return this.#forDisk();
+    if (files?.kind === 'disk') {
+      const sections = diskTasks(due(this.#mirror)).filter((task) => run.canTry(task));
+      return sections.length > 0 ? sections : this.attachmentsOnDisk();
+    }
     const downloads = this.#downloads('listings');
     const viaApi = this.#dueBeside(downloads);
     const isUnproven = this.#fileRoots.values().some((root) => !replica.state.get('idRule', root));
@@ -92,14 +109,13 @@ export class Planner {
     return [];
   }
 
-  #forDisk(): Task[] {
-    const { replica, clock } = this.#mirror;
-    return [...diskTasks(due(this.#mirror)), ...attachmentTasks(replica, clock.now(), 0, () => false)];
+  #firstDownloads(): Task[] {
+    return this.#downloads('listings').filter((task) => task.kind === 'file' && !task.status.manifest.file);
   }
 
   #downloads(tier: Task['tier']): Task[] {
     const { replica, clock } = this.#mirror;
-    return downloadTasks(replica.status, this.#fileRoots, clock.now()).filter((task) => task.tier === tier);
+    return downloadTasks(replica, this.#fileRoots, clock.now()).filter((task) => task.tier === tier);
   }
 
   #dueBeside(downloads: Task[]): Task[] {
@@ -107,14 +123,14 @@ export class Planner {
     return [...due(this.#mirror)].filter((task) => !left.has(sectionIdOf(task)));
   }
 
-  /** The next daily download will confirm the page, unless one has been made already and could not. */
+  /** The next daily download will confirm the page, unless one has been made in good time and could not. */
   #isConfirmedByFile(task: Task): boolean {
     if (task.kind !== 'page') return false;
     const { section, manifest, stamp } = task.status.parent;
     return (
       this.#fileRoots.has(section.root) &&
       manifest.file?.attempts === 0 &&
-      manifest.file.sectionStamp !== stamp
+      (manifest.file.sectionStamp !== stamp || wasReadEarly(manifest, stamp))
     );
   }
 

@@ -1,4 +1,4 @@
-import { isWaiting, SECOND } from '../../core/clock.ts';
+import { isWaiting, MINUTE, SECOND } from '../../core/clock.ts';
 import { isFailure, type Failure } from '../../core/failure.ts';
 import { logBug } from '../../core/log.ts';
 import type { Root } from '../../model/model.ts';
@@ -18,6 +18,12 @@ const MOST_TREE_REQUESTS = 36;
 const TIME = 15 * SECOND;
 /** On a disk no live read can stand in for what a refresh leaves undone. */
 const TIME_ON_DISK = 30 * SECOND;
+/** Attachments on a disk get this long, of which a run leaves the last two seconds unused. A sync does the rest. */
+const TIME_FOR_ATTACHMENTS = 5 * SECOND;
+/** While section files fill the mirror, a tree this old will do, since no answer can be complete anyway. */
+const TREE_AGE_WHILE_FILLING = 15 * MINUTE;
+/** How many files a query reads if the mirror has nothing to answer it from. */
+const FILES_FOR_A_FIRST_ANSWER = 24;
 /** Below this part of the hourly limit, what is left for background work is spread out. */
 const LOW_SHARE = 1 / 6;
 
@@ -84,6 +90,15 @@ export class Refresher {
     return (this.#running ??= this.#attempt(wanted).finally(() => (this.#running = undefined)));
   }
 
+  /** Reads the newest files of sections that no sync has reached, in place of the listings of a live scan. */
+  async readNewestFiles(sectionIds: ReadonlySet<string>): Promise<void> {
+    const planner = await Planner.for(this.#mirror);
+    const chosen = new Set(planner.newestFiles(sectionIds, FILES_FOR_A_FIRST_ANSWER).map(({ id }) => id));
+    if (chosen.size === 0) return;
+    await new Run(this.#mirror, 0, TIME).work(() => planner.newestFiles(chosen, chosen.size));
+    this.#onUnfinished();
+  }
+
   get #isOnDisk(): boolean {
     return this.#mirror.files?.kind === 'disk';
   }
@@ -104,10 +119,13 @@ export class Refresher {
   async #complete(run: Run, roots: Root[]): Promise<void> {
     const { clock, replica } = this.#mirror;
     const startedAt = clock.now();
-    for (const root of roots) await run.readTree(root);
-    const stoppedInTrees = run.stoppedBy !== undefined;
     const planner = await Planner.for(this.#mirror);
+    const maxAge = planner.isFillingFromFiles ? TREE_AGE_WHILE_FILLING : 0;
+    const isOld = (root: Root) => Math.abs(startedAt - (replica.state.get('check', root)?.at ?? 0)) >= maxAge;
+    for (const root of roots.filter(isOld)) await run.readTree(root);
+    const stoppedInTrees = run.stoppedBy !== undefined;
     await run.work(() => planner.forRefresh());
+    if (this.#isOnDisk && !run.stoppedBy) await this.#readAttachments(planner);
     const { stoppedBy, treeFailures } = run;
     this.#failure = [...treeFailures.values(), stoppedBy].find((failure) => failure?.code !== 'budget_spent');
 
@@ -121,6 +139,14 @@ export class Refresher {
       isUnfinished() ? pausingRefreshes(state, clock.now() + REFRESH_PAUSE) : [],
     );
     this.#onUnfinished();
+  }
+
+  async #readAttachments(planner: Planner): Promise<void> {
+    const { reads } = this.#mirror.inFlight;
+    const run = new Run(this.#mirror, 0, TIME_FOR_ATTACHMENTS);
+    // A sync that is reading them need not be waited for.
+    await run.work(() => (reads.size > 0 ? [] : planner.attachmentsOnDisk()));
+    if (run.stoppedBy) this.#onUnfinished();
   }
 
   /** As the background share runs low, refreshes wait longer, up to the pause. */

@@ -19,6 +19,9 @@ const ATTEMPTS = 3;
 /** This many failures in a row are Graph's trouble, not these pages'. */
 const OUTAGE_STREAK = 10;
 
+/** Called when an observation is stored. One task can yield them for minutes. */
+type AfterEach = (seen: Observation) => Promise<void>;
+
 /** One sync or refresh: it takes tasks to a feed, and what the feed sees into the mirror. */
 export class Run {
   readonly counts = {
@@ -88,7 +91,7 @@ export class Run {
   }
 
   /** Does what `plan` finds, planning again after each batch, until nothing is left or something stops it. */
-  async work(plan: () => Task[] | Promise<Task[]>, afterTask?: (task: Task) => Promise<void>): Promise<void> {
+  async work(plan: () => Task[] | Promise<Task[]>, afterEach?: AfterEach): Promise<void> {
     const { inFlight, replica } = this.#mirror;
     for (;;) {
       const planned = replica.state.position;
@@ -101,10 +104,9 @@ export class Run {
         const record = task.kind === 'page' ? 'page' : 'section';
         if (inFlight.reads.has(task.id) || replica.state.hasChanged(record, task.id, planned)) return;
         await this.#unlessStopped(this.#limitsOf(task), async () => {
-          const reading = this.#perform(task);
+          const reading = this.#perform(task, afterEach);
           inFlight.reads.set(task.id, reading);
           await reading.finally(() => inFlight.reads.delete(task.id));
-          await afterTask?.(task);
         });
       });
     }
@@ -136,10 +138,13 @@ export class Run {
     await raceAbort(Promise.allSettled(inFlight.reads.values()), ended, () => usedUp('time'));
   }
 
-  async #perform(task: Task): Promise<void> {
+  async #perform(task: Task, afterEach: AfterEach | undefined): Promise<void> {
     this.#attempts.set(task.kind + task.id, (this.#attempts.get(task.kind + task.id) ?? 0) + 1);
     let failure: Failure | undefined;
-    for await (const seen of this.#read(task)) failure = await this.#ingest(seen);
+    for await (const seen of this.#read(task)) {
+      failure = await this.#ingest(seen);
+      await afterEach?.(seen);
+    }
     if (this.#limitsOf(task) !== this.oneNote) return;
     const isOutage = isFailure(failure, 'unavailable', 'timeout') && task.status.state !== 'failing';
     this.#failuresInARow = isOutage ? this.#failuresInARow + 1 : 0;

@@ -13,13 +13,15 @@ type Section = ContainerOf<'section'>;
 /** Follows a pasted link as far as containers go. Its GUIDs and address count before any name in it. */
 export class LinkResolver {
   readonly #trees: ReadContext['trees'];
+  /** Files on a disk have no address, so only the names in a link can lead to them. */
+  readonly #isOnDisk: boolean;
   readonly #link: Link;
   readonly #root: Root;
   readonly #policy: CachePolicy;
   readonly #branch: string[] | undefined;
 
   constructor(
-    { trees }: ReadContext,
+    { trees, mirror }: ReadContext,
     link: Link,
     root: Root | undefined,
     policy: CachePolicy,
@@ -27,6 +29,7 @@ export class LinkResolver {
   ) {
     this.#branch = branch;
     this.#trees = trees;
+    this.#isOnDisk = mirror?.isOnDisk ?? false;
     this.#link = link;
     this.#root = root ?? link.root ?? 'me';
     this.#policy = policy;
@@ -43,7 +46,9 @@ export class LinkResolver {
       );
     }
     const { notebooks } = await this.#trees.of(this.#root, this.#policy, this.#branch);
-    return notebookHolding(notebookUrl, notebooks) ?? this.#trees.notebookAt(notebookUrl);
+    const folders = this.#isOnDisk ? this.#link.folderNames.map(foldCase) : [];
+    const named = notebooks.find(({ displayName }) => folders.includes(foldCase(displayName)));
+    return named ?? notebookHolding(notebookUrl, notebooks) ?? this.#trees.notebookAt(notebookUrl);
   }
 
   async section(): Promise<Found<Section>> {
@@ -58,7 +63,7 @@ export class LinkResolver {
     const own = await this.#trees.of(this.#root, this.#policy, this.#branch);
     const known = this.#identified(own.sections);
     if (known) return { container: known, directory: own };
-    if (!notebookUrl) return { container: this.#named(own, own.sections), directory: own };
+    if (!notebookUrl || this.#isOnDisk) return { container: this.#named(own, own.sections), directory: own };
 
     const notebook = await this.notebook();
     const directory = await this.#trees.inside(notebook, this.#policy, this.#branch);

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { MINUTE, SECOND } from '../../core/clock.ts';
 import { Failure } from '../../core/failure.ts';
-import type { SearchScope } from '../../mirror/index.ts';
+import type { MirrorView, SearchScope } from '../../mirror/index.ts';
 import type { Root } from '../../model/model.ts';
 import { lookUp } from '../lookup/lookup.ts';
 import type { ReadContext, Sources } from '../sources/sources.ts';
@@ -45,26 +45,19 @@ export class ScopeResolver {
     const context = await this.#sources.open(INDEX_WAIT);
     const { mirror } = context;
     const found = await findContainer(context, question);
-    if (mirror?.isOnDisk || mirror?.holdsAny(found?.container ?? question.root)) {
-      this.#scans.delete(key);
-      if (!mirror.isOnDisk) await mirror.refresh();
-      const within = found ? mirror.directory.get(found.container.id) : question.root;
-      if (found && !within)
-        throw new Failure(
-          'not_found',
-          'That notebook or section is no longer in OneNote.',
-          'List them again.',
-        );
-      return mirror.query(within, question.depth, answer);
+    const asksFor = found?.container ?? question.root;
+    const isMirrored = (): boolean => mirror !== undefined && (mirror.isOnDisk || mirror.holdsAny(asksFor));
+    const plan = isMirrored() ? undefined : await planScan(context, question, found);
+    // Section files give a better answer than a live scan, and take none of OneNote's requests.
+    if (plan) await mirror?.readNewestFiles(asksFor);
+    if (plan && !isMirrored()) {
+      const scope = await new LiveScan(context, plan, this.#dependencies).run();
+      this.#scans.set(key, { scope, at: clock.now() });
+      return answer(scope);
     }
 
-    const scope = await new LiveScan(
-      context,
-      await planScan(context, question, found),
-      this.#dependencies,
-    ).run();
-    this.#scans.set(key, { scope, at: clock.now() });
-    return answer(scope);
+    this.#scans.delete(key);
+    return askMirror(mirror!, question, found, answer);
   }
 
   async linkTarget(reference: string, root: Root | undefined): Promise<LinkTarget> {
@@ -72,6 +65,19 @@ export class ScopeResolver {
     const located = await lookUp(context, root, (lookup) => lookup.page(reference));
     return { ...located, isGuidKnown: (guid) => !!context.mirror?.pagesWithLinkGuid(guid).length };
   }
+}
+
+async function askMirror<T>(
+  mirror: MirrorView,
+  { root, depth }: Question,
+  found: Found | undefined,
+  answer: (scope: SearchScope) => T,
+): Promise<T> {
+  if (!mirror.isOnDisk) await mirror.refresh();
+  const within = found ? mirror.directory.get(found.container.id) : root;
+  if (found && !within)
+    throw new Failure('not_found', 'That notebook or section is no longer in OneNote.', 'List them again.');
+  return mirror.query(within, depth, answer);
 }
 
 function findContainer(context: ReadContext, { root, notebook, section }: Scope): Promise<Found | undefined> {

@@ -116,7 +116,7 @@ export class PageSource {
     const isSmall =
       this.#mirror?.isOnDisk ||
       (stored &&
-        (stored.pages.length < BATCH || known.some(({ page }) => this.#mirror?.isUnlisted(page.id))));
+        (stored.pages.length < BATCH || known.some(({ page }) => this.#mirror?.ids.isUnlisted(page.id))));
     const rows = isSmall
       ? undefined
       : await this.#once(`${place.section.id}/${title}`, () => ignoreFailure(filter(), 'bad_input'));
@@ -140,6 +140,7 @@ export class PageSource {
 
   /** Costs a request unless the mirror knows the page, in which case it also knows its root. */
   async byId(address: Address): Promise<LocatedPage> {
+    this.#mirror?.ids.assertUnambiguous(address.id);
     const known = this.#mirror?.page(address.id);
     if (known) return known;
     if (parseFilePageKey(address.id)) return this.#byFileKey(address);
@@ -163,15 +164,24 @@ export class PageSource {
 
   /** The page under the id that OneNote itself lists it by. For one that only a section file has shown, that takes a listing. */
   async listed(located: LocatedPage): Promise<LocatedPage> {
-    const { id, linkGuid } = located.page;
-    if (!this.#mirror?.isUnlisted(id))
-      return { ...located, page: { ...located.page, id: this.#mirror?.page(id)?.page.id ?? id } };
+    const mirror = this.#mirror;
+    if (!mirror) return located;
+    const inGraph = (found: LocatedPage, id: string) => ({
+      ...found,
+      page: { ...found.page, id: mirror.ids.inGraph(id) },
+    });
+    if (!mirror.ids.isUnlisted(located.page.id)) return inGraph(located, located.page.id);
+
+    const key = mirror.ids.keyOf(located.page.id);
     const { pages } = await this.liveListing(located);
-    const found = this.#mirror.impairment
-      ? pages.find(({ page }) => page.linkGuid === linkGuid)
-      : this.#mirror.page(id);
+    // A derived id may now turn out to be another page's.
+    mirror.ids.assertUnambiguous(located.page.id);
+    const found = mirror.page(key);
     if (!found) throw noLongerThere();
-    if (!this.#mirror.isUnlisted(found.page.id) || this.#mirror.impairment) return found;
+    if (!mirror.ids.isUnlisted(key)) return inGraph(found, key);
+    // Rows that the mirror could not take in just now still have Graph's own ids.
+    const row = pages.find(({ page }) => page.linkGuid === found.page.linkGuid && !('graphId' in page));
+    if (row) return row;
     throw new Failure(
       'unavailable',
       "OneNote's listing of the section does not show this page.",
@@ -181,26 +191,29 @@ export class PageSource {
 
   async liveContent(located: LocatedPage): Promise<Content> {
     if (this.#mirror?.isOnDisk) return this.#contentOnDisk(this.#mirror, located);
-    if (!this.#mirror?.isUnlisted(located.page.id)) return this.#fetch(located);
-    // A derived id saves the listing, but a 404 for it proves nothing.
-    const byDerivedId = parseFilePageKey(located.page.id)
-      ? undefined
-      : await ignoreFailure(this.#fetch(located, false), 'not_found', 'bad_input');
+    const { id } = located.page;
+    // A derived id saves the listing. But a 404 for it proves nothing, and it may lead to another page.
+    const isDerived = this.#mirror?.ids.isUnlisted(id) && !parseFilePageKey(id);
+    const byDerivedId = isDerived
+      ? await ignoreFailure(this.#fetch(located, false), 'not_found', 'bad_input')
+      : undefined;
     return byDerivedId ?? this.#fetch(await this.listed(located));
   }
 
   async #fetch(located: LocatedPage, isIdCertain = true): Promise<Content> {
-    const section = this.#mirror?.section(located.section.id);
-    const seen = section && { start: this.#mirror!.startRead(), section, page: located.page };
+    const mirror = this.#mirror;
+    const section = mirror?.section(located.section.id);
+    const seen = section && { start: mirror!.startRead(), section, page: located.page };
     const checkedAt = this.#clock.now();
     try {
       const read = await this.#reader.content(addressOf(located));
-      const content = (await this.#mirror?.withFileReading(located.page.id, read)) ?? read;
-      if (seen) await this.#mirror?.ingest({ kind: 'page', ...seen, content });
+      if (!isIdCertain && !(await mirror?.ids.isContentOf(located.page.id, read))) throw noLongerThere();
+      const content = (await mirror?.withFileReading(located.page.id, read)) ?? read;
+      if (seen) await mirror?.ingest({ kind: 'page', ...seen, content });
       return { content, isLive: true, checkedAt, freshness: current() };
     } catch (error) {
       if (seen && isIdCertain && isFailure(error, 'not_found'))
-        await this.#mirror?.ingest({ kind: 'page-failed', ...seen, failure: error });
+        await mirror?.ingest({ kind: 'page-failed', ...seen, failure: error });
       throw error;
     }
   }
