@@ -14,7 +14,7 @@ export interface Term extends Phrase {
 /** A quoted phrase, or a run that ends at a space or at what parts a list. The comma of 1,000 parts nothing. */
 const TERM =
   /((?<!\S)-(?=[\p{L}"“„«「]|\d+\p{L}|\d{4}(?!\S)))?(?:["“„«「]([^"“”»」]*)["“”»」]?|((?:[^\s"“„«「,;，；、。]|(?<=\d),(?=\d))+))/gu;
-const OUTER_PUNCTUATION = /^[\p{Ps}¿¡<'‘]+|[\p{Pe}.:!?？！؟।>'’]+$/gu;
+const OUTER_PUNCTUATION = /^[\p{Ps}\p{Cf}¿¡<'‘]+|[\p{Pe}\p{Cf}.:!?？！؟।>'’]+$/gu;
 
 const THOUSANDS_SEPARATOR = /(?<=\d)[,.'’](?=\d{3}\b)/g;
 const BEFORE_THOUSANDS = /(?<=^\p{Sc}?[1-9]\d{0,11})(?=(?:\d{3}){1,4}(?:[.,]\d\d?)?\p{Sc}?$)/gu;

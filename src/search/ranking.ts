@@ -4,7 +4,7 @@ import { WEIGHTS } from './fields.ts';
 import { densestPassage, occurrencesOn, type Occurrence } from './passages.ts';
 
 /** BM25's k1: the frequency at which a word has earned half of what it can. */
-const SATURATION = 2.2;
+const SATURATION = 1.5;
 /** What the spelling that was typed adds, by its own rarity, to the score of all forms together. */
 const AS_TYPED = 0.5;
 /** What a word in the name of a page's place counts for, in occurrences. */

@@ -20,9 +20,20 @@ const STOP_WORDS = new Set(
     al cómo cuál cuáles cuándo cuántas cuántos del dónde el es fue las lo los para por qué quién se sobre su sus una y
     che da della di em gli na não onde os qual quale quando quem um uma
     dat een het hoe naar niet op voor waar wanneer wat welke zijn
-    в во где для и из к как какая какие каким какого какое какой когда кто ли на не о от по почему с сколько у что это`.split(
-    /\s+/,
-  ),
+    в во где для и из к как какая какие каким какого какое какой когда кто ли на не о от по почему с сколько у что это
+    але від де до з коли хто чи що як яка який які і
+    czy dla gdzie jak jaka jaki jakie kiedy kto która które który się w że
+    att av är det för hur hva hvad hvem hvilken hvor hvordan när når och og på til vad vem vilka vilken
+    când cât câte câți ce cu cum din este fost în o pe pentru să și unde
+    bir bu hangi hangisi için ile kaç kimdir mı nasıl ne neden nedir nerede neydi
+    bao các cho có của đã đâu để được gì khi là một nào nhiêu những trong và với
+    adalah apa bagaimana berapa dari dengan itu kapan siapa untuk
+    από για δεν ένα ένας η ήταν είναι και με μια να ο οι ποια ποιες ποιο ποιοι ποιος πόσα πόσες πόσοι πότε που πού πώς σε
+    στη στην στο στον τα τη την της τι τις το τον του τους των
+    أن أي أين إلى التي الذي على عن في كان كانت كم كيف لماذا ما ماذا متى مع من هذا هذه هل هو هي
+    איך איפה את הוא היא זה למה מה מי מתי עם על של
+    और कब कहाँ कहां का कि कितना कितनी कितने किस किसने की के कैसे को कौन क्या क्यों था थी थे ने पर में यह से है हैं
+    การ กี่ ของ คือ ใคร ใด ได้ ที่ ที่ไหน ใน เป็น เมื่อไร เมื่อใด และ อย่างไร อะไร`.split(/\s+/),
 );
 
 /** Japanese and Chinese particles and question words, as the dictionary cuts them. */
@@ -33,6 +44,7 @@ const isStopWord = ({ typed, quoted, prefix }: Term): boolean =>
   !prefix &&
   (PARTICLE.test(typed) ||
     typed
+      .normalize('NFC')
       .toLowerCase()
       .split(/['’]/)
       .every((word) => word !== '' && STOP_WORDS.has(word)));
