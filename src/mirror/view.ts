@@ -127,11 +127,9 @@ export class MirrorView {
     const { manifest, pages } = status;
     const unchecked = pages.filter(({ entry }) => entry.absence === 'unchecked');
     const isStale = status.staleAt <= this.#check.asOf || unchecked.length > 0 || this.impairment;
+    const basis = { ...basisOf(status), staleSections: isStale ? [status] : [] };
     return {
-      freshness: freshnessOfAnswer(this.#state, {
-        ...basisOf(status),
-        staleSections: isStale ? [status] : [],
-      }),
+      freshness: this.#withFileProblems(freshnessOfAnswer(this.#state, basis), [status], false),
       readAt: status.manifest.listing.at,
       stamp: isStale || !status.active ? null : status.stamp,
       pages: pages.map((page) => this.#status.locate(page)),

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { copyFile, mkdtemp, readdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, mkdtemp, readdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -199,4 +199,83 @@ void test('--files is repeatable, needs no setting, and works for call, sync and
   const { items, source } = JSON.parse((await run('call', 'search_pages', '{"query":"snowword"}')).stdout);
   assert.deepEqual([items[0].notebookName, source], ['Diary', 'file']);
   assert.deepEqual(await readdir(join(disk.home, 'data')), ['files']);
+});
+
+void test('a path that is missing or empty is named, and files that turn up there are read', async () => {
+  await using disk = await onDisk();
+  await rm(disk.folder, { recursive: true });
+  await using app = await disk.start();
+  assert.match((await app.call('list_notebooks')).note, /no such file or folder/);
+  await mkdir(disk.folder);
+  app.clock.advance({ seconds: 31 });
+  assert.match((await search(app, 'soupword')).note, /holds no OneNote section/);
+  await writeNotebooks(disk.folder, disk.account);
+  app.clock.advance({ seconds: 31 });
+  assert.deepEqual((await search(app, 'soupword')).titles, ['Soup']);
+});
+
+void test("a pasted link leads to its page, section or notebook, though it has OneDrive's address", async () => {
+  await using disk = await onDisk();
+  await using app = await disk.start();
+  const { linkGuid, parent } = disk.account.page('Work/Meetings/Retro');
+  const notebook = 'onenote:https://d.docs.live.net/0123456789abcdef/Documents/Work/';
+  const section = `section-id={${parent.linkGuid}}`;
+  for (const pageGuid of [linkGuid, '11111111-2222-3333-4444-555555555555']) {
+    const pageId = `${notebook}Meetings.one#Retro&${section}&page-id={${pageGuid}}&end`;
+    assert.match((await app.call('get_page_content', { pageId })).content, /retroword/);
+  }
+  assert.equal(
+    (await app.call('list_pages', { sectionId: `${notebook}Meetings.one#${section}&end` })).count,
+    2,
+  );
+  assert.match(
+    JSON.stringify((await app.call('list_sections', { containerId: notebook })).items),
+    /Meetings/,
+  );
+});
+
+void test('two processes share one folder, and list_changes tells each change once', async () => {
+  await using disk = await onDisk();
+  const { account, folder } = disk;
+  account.addSection(
+    'Work/Long',
+    Array.from({ length: 60 }, (_, number) => page(`Long${number}`)),
+  );
+  await writeNotebooks(folder, account);
+  await using first = await disk.start();
+  await using second = await disk.start();
+  const [, found] = await Promise.all([first.app.onenote.sync!.run('due'), search(second, 'long59word')]);
+  assert.deepEqual([found.titles, found.coverage.pagesIndexed], [['Long59'], 67]);
+
+  account.editPage('Work/Long/Long1', { body: saying('changed') });
+  account.deletePage('Work/Long/Long2');
+  account.addPage('Work/Long', page('Added'));
+  await writeNotebooks(folder, account);
+  for (const { clock } of [first, second]) clock.advance({ seconds: 31 });
+  await Promise.all([first, second].map((app) => search(app, 'changed')));
+  const { items } = await first.call('list_changes');
+  assert.deepEqual(items.map(({ kind, title }: Record<string, string>) => `${kind} ${title}`).toSorted(), [
+    'created Added',
+    'deleted Long2',
+    'edited Long1',
+  ]);
+});
+
+void test('a file that was read while half written loses no page, and is read again whatever its time', async () => {
+  await using disk = await onDisk();
+  await using app = await disk.start();
+  const path = join(disk.folder, 'Home/Recipes.one');
+  const whole = await readFile(path);
+  const searchAfterWriting = async (bytes: Buffer) => {
+    await writeFile(path, bytes);
+    await utimes(path, 2e9, 2e9);
+    app.clock.advance({ seconds: 5 });
+    await app.call('get_page_content', { pageId: 'Work/Meetings/Retro', fresh: true });
+    const { titles, coverage } = await search(app, 'soupword');
+    return [titles, coverage.complete];
+  };
+  await search(app, 'soupword');
+  assert.deepEqual(await searchAfterWriting(whole.subarray(0, 700)), [['Soup'], false]);
+  assert.deepEqual(await searchAfterWriting(whole), [['Soup'], true]);
+  assert.equal((await app.call('list_changes')).count, 0);
 });

@@ -11,6 +11,7 @@ import {
   postSync,
   saying,
   search,
+  sections,
   startFilled,
   startWorld,
   told,

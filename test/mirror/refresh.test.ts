@@ -192,7 +192,7 @@ void test('MIRROR_READ_ENABLED=false reads everything live and refreshes nothing
 
   const { titles, coverage, note } = await search(app, 'opening');
   assert.deepEqual([titles, coverage.pagesIndexed, /mirror is off/.test(note)], [['Opening'], 0, true]);
-  assert.deepEqual((await search(app, 'retroword')).titles, []);
+  assert.deepEqual((await search(app, 'retroword', { exact: true })).titles, []);
   for (const text of ['one', 'two']) {
     const { id } = world.account.editPage('Work/Meetings/Retro', { body: saying(text), keepStamp: true });
     assert.match((await app.call('get_page_content', { pageId: id })).content, new RegExp(text));

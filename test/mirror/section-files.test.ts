@@ -1,58 +1,18 @@
 import assert from 'node:assert/strict';
-import { describe, test } from 'node:test';
-import sharp from 'sharp';
+import { test } from 'node:test';
 import { handwrite } from '../../src/simulator/handwriting/pen.ts';
 import { eachStore } from '../support/stores.ts';
+import { assertCurrent, fill, page, saying, search, sections, startWorld, told, truth } from './world.ts';
 import {
-  assertCurrent,
-  fill,
-  NOTES,
-  page,
-  saying,
-  search,
-  sections,
-  startWorld,
-  told,
-  truth,
-  type World,
-  type WorldOptions,
-} from './world.ts';
-
-const chart = await sharp({ create: { width: 40, height: 30, channels: 3, background: 'teal' } })
-  .png()
-  .toBuffer();
-const RICH = {
-  title: 'Visit',
-  body: `${saying('visitword')}<img src="name:chart" /><object data="name:deal" data-attachment="deal.txt" type="text/plain" />`,
-  inkml: handwrite('terns nest'),
-  recognisedWords: 'terns nest',
-  resources: {
-    chart: { mimeType: 'image/png', bytes: chart, recognisedText: 'quarterly revenue' },
-    deal: { mimeType: 'text/plain', bytes: Buffer.from('The indemnity lasts a year.') },
-  },
-};
-/** Its oldest section, Big/S0, is not among the three that prove the rule for ids. */
-const ACCOUNT = { 'Work/Field': [RICH], ...sections(2, 4), ...NOTES };
-const VISIT = 'Work/Field/Visit';
-const OLD = 'Big/S0';
-
-async function start(options: WorldOptions = {}, prepare?: (world: World) => unknown) {
-  const world = await startWorld({ account: ACCOUNT, sectionFiles: true, ...options });
-  prepare?.(world);
-  const report = await fill(world.app);
-  world.clock.advance({ minutes: 1 });
-  return Object.assign(world, { report });
-}
-
-const matchedIn = async ({ app }: World, word: string) =>
-  (await search(app, word)).items.map((hit: { matchedIn: string[] }) => hit.matchedIn);
-const sorted = (lines: Record<string, string>) => Object.values(lines).toSorted();
-
-async function assertHasWhatOnlyFilesHave(world: World) {
-  assert.deepEqual(await matchedIn(world, 'terns'), [['inkWords']]);
-  assert.deepEqual(await matchedIn(world, 'quarterly'), [['pictureText']]);
-  assert.deepEqual(await matchedIn(world, 'indemnity'), [['attachmentText']]);
-}
+  ACCOUNT,
+  assertHasWhatOnlyFilesHave,
+  matchedIn,
+  OLD,
+  RICH,
+  sorted,
+  start,
+  VISIT,
+} from './with-files.ts';
 
 for (const { name, options, open } of eachStore) {
   void test(`the first fill takes a tree, three listings and the files, on ${name}`, options, async () => {
@@ -154,62 +114,6 @@ void test('a picture that the cache has no room for comes from the file again', 
   assert.deepEqual([result.pictures.length, requests, world.microsoft.requestsTo('drive').length], [1, 0, 1]);
 });
 
-void describe('where the rule for ids fails', () => {
-  const failing = (world: World) => (world.microsoft.drive.idRule = false);
-
-  void test('every page is found once, and its id works in every tool after one listing', async () => {
-    await using world = await start({}, failing);
-    const { app, account } = world;
-    assert.ok(world.report.graphRequests <= 4);
-    const { lines, source, coverage } = await told(app);
-    assert.deepEqual([sorted(lines), source, coverage.complete], [sorted(truth(world)), 'onenote', true]);
-
-    const [{ id: pageId }] = (await search(app, 'p0x1word')).items;
-    assert.match(pageId, /^file-/);
-    const written = await world.cost(() => app.call('append_to_page', { pageId, markdown: 'appended' }));
-    assert.deepEqual([written.result.id, written.requests], [account.page(`${OLD}/P0x1`).id, 4]);
-    assert.deepEqual(
-      account
-        .pages()
-        .filter((each) => each.html().includes('appended'))
-        .map(({ title }) => title),
-      ['P0x1'],
-    );
-    assert.match((await app.call('get_page_content', { pageId })).content, /appended/);
-    assert.deepEqual(sorted((await told(app)).lines), sorted(truth(world)));
-
-    await app.app.onenote.sync!.dropCopy();
-    assert.match((await app.call('get_page_content', { pageId, fresh: true })).content, /appended/);
-  });
-
-  void test('the first id that contradicts it ends its use, and the ids already shown still work', async () => {
-    await using world = await start(
-      {},
-      ({ microsoft }) => (microsoft.drive.idRule = ({ title }) => title !== 'P0x2'),
-    );
-    const { app, account } = world;
-    const [{ id: pageId }] = (await search(app, 'p0x2word')).items;
-    assert.notEqual(pageId, account.page(`${OLD}/P0x2`).id);
-
-    assert.match((await app.call('get_page_content', { pageId, fresh: true })).content, /p0x2word/);
-    assert.match((await search(app, 'visitword')).items[0].id, /^file-/);
-    assert.deepEqual(sorted((await told(app)).lines), sorted(truth(world)));
-  });
-
-  void test('a page that was deleted before its id was known is not written to', async () => {
-    await using world = await start({}, failing);
-    const [{ id: pageId }] = (await search(world.app, 'p0x1word')).items;
-    world.account.deletePage(`${OLD}/P0x1`);
-    await world.app.fails('append_to_page', { pageId, markdown: 'appended' });
-    assert.deepEqual(
-      world.microsoft.requests.filter(({ method }) => method === 'PATCH'),
-      [],
-    );
-    world.clock.advance({ minutes: 1 });
-    assert.deepEqual(sorted((await told(world.app)).lines), sorted(truth(world)));
-  });
-});
-
 void test('each section whose file fails falls back to the API, and a locked one is named', async () => {
   const account = sections(8, 2);
   await using world = await start(
@@ -245,33 +149,6 @@ void test("a throttled drive stops the run, and OneNote's requests are not spent
   });
   world.clock.advance({ minutes: 3 });
   assert.equal((await fill(world.app)).sectionsFromFiles, 6);
-});
-
-void describe('a file that lags', () => {
-  void test('shows no deleted page and no old text after the first fill', async () => {
-    await using world = await start({}, ({ microsoft, account }) => {
-      microsoft.drive.freeze(OLD);
-      account.editPage(`${OLD}/P0x0`, { body: saying('newer') });
-      account.deletePage(`${OLD}/P0x1`);
-      account.addPage(OLD, page('Added'));
-    });
-    await assertCurrent(world);
-    assert.equal((await world.app.call('get_status')).note, null);
-  });
-
-  void test('replaces no newer copy, brings back no page, and is no evidence of a silent edit', async () => {
-    await using world = await start();
-    const { app, account, clock, microsoft } = world;
-    microsoft.drive.freeze(OLD);
-    account.editPage(`${OLD}/P0x0`, { body: saying('newer') });
-    account.deletePage(`${OLD}/P0x1`);
-    await assertCurrent(world);
-
-    clock.advance({ days: 2 });
-    assert.equal((await fill(app)).sectionsFromFiles, 1);
-    await assertCurrent(world);
-    assert.equal((await app.call('get_status')).note, null);
-  });
 });
 
 void test('a changed section is downloaded at once if many pages are due, and otherwise the next day', async () => {
@@ -324,4 +201,131 @@ void test('without files, attachments are read with spare requests after the pag
   assert.deepEqual([count, coverage.attachmentsUnread], [1, 1]);
   assert.match(note, /1 attachment \("a.docx"\) could not be read/);
   assert.equal((await world.app.sync()).graphRequests, 1);
+});
+
+void test('a drive that was down is tried again within the hour, for the sections that OneNote has not given yet', async () => {
+  await using world = await startWorld({
+    account: sections(6, 4),
+    sectionFiles: true,
+    env: { MIRROR_SYNC_REQUEST_BUDGET: '10' },
+  });
+  world.faults.fail(({ service }) => service === 'drive', { status: 500, times: Infinity });
+  assert.partialDeepStrictEqual(await world.app.sync(), {
+    sectionsFromFiles: 0,
+    graphRequests: 10,
+    done: false,
+  });
+  world.faults.clear();
+  world.clock.advance({ minutes: 40 });
+  assert.partialDeepStrictEqual(await world.app.sync(), {
+    graphRequests: 0,
+    sectionsFromFiles: 5,
+    done: true,
+  });
+  await assertCurrent(world);
+});
+
+void test('searches before and during the first fill read files, and take one tree between them', async () => {
+  await using world = await startWorld({
+    account: { ...sections(40, 1), 'Work/Field': [RICH] },
+    sectionFiles: true,
+  });
+  const { app, clock, microsoft } = world;
+  const first = await search(app, 'terns');
+  assert.deepEqual(
+    [first.titles, first.coverage.complete, first.coverage.pagesIndexed],
+    [['Visit'], false, 24],
+  );
+  for (let minutes = 0; minutes < 10; minutes++) {
+    clock.advance({ minutes: 1 });
+    assert.equal((await search(app, 'p39x0word')).source, 'mirror');
+  }
+  assert.deepEqual((await search(app, 'p0x0word', { sectionId: OLD })).titles, ['P0x0']);
+  await fill(app);
+  assert.deepEqual([microsoft.requests.length, microsoft.drive.downloads.length], [4, 41]);
+});
+
+void test('a run that ends in the middle of a section keeps its pages, and the next goes on from there', async () => {
+  await using world = await startWorld({ account: sections(1, 120), sectionFiles: true });
+  const { app, clock, faults } = world;
+  const download = faults.hold(({ service }) => service === 'download');
+  const running = app.sync();
+  await download.reached;
+  app.tap.before = () => {
+    app.tap.before = undefined;
+    clock.advance({ seconds: 189 });
+  };
+  download.release();
+  assert.partialDeepStrictEqual(await running, {
+    done: false,
+    pagesUpdated: 50,
+    pagesDeleted: 0,
+    backfillComplete: false,
+  });
+  await using other = await world.start();
+  assert.partialDeepStrictEqual(await other.sync(), { done: true, pagesUpdated: 70 });
+  assert.equal((await search(other, 'p0x119word')).coverage.pagesUnconfirmed, 0);
+  assert.equal((await other.call('list_changes')).count, 0);
+});
+
+void test('a transcript that was saved before files were used still counts after a rebuild from them', async () => {
+  await using world = await start({ env: { MIRROR_SECTION_FILES: 'false' } }, ({ microsoft, account }) => {
+    // The file has the same strokes in another place.
+    account.editPage(VISIT, { inkml: handwrite('terns nest', { left: 50 }) });
+    microsoft.drive.freeze('Work/Field');
+    account.page(VISIT).inkml = RICH.inkml;
+    microsoft.drive.idRule = false;
+  });
+  const { id: pageId, ink } = await world.app.call('get_page_content', { pageId: VISIT });
+  await world.app.call('save_transcript', { pageId, inkVersion: ink.version, text: 'Seabirds breed' });
+  world.clock.advance({ days: 2 });
+
+  await using app = await world.start({ MIRROR_SECTION_FILES: 'true' });
+  await app.app.onenote.sync!.dropCopy();
+  await fill(app);
+  assert.deepEqual((await search(app, 'seabirds')).titles, ['Visit']);
+  assert.equal((await app.call('get_page_content', { pageId })).ink.transcript.outOfDate, false);
+});
+
+void test('an attachment that is replaced under its name is no longer found by its old text', async () => {
+  await using world = await start();
+  const { app, account, clock } = world;
+  await app.call('get_page_content', { pageId: VISIT, fresh: true });
+  const deal = { mimeType: 'text/plain', bytes: Buffer.from('A new warranty.') };
+  account.editPage(VISIT, { body: RICH.body, resources: { ...RICH.resources, deal } });
+  clock.advance({ minutes: 1 });
+  await fill(app);
+  assert.deepEqual(
+    [await matchedIn(world, 'indemnity'), await matchedIn(world, 'warranty')],
+    [[], [['attachmentText']]],
+  );
+});
+
+void test('list_changes tells what was done to pages that only a file had shown, and not the change of feed', async () => {
+  await using world = await start();
+  const { app, account, clock } = world;
+  account.deletePage(`${OLD}/P0x0`);
+  account.renamePage(`${OLD}/P0x1`, 'Renamed');
+  clock.advance({ minutes: 1 });
+  await assertCurrent(world);
+  await app.call('get_page_content', { pageId: `${OLD}/P0x2`, fresh: true });
+  const { items } = await app.call('list_changes');
+  assert.deepEqual(items.map(({ kind, title }: Record<string, string>) => `${kind} ${title}`).toSorted(), [
+    'deleted P0x0',
+    'renamed Renamed',
+  ]);
+});
+
+void test('a section that is renamed, moved or copied shows each of its pages once', async () => {
+  await using world = await start();
+  const { app, account, clock } = world;
+  const copy = account.addSection('Home/Copy', [page('P0x0')]);
+  copy.linkGuid = account.section(OLD).linkGuid;
+  copy.pages[0]!.linkGuid = account.page(`${OLD}/P0x0`).linkGuid;
+  account.renameSection('Big/S1', 'Other');
+  account.moveSection('Work/Field', 'Home');
+  clock.advance({ minutes: 20 });
+  assert.equal((await fill(app)).sectionsFromFiles, 2);
+  await assertCurrent(world);
+  await assertHasWhatOnlyFilesHave(world);
 });

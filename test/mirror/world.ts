@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { Failure } from '../../src/core/failure.ts';
+import { filePageKey } from '../../src/model/file-reading.ts';
 import { startMicrosoft } from '../../src/simulator/microsoft.ts';
 import type { AccountLiteral } from '../../src/simulator/onenote/literal.ts';
 import { namesOf, notebookOf, type Page } from '../../src/simulator/onenote/tree.ts';
@@ -137,10 +138,17 @@ export function truth({ account }: World, notebookIds: string[] | null = null) {
   return Object.fromEntries(pages.map((each) => [each.id, lineOf(each)]));
 }
 
-/** The server's answer equals the account, and says that it does. */
-export async function assertCurrent(world: World, app: TestApp = world.app) {
+/** The server's answer equals the account, and says that it does. With `ownIds`, a page may have our key for an id. */
+export async function assertCurrent(world: World, app: TestApp = world.app, { ownIds = false } = {}) {
   const { lines, source, coverage, note } = await told(app);
-  assert.deepEqual(lines, truth(world));
+  const graphIds = new Map(
+    world.account.pages().map(({ id, linkGuid, parent }) => [filePageKey(linkGuid, parent.id), id]),
+  );
+  const shown = Object.entries(lines).map(([id, line]) => [(ownIds && graphIds.get(id)) || id, line]);
+  assert.deepEqual(
+    [Object.fromEntries(shown), shown.length],
+    [truth(world), Object.keys(truth(world)).length],
+  );
   assert.deepEqual(
     { source, complete: coverage.complete, note },
     { source: 'onenote', complete: true, note: null },

@@ -46,8 +46,10 @@ export class LinkResolver {
       );
     }
     const { notebooks } = await this.#trees.of(this.#root, this.#policy, this.#branch);
-    const folders = this.#isOnDisk ? this.#link.folderNames.map(foldCase) : [];
-    const named = notebooks.find(({ displayName }) => folders.includes(foldCase(displayName)));
+    const names = [this.#link.notebookName ?? '', ...this.#link.folderNames].map(foldCase);
+    const named = this.#isOnDisk
+      ? notebooks.find(({ displayName }) => names.includes(foldCase(displayName)))
+      : undefined;
     return named ?? notebookHolding(notebookUrl, notebooks) ?? this.#trees.notebookAt(notebookUrl);
   }
 

@@ -47,10 +47,14 @@ export class ScopeResolver {
     const found = await findContainer(context, question);
     const asksFor = found?.container ?? question.root;
     const isMirrored = (): boolean => mirror !== undefined && (mirror.isOnDisk || mirror.holdsAny(asksFor));
-    const plan = isMirrored() ? undefined : await planScan(context, question, found);
+    const root = found?.container.root ?? question.root ?? 'me';
     // Section files give a better answer than a live scan, and take none of OneNote's requests.
-    if (plan) await mirror?.readNewestFiles(asksFor);
-    if (plan && !isMirrored()) {
+    if (mirror?.followsRoot(root) && !isMirrored()) {
+      await context.trees.of(root, 'cached');
+      await mirror.readNewestFiles(asksFor);
+    }
+    if (!isMirrored()) {
+      const plan = await planScan(context, { ...question, root }, found);
       const scope = await new LiveScan(context, plan, this.#dependencies).run();
       this.#scans.set(key, { scope, at: clock.now() });
       return answer(scope);
@@ -90,10 +94,10 @@ function findContainer(context: ReadContext, { root, notebook, section }: Scope)
 
 async function planScan(
   { trees, mirror, withoutMirror }: ReadContext,
-  question: Question,
+  question: Question & { root: Root },
   found: Found | undefined,
 ): Promise<ScanPlan> {
-  const root = found?.container.root ?? question.root ?? 'me';
+  const { root } = question;
   const notebook = found?.directory.notebookOf(found.container);
   const directory = await (notebook ? trees.inside(notebook, 'current') : trees.of(root, 'current'));
   const notebooks = notebook ? [notebook] : directory.notebooks.filter((each) => each.root === root);

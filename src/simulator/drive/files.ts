@@ -37,7 +37,7 @@ export class NotebookFiles {
   uniqueIdsMatch = true;
   protected readonly account: Account;
   readonly #quirks = new Map<Section, FileQuirks>();
-  readonly #frozen = new Map<Section, Version & { bytes: Buffer }>();
+  readonly #frozen = new Map<Section, { bytes: Buffer; version?: Version }>();
   readonly #versions = new WeakMap<Section, Version>();
   readonly #strays = new Map<Parent, string[]>();
   /** By item id, for every item that has been shown. Each gives the item as it is now. */
@@ -56,10 +56,11 @@ export class NotebookFiles {
     this.#quirks.delete(this.account.section(ref));
   }
 
-  /** Makes the file lag behind the API: its bytes and version stay as they are until the result is called. */
-  freeze(ref: Ref<Section>): () => void {
+  /** Makes the file lag behind the API: its bytes, and its metadata unless `bytesOnly`, stay until the result is called. */
+  freeze(ref: Ref<Section>, { bytesOnly = false } = {}): () => void {
     const section = this.account.section(ref);
-    this.#frozen.set(section, { ...this.#versionOf(section), bytes: this.bytesOf(section) });
+    const bytes = this.bytesOf(section);
+    this.#frozen.set(section, bytesOnly ? { bytes } : { bytes, version: this.#versionOf(section) });
     return () => void this.#frozen.delete(section);
   }
 
@@ -160,7 +161,7 @@ export class NotebookFiles {
   }
 
   #versionOf(section: Section): Version {
-    const frozen = this.#frozen.get(section);
+    const frozen = this.#frozen.get(section)?.version;
     if (frozen) return frozen;
     const { modified, encrypted, pages } = section;
     const ofPages = pages.flatMap((page) => Object.values(page));

@@ -24,6 +24,8 @@ export class Quirks {
   pageStampsStay = false;
   /** Asked for ink, a page without any answers plain HTML instead of adding an empty ink part. */
   plainHtmlWithoutInk = false;
+  /** Pages are listed without `links`. */
+  pagesLackLinks = false;
   /** Even the user's own notebooks need a `Notes.*.All` scope. */
   needsAllScope = false;
   /** Which reads of a page's content give an `ETag`. Unless none does, a PATCH with a stale `If-Match` is 412. */

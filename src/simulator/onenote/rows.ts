@@ -41,7 +41,7 @@ function propertiesOf(call: Call, item: Item, { pageLevel }: Query): Row {
       title: reported(item.title, item.staleTitle, now),
       createdByAppId: '',
       contentUrl: `${self}/content`,
-      links: linksRow(item),
+      links: call.account.quirks.pagesLackLinks ? null : linksRow(item),
       ...(pageLevel && { level: item.level, order: Math.max(0, item.parent.pages.indexOf(item)) }),
     };
   }

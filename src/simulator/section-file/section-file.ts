@@ -21,8 +21,8 @@ import { Outlines } from './outlines.ts';
 import { packageOf } from './package.ts';
 import { paddingPictures } from './padding.ts';
 
-/** Whether the id of a page's object space is the one in its Graph id. */
-export type IdRule = boolean | ((page: Page) => boolean);
+/** Whether the id of a page's object space is the one in its Graph id; or another page, whose Graph id has it. */
+export type IdRule = boolean | ((page: Page) => boolean | Page);
 
 export interface SectionFileOptions {
   idRule?: IdRule;
@@ -47,7 +47,9 @@ export function sectionFile(
     const own = pictures.filter((_, index) => index % pages.length === position);
     return pageSpace(
       page,
-      holds ? spaceIdIn(page.id) : { guid: guidFrom(`space ${page.linkGuid}`), n: 1 },
+      holds
+        ? spaceIdIn((holds === true ? page : holds).id)
+        : { guid: guidFrom(`space ${page.linkGuid}`), n: 1 },
       own,
     );
   });
