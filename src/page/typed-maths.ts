@@ -11,6 +11,9 @@ export const INLINE_MATHS = [
   String.raw`\\\((?=[^\\^_=\n]{0,200}(?:[\^_=]|\\[A-Za-z{]))${UNIT}{1,2000}?\\\)`,
 ].join('|');
 
+/** Bounds the search for a formula's end. */
+export const MOST_FORMULA_LINES = 200;
+
 /** What ends the formula that `line` opens, if it opens one that goes on in the next line. */
 export function displayMathsEnd(line: string): string | undefined {
   if (line === '\\[') return '\\]';
@@ -23,5 +26,5 @@ export function displayMathsEnd(line: string): string | undefined {
 export function isDisplayMaths(lines: string[]): boolean {
   const end = displayMathsEnd(lines[0] ?? '');
   const last = lines.findIndex((line, index) => index > 0 && (!line || line.endsWith(end ?? '')));
-  return end !== undefined && last === lines.length - 1;
+  return end !== undefined && last < MOST_FORMULA_LINES && last === lines.length - 1;
 }

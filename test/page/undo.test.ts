@@ -97,6 +97,14 @@ for (const [name, [content, change, typed, replacement, markdown]] of Object.ent
   });
 }
 
+test('an undo of a very long append touches nothing else', async () => {
+  const before = page('<p>So <math><mi>x</mi></math></p>');
+  const plan = (await prepareAppend({ markdown: 'Line\n\n'.repeat(2100) }))(before, []);
+  const after = patched(before, plan);
+  const { commands } = planUndo({ before, after, isSeen: true }, after, false);
+  assert.equal(commands.length, 2100);
+});
+
 test('an undo refuses a block that has changed, and shows both', async () => {
   const { after, undo } = await made(page('<p>Due in March</p><p>End</p>'), [
     edit('replace', 'March', 'April'),

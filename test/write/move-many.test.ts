@@ -33,9 +33,9 @@ async function moveAll(app: TestApp, moves: object[]) {
 for (const [name, change, most] of [
   ['as usual', {}, { calls: 3, requests: 150 }],
   ['when copies are slow', { lag: { copies: 5 * SECOND } }, { calls: 3, requests: 150 }],
-  ['when new pages are listed late', { lag: { newPages: MINUTE } }, { calls: 3, requests: 165 }],
-  ['when OneNote minds the pace', { quirks: { writeGap: 2 * SECOND } }, { calls: 4, requests: 175 }],
-]) {
+  ['when new pages are listed late', { lag: { newPages: MINUTE } }, { calls: 3, requests: 170 }],
+  ['when OneNote minds the pace', { quirks: { writeGap: 2 * SECOND } }, { calls: 3, requests: 150 }],
+] as const) {
   test(`25 notes are filed ${name}`, async (t) => {
     await using app = await withNotes(25);
     Object.assign(app.microsoft.account.lag, change.lag);

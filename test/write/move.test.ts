@@ -113,7 +113,8 @@ test('a slow copy costs few polls, and another instance finishes it under any sp
   });
   assert.deepEqual(
     [homesOf(app, 'Visit'), sent(app, 'copyToSection'), sent(app, '/resources/')],
-    [['Archive'], 1, 2],
+    // The picture. The mirror has the attachment already.
+    [['Archive'], 1, 1],
   );
 });
 

@@ -190,7 +190,7 @@ describe('requests', () => {
     );
     assert.equal(
       await spent('delete_page', { pageId: idOf(app, VISIT), expectedTitle: 'Visit' }),
-      'GET GET GET GET DELETE',
+      'GET GET GET DELETE',
     );
   });
 });

@@ -181,7 +181,10 @@ export class History implements MirrorListener {
     }
 
     const half = kind === 'created' || kind === 'deleted' ? await this.#otherHalf(draft, at) : undefined;
-    if (!half) return void (await this.#put(draft, 'onenote', 'done', at));
+    if (!half) {
+      await this.#put(draft, 'onenote', 'done', at);
+      return;
+    }
     const [from, to] = kind === 'created' ? [half, draft] : [draft, half];
     const moved = { ...whereaboutsIn(to), id: half.id, title: to.title, former: whereaboutsIn(from) };
     await this.#put({ ...moved, kind: 'moved' }, 'onenote', 'done', at);

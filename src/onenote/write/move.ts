@@ -5,15 +5,7 @@ import { checkCopyable } from '../../graph/onenote/writer.ts';
 import { unmarkedWrite, WRITE_LAG } from '../../mirror/index.ts';
 import { changeIdFrom, whereaboutsOf, type Draft, type Recorded, type UndoMark } from '../history/history.ts';
 import { lookUpNow } from '../lookup/lookup.ts';
-import {
-  addressOf,
-  locate,
-  rowOf,
-  titleOf,
-  type LocatedPage,
-  type PageRow,
-  type Place,
-} from '../../model/places.ts';
+import { addressOf, locate, rowOf, type LocatedPage, type PageRow, type Place } from '../../model/places.ts';
 import { linksBrokenBy, type BrokenLink } from './broken-links.ts';
 import { AGAIN, Copying, type Copied, type Progress, type Shortcut } from './copying.ts';
 import { locateNew } from './create.ts';

@@ -68,8 +68,8 @@ export async function prepareAppend(
   };
 }
 
-function previousOutline({ source: [element] }: Outline) {
-  let node = element?.prev;
+function previousOutline({ source: [first] }: Outline) {
+  let node = first?.prev;
   while (node && !isNamed(node, /^div$/)) node = node.prev;
   return node;
 }

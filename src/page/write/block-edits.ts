@@ -48,7 +48,7 @@ export class BlockEdits {
       const fits = 'row' in match ? this.#replaceRow(match, given) : this.#replace(match, find, given);
       if (!fits) return false;
     }
-    return ![...this.#edits].some(([changed, edit]) => this.#isLost(changed, edit));
+    return ![...this.#edits].some(([changed, other]) => this.#isLost(changed, other));
   }
 
   apply(): void {

@@ -38,18 +38,20 @@ const UNIT_NAMES = new Map([
   ['ol', 'list'],
 ]);
 
-/** The first thing in `node` that would be lost if it were sent back. */
+/** The first thing in `node` that would be lost if it were sent back. What a write can add is meant to go with the `discarded`. */
 function fragilePart(node: ChildNode, discarded: ReadonlySet<ChildNode>): string | undefined {
-  if (discarded.has(node)) return undefined;
   if (isHidden(node)) return 'hidden text';
   const object = objectIn(node);
-  if (object) return CANNOT_BE_RESENT[object.kind];
-  return isTag(node)
-    ? node.children
-        .values()
-        .map((child) => fragilePart(child, discarded))
-        .find(Boolean)
-    : undefined;
+  if (!object)
+    return isTag(node)
+      ? node.children
+          .values()
+          .map((child) => fragilePart(child, discarded))
+          .find(Boolean)
+      : undefined;
+  const isMeantToGo =
+    /^(?:picture|file|embed)$/.test(object.kind) && lineage(node).some((outer) => discarded.has(outer));
+  return isMeantToGo ? undefined : CANNOT_BE_RESENT[object.kind];
 }
 
 const isTarget = (node: Element) => REPLACEABLE.test(node.name) && Boolean(node.attribs.id);

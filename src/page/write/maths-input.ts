@@ -4,7 +4,7 @@ import { findAll, replaceElement } from 'domutils';
 import type { StateBlock, StateInline } from 'markdown-it';
 import { toLatex } from '../maths.ts';
 import { objectIn } from '../paragraph.ts';
-import { displayMathsEnd, INLINE_MATHS } from '../typed-maths.ts';
+import { displayMathsEnd, INLINE_MATHS, MOST_FORMULA_LINES } from '../typed-maths.ts';
 import type { MarkdownEnv } from './markdown-input.ts';
 
 const FORMULA = new RegExp(INLINE_MATHS, 'y');
@@ -32,7 +32,12 @@ export function displayMaths(state: StateBlock, start: number, limit: number, si
   const lines = [textOf(start)];
   do {
     const next = start + lines.length;
-    if (next >= limit || state.isEmpty(next) || state.sCount[next]! < state.blkIndent) return false;
+    if (
+      next >= Math.min(limit, start + MOST_FORMULA_LINES) ||
+      state.isEmpty(next) ||
+      state.sCount[next]! < state.blkIndent
+    )
+      return false;
     lines.push(textOf(next));
   } while (!lines.at(-1)!.endsWith(end));
   if (silent) return true;

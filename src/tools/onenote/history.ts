@@ -25,11 +25,10 @@ const ChangeRow = z.object({
 export const listChanges = defineTool({
   name: 'list_changes',
   title: 'List what changed',
-  description:
-    "What changed on pages in the last 30 days, newest first, as lines added and removed: this server's writes and edits made in OneNote. For reviews, and to find a change to undo.",
+  description: 'Lines added and removed in the last 30 days, newest first, by this server or in OneNote.',
   effect: 'read',
   input: z.strictObject({
-    since: since.describe('A date (UTC) or ISO time with zone.'),
+    since: since.describe('A date or ISO time.'),
     pageId: optionalText,
     notebookId: optionalText,
     top: top(20),
@@ -46,10 +45,9 @@ export const listChanges = defineTool({
 export const undoChange = defineTool({
   name: 'undo_change',
   title: 'Undo a change',
-  description:
-    "Takes back one of this server's edits, creates, renames, moves or deletes, and keeps what was typed since. Refuses if the same block has changed. An undo can be undone too.",
+  description: 'Takes back any write of this server, even a delete or an undo. Keeps what was typed since.',
   effect: 'change',
-  input: z.strictObject({ changeId: requiredText.describe("From a write's result or list_changes.") }),
+  input: z.strictObject({ changeId: requiredText }),
   output: PageRow.extend(recorded),
   run: ({ changeId }, { undo }: MainServices) => undo.change(changeId),
 });

@@ -16,7 +16,7 @@ export const createPage = defineTool({
   name: 'create_page',
   title: 'Create a page',
   description:
-    "Creates a page in a section, with pictures and files if given. The body need not repeat the title, and may be empty. Only OneNote can make it a subpage; start its title with the parent's instead.",
+    "Creates a page in a section, with pictures and files if given. The body need not repeat the title, and may be empty. No app can make a subpage: prefix the parent's title instead.",
   effect: 'add',
   input: z.strictObject({ sectionId, ...draft, ...team }),
   output: PageRow.extend(recorded),
@@ -87,8 +87,7 @@ export const movePage = defineTool({
 export const movePages = defineTool({
   name: 'move_pages',
   title: 'Move many pages',
-  description:
-    'As move_page for up to 50 pages, with far fewer requests. While there is a nextCursor, call again with it to make the remaining moves.',
+  description: 'As move_page, for many pages at once. Follow nextCursor until it is null.',
   effect: 'change',
   input: z.strictObject({
     moves: z

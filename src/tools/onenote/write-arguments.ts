@@ -31,9 +31,7 @@ export const body = {
   markdown: z
     .string()
     .optional()
-    .describe(
-      'Or htmlFragment. "- [ ] x" is a to-do, "x [tag: important]" a tag; resource:ID links from reads are copied.',
-    ),
+    .describe('Or htmlFragment. "- [ ] x" is a to-do, [tag: idea] a tag; resource: links are copied.'),
   htmlFragment: z.string().optional().describe('For colours.'),
 };
 
