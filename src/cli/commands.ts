@@ -70,6 +70,16 @@ program
   .action(async (options) => (await import('./sync.ts')).sync(options));
 
 program
+  .command('export')
+  .description(
+    'write the notebooks to a folder of Markdown that opens in Obsidian; safe to interrupt and repeat',
+  )
+  .argument('<dir>', 'the folder to write to')
+  .option('--notebook <name>', 'only this notebook: a name, id or link')
+  .addOption(filesOption())
+  .action(async (dir, options) => (await import('./export.ts')).exportCommand(dir, options));
+
+program
   .command('doctor')
   .description('check the settings, the store, the sign-in and one page, and change nothing')
   .addOption(filesOption())

@@ -139,8 +139,8 @@ export class MirrorView {
     };
   }
 
-  /** The page's copy, unless it has none or a write of ours has replaced it. */
-  copy(id: string): (Stored & { read(): Promise<PageContent | undefined> }) | undefined {
+  /** The page's copy, unless it has none or a write of ours has replaced it. `isStale` is about this page alone. */
+  copy(id: string): (Stored & { isStale: boolean; read(): Promise<PageContent | undefined> }) | undefined {
     const page = this.#status.find(id);
     if (!page?.copy || !page.searchable || this.impairment) return undefined;
     const { parent } = page;
@@ -148,6 +148,7 @@ export class MirrorView {
     const isStale = page.staleAt <= this.#check.asOf || (parent.active && !isConfirmed);
     return {
       freshness: freshnessOfAnswer(this.#state, { ...basisOf(parent), stalePages: isStale ? [page] : [] }),
+      isStale,
       readAt: page.copy.fetchedAt,
       read: () => bestEffort(this.#mirror.replica.readContent(page.entry.id), this.#mirror.log),
     };

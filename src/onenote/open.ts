@@ -12,6 +12,8 @@ import { ScopeResolver } from './query/scope-resolver.ts';
 import { Queries } from './query/queries.ts';
 import { Attachments } from './read/attachments.ts';
 import { Catalog } from './catalog.ts';
+import type { ExportOptions } from './export/export.ts';
+import type { ExportReport } from './export/report.ts';
 import { PageBatchReader } from './read/page-batch.ts';
 import { History } from './history/history.ts';
 import { ChangeList } from './history/list.ts';
@@ -44,6 +46,7 @@ export interface OneNote {
   readerServices: ReaderServices;
   /** Absent on Firestore without a bucket. */
   sync: Sync | undefined;
+  export(options: ExportOptions): Promise<ExportReport>;
   fillInBackground(): void;
   close(): Promise<void>;
 }
@@ -93,6 +96,8 @@ export function openOneNote({ mirror: settings, tokens, ...parts }: Options): On
       status: new Status(sources, gate, tokens, mirror?.sync),
     },
     sync: mirror?.sync,
+    export: async (options) =>
+      (await import('./export/export.ts')).exportNotebooks({ sources, workers, transcripts, clock }, options),
     fillInBackground: () => mirror?.fillInBackground(),
     close: async () => mirror?.close(),
   };

@@ -90,7 +90,7 @@ function todosIn(outline: Block[]): TodoInContext[] {
   return todos;
 }
 
-function pageLinkOf(address: string): PageLink[] {
+export function pageLinkOf(address: string): PageLink[] {
   try {
     const link = parseLink(address);
     if (!link?.pageGuid && !link?.pageTitle) return [];

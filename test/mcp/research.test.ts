@@ -40,8 +40,6 @@ test('a whole question finds a page, which is fetched in the shape that ChatGPT 
       created: row.createdDateTime,
       modified: row.lastModifiedDateTime,
       truncated: false,
-      copiedAt: null,
-      note: null,
     },
   });
 });

@@ -8,13 +8,15 @@ const BETWEEN_LINES = 5 * SECOND;
 export interface Progress {
   /** From 0 to 1. */
   share: number;
-  sectionsPending: number;
+  sectionsPending?: number;
   pagesPending: number;
   timeLeft: number;
 }
 
 export interface Display {
   progress(progress: Progress): void;
+  /** Work whose length is not known. */
+  step(words: string): void;
   say(line: string): void;
   close(): void;
 }
@@ -26,7 +28,7 @@ export function duration(ms: number): string {
 }
 
 export const pending = ({ sectionsPending, pagesPending }: Omit<Progress, 'share' | 'timeLeft'>): string =>
-  `${counted(sectionsPending, 'section')} and ${counted(pagesPending, 'page')}`;
+  `${sectionsPending === undefined ? '' : `${counted(sectionsPending, 'section')} and `}${counted(pagesPending, 'page')}`;
 
 const inWords = (progress: Progress): string =>
   `${String(Math.floor(progress.share * 100)).padStart(3)}%  about ${duration(progress.timeLeft)} left, for ${pending(progress)}`;
@@ -51,6 +53,7 @@ function bar(stream: NodeJS.WritableStream): Display {
   const only = bars.create(1, 0, { words: 'Reading the list of sections' });
   return {
     progress: (progress) => only.update(progress.share, { words: inWords(progress) }),
+    step: (words) => only.update(0, { words }),
     say(line) {
       bars.log(`${line}\n`);
       bars.update();
@@ -62,13 +65,14 @@ function bar(stream: NodeJS.WritableStream): Display {
 function lines(stream: NodeJS.WritableStream, clock: Clock): Display {
   const say = (line: string) => void stream.write(`${line}\n`);
   let last = { at: -Infinity, work: '' };
+  function sayIfNew(work: string, line: string): void {
+    if (work === last.work || clock.now() - last.at < BETWEEN_LINES) return;
+    last = { at: clock.now(), work };
+    say(line);
+  }
   return {
-    progress(progress) {
-      const work = pending(progress);
-      if (work === last.work || clock.now() - last.at < BETWEEN_LINES) return;
-      last = { at: clock.now(), work };
-      say(inWords(progress));
-    },
+    progress: (progress) => sayIfNew(pending(progress), inWords(progress)),
+    step: (words) => sayIfNew(words, words),
     say,
     close() {},
   };

@@ -22,7 +22,7 @@ export function pagesLinkingTo(scope: SearchScope, target: LinkTarget): Set<stri
 }
 
 /** As when a link is pasted, its GUID counts first, and its names if no page has that GUID. */
-function leadsTo(link: PageLink, target: LinkTarget, source: () => LocatedPage): boolean {
+export function leadsTo(link: PageLink, target: LinkTarget, source: () => LocatedPage): boolean {
   if (link.pageGuid && link.pageGuid === target.page.linkGuid) return true;
   if (!link.pageTitle || !hasTitle(target.page, link.pageTitle)) return false;
   return isInSectionOf(link, target, source()) && !(link.pageGuid && target.isGuidKnown(link.pageGuid));
