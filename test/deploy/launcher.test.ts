@@ -99,13 +99,14 @@ test('with micromamba it fetches Node once', () => {
   assert.deepEqual(project.launch('start'), { ...first, stderr: '' });
 });
 
-test('`test` runs every test file, unless given some', () => {
+test('`test` runs every test file but the long ones, unless given some', () => {
   using project = clone({ node: '>=99.5' });
   project.write('bin/node', futureNode);
   assert.match(
     project.launch('test', '--test-only').stdout,
-    /global-setup\.ts .* --test-only test\/\*\*\/\*\.test\.ts\n$/,
+    /global-setup\.ts .* --test-only test\/\*\*\/!\(\*\.long\)\.test\.ts\n$/,
   );
+  assert.match(project.launch('test:long').stdout, / test\/\*\*\/\*\.long\.test\.ts\n$/);
   assert.match(project.launch('test', 'test/one.test.ts').stdout, /concurrency=\d test\/one\.test\.ts\n$/);
 });
 

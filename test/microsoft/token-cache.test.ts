@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { signInAsSimulatedUser } from '../../src/demo/sign-in.ts';
+import { FORMAT } from '../../src/store/format.ts';
 import { eachStore } from '../support/stores.ts';
 import { startSignIn } from './setup.ts';
 
@@ -130,8 +131,8 @@ test('restoring previousCache brings a sign-in back', async () => {
 
 test('a document in a newer format is neither read nor replaced', async () => {
   await using setup = await startSignIn({ grant: false });
-  await setup.overwrite({ format: 2 });
+  await setup.overwrite({ format: FORMAT + 1 });
   await assert.rejects(setup.signIn.accessToken('onenote'), /newer onenote-mcp/);
   await assert.rejects(signInAsSimulatedUser(setup.signIn), /newer onenote-mcp/);
-  assert.deepEqual(await setup.stored(), { format: 2 });
+  assert.deepEqual(await setup.stored(), { format: FORMAT + 1 });
 });
