@@ -34,7 +34,7 @@ for (const [name, change, most] of [
   ['as usual', {}, { calls: 3, requests: 150 }],
   ['when copies are slow', { lag: { copies: 5 * SECOND } }, { calls: 3, requests: 150 }],
   ['when new pages are listed late', { lag: { newPages: MINUTE } }, { calls: 3, requests: 170 }],
-  ['when OneNote minds the pace', { quirks: { writeGap: 2 * SECOND } }, { calls: 3, requests: 150 }],
+  ['when OneNote minds the pace', { quirks: { writeGap: 2 * SECOND } }, { calls: 4, requests: 165 }],
 ] as const) {
   test(`25 notes are filed ${name}`, async (t) => {
     await using app = await withNotes(25);
@@ -90,6 +90,18 @@ test('it goes on where it stopped, also when the same call is repeated, and page
   assert.deepEqual(new Set(finished), new Set(account.section('Work/Plans').pages.map(({ id }) => id)));
   assert.deepEqual(newIds(await app.call('move_pages', { moves })), finished);
   assert.equal(sent(app, 'copyToSection'), 3);
+});
+
+test('a copy that was not confirmed is not made again after its original is edited', async () => {
+  await using app = await withNotes(1);
+  const { account, faults } = app.microsoft;
+  account.lag.newPages = 5 * MINUTE;
+  faults.reset('copyToSection', { applied: true });
+  const { nextCursor: cursor } = await app.call('move_pages', { moves: app.moves });
+  account.editPage(app.moves[0].pageId, { append: '<p>More</p>' });
+  app.clock.advance({ minutes: 20 });
+  assert.match((await app.call('move_pages', { cursor })).items[0].error, /Both pages exist/);
+  assert.equal(sent(app, 'copyToSection'), 1);
 });
 
 test('a move names the pages whose links it breaks', async () => {

@@ -127,6 +127,7 @@ for (const eTags of ['all', 'none'] as const) {
 
       const collide = (matcher: string) =>
         faults.fail(matcher, { status: 409, code: '30103', applied: collisionsLand });
+      account.lag.newPages = 4 * SECOND;
       collide('POST');
       const { id } = await app.call('create_page', {
         sectionId: 'Work/Archive',

@@ -31,6 +31,8 @@ const Progress = z.object({
   trashId: z.string().nullable(),
   /** Other pages of its title may be on their way into the section too. */
   isOneOfMany: z.boolean().default(false),
+  /** The original's, which a copy keeps. */
+  createdAt: z.string().nullable().default(null),
   /** When the record expires. */
   revision: z.number(),
 });
@@ -71,7 +73,7 @@ export class Copying {
 
   /** Asks Graph for the copy, unless another instance just has. */
   async start(
-    before: Pick<Progress, 'fingerprint' | 'title' | 'namesakeIds' | 'trashId' | 'isOneOfMany'>,
+    before: Pick<Progress, 'fingerprint' | 'title' | 'namesakeIds' | 'trashId' | 'isOneOfMany' | 'createdAt'>,
     isCopy: IsCopy,
   ): Promise<Progress> {
     const { store, writer, clock, log } = this.#dependencies;
@@ -88,6 +90,7 @@ export class Copying {
     try {
       const asked = await sendPastCollisions<Partial<Progress>>(this.#dependencies, {
         spacingKey: this.#section.id,
+        isSeenInListing: true,
         send: async () => ({ operation: await writer.copyPage(this.#page, this.#section) }),
         look: async () => {
           const copyId = await this.#listedCopy(claim, isCopy);
@@ -182,18 +185,19 @@ export class Copying {
     }
   }
 
-  async #listedCopy(
-    { title, namesakeIds, isOneOfMany }: Progress,
-    isCopy: IsCopy,
-  ): Promise<string | undefined> {
-    const { reader } = this.#dependencies;
-    for (const { id, ...page } of await reader.pages(this.#section)) {
-      if (!hasTitle(page, title) || namesakeIds.includes(id)) continue;
-      const content =
-        isOneOfMany && (await ignoreFailure(reader.content({ root: this.#section.root, id }), 'not_found'));
-      if (!isOneOfMany || (content && (await isCopy(content)))) return id;
+  async #listedCopy(progress: Progress, isCopy: IsCopy): Promise<string | undefined> {
+    const { reader, clock } = this.#dependencies;
+    const { title, namesakeIds, isOneOfMany, createdAt, awaitedUntil } = progress;
+    const listed = await reader.pages(this.#section);
+    const candidates = listed.filter((page) => hasTitle(page, title) && !namesakeIds.includes(page.id));
+    if (!isOneOfMany) return candidates[0]?.id;
+    for (const { id } of candidates) {
+      const content = await ignoreFailure(reader.content({ root: this.#section.root, id }), 'not_found');
+      if (content && (await isCopy(content))) return id;
     }
-    return undefined;
+    // The original may have been edited since. Giving its copy up would lead to a second one.
+    const isOverdue = clock.now() >= awaitedUntil;
+    return candidates.find((page) => isOverdue && page.createdDateTime === createdAt)?.id;
   }
 
   async #tidy(): Promise<void> {

@@ -123,6 +123,7 @@ export class PageCreator {
       pending,
       recording,
       spacingKey: section.id,
+      isSeenInListing: true,
       send: async () => ({ page: await writer.createPage(section, html, parts) }),
       look: async () => {
         const since = (): number => gate.graphNow() - (clock.now() - sentAt) - SAME_STAMP;

@@ -205,6 +205,7 @@ export class PageMover {
           namesakeIds,
           trashId,
           isOneOfMany: member !== undefined,
+          createdAt: target.located.page.createdDateTime,
         },
         isCopy,
       );

@@ -26,6 +26,8 @@ interface Write<T> {
   send(): Promise<T>;
   /** Reads OneNote after an unclear answer. */
   look(): Promise<Sighting<T>>;
+  /** `look` relies on a listing, which trails further than a page does. */
+  isSeenInListing?: boolean;
 }
 
 interface Attempt<T> extends Write<T> {
@@ -89,8 +91,9 @@ export async function sendPastCollisions<T>(
         collision = error;
         spacing.noteCollision();
       }
-      await pause(clock, WRITE_LAG);
-      const seen = await bestEffort(write.look(), log);
+      const lookLater = () => pause(clock, WRITE_LAG).then(() => bestEffort(write.look(), log));
+      let seen = await lookLater();
+      if (seen === 'absent' && write.isSeenInListing) seen = await lookLater();
       if (typeof seen === 'object') return seen.landed;
       if (seen !== 'absent') throw collision;
       if (!collides) throw error;
