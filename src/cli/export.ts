@@ -26,7 +26,7 @@ export async function exportCommand(directory: string, { notebook }: ExportOptio
     signal: stopping.signal,
   });
   if (!report.isFinished) process.exitCode = INTERRUPTED;
-  else if (report.isWorthRepeating) process.exitCode = 1;
+  else if (report.isWorthRepeating || report.isFruitless) process.exitCode = 1;
 }
 
 export async function exportTo(
@@ -79,18 +79,28 @@ function shown(
   return { share: pagesDone / (pagesDone + pagesPending), pagesPending, timeLeft };
 }
 
-function summaryOf({ pages, trashed, remarks, isFinished, isWorthRepeating }: ExportReport): string[] {
+function summaryOf({
+  pages,
+  trashed,
+  remarks,
+  isFinished,
+  isWorthRepeating,
+  isFruitless,
+}: ExportReport): string[] {
   const counts = [
     `${counted(pages.written, 'page')} written`,
     `${pages.unchanged} unchanged`,
     pages.kept > 0 && `${pages.kept} left as edited`,
     pages.failed > 0 && `${pages.failed} failed`,
   ];
-  const state = !isFinished ? 'Stopped' : remarks.size > 0 ? 'Done, but for the above' : 'Done';
+  const done = remarks.size > 0 ? 'Done, but for the above' : 'Done';
+  const state = isFinished ? done : 'Stopped';
   return [
     // A title must not be able to steer the terminal.
     ...[...remarks].map((remark) => `- ${remark.replace(/\p{Cc}/gu, ' ')}`),
-    `${state}: ${counts.filter(Boolean).join(', ')}.`,
+    isFinished && isFruitless
+      ? 'Nothing could be exported.'
+      : `${state}: ${counts.filter(Boolean).join(', ')}.`,
     trashed.count > 0 &&
       `Moved to ${trashed.folder}: ${counted(trashed.count, 'page')} that OneNote no longer has in the same section.`,
     (!isFinished || isWorthRepeating) && 'Run the same command again to go on.',

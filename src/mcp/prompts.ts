@@ -22,7 +22,12 @@ type PromptResult = {
 };
 
 export const listedPrompts = (prompts: Prompt[]): Omit<Prompt, 'text'>[] =>
-  prompts.map(({ text: _, ...listed }) => listed);
+  prompts.map(({ name, title, description, arguments: args }) => ({
+    name,
+    title,
+    description,
+    arguments: args,
+  }));
 
 /** The answer to `prompts/get`. `refusal` makes the SDK's own error for invalid parameters. */
 export function getPrompt(

@@ -37,7 +37,7 @@ test('a page comes with its properties, subpages, picture, file, handwriting and
     inkVersion: sketch.ink.version,
     text: 'Terns\nnest',
   });
-  const body = `<p><a href="${sketch.webUrl}">by link</a> <a href="onenote:#Soup">by title</a> <a href="https://example.com/a">out</a> <a href="\\\\host\\a b.xlsx">share</a></p>`;
+  const body = `<p><a href="${String(sketch.webUrl)}">by link</a> <a href="onenote:#Soup">by title</a> <a href="https://example.com/a">out</a> <a href="\\\\host\\a b.xlsx">share</a></p>`;
   world.account.addPage('Home/Recipes', { title: 'Index', body });
 
   const { printed } = await vault.export(app);
@@ -143,6 +143,26 @@ test('a section with a password is named, and the rest is exported', async () =>
 
   assert.match(printed, /- Home\/Recipes: Not exported\..*password.*Done, but for the above/s);
   assert.deepEqual([vault.files(), report.isWorthRepeating], [before, false]);
+});
+
+test('a picture or page that cannot be had is named, and the next run gets it', async () => {
+  await using world = await startWorld({ account: RICH, env: { MIRROR_READ_ENABLED: 'false' } });
+  using vault = temporaryVault();
+  const { id } = await world.app.call('get_page_content', { pageId: 'Home/Recipes/Soup' });
+  const plan = 'Work/Projects/Launch/Plan Q3.md';
+  for (const matcher of ['/resources/', `${String(id)}/content`])
+    world.faults.reply(matcher, { status: 503 }, { times: Infinity });
+
+  const first = await vault.export(world.app);
+  assert.match(
+    first.printed,
+    /- Home\/Recipes\/Soup: Not exported\..*1 failed\.\nRun the same command again/s,
+  );
+  assert.match(vault.body(plan), /^> \[!warning\] Not exported\n> A picture is missing\./);
+
+  world.faults.clear();
+  assert.match((await vault.export(world.app)).printed, /Done: 2 pages written, 3 unchanged/);
+  assert.equal(vault.targets(plan).length, 3);
 });
 
 test("the command exports OneNote's own files, with no sign-in", async () => {

@@ -26,7 +26,10 @@ test('any title gives one short name that stays in its folder', () => {
   fc.assert(
     fc.property(
       fc.string({
-        unit: fc.oneof(fc.constantFrom(...'./\\ :한'), fc.string({ unit: 'binary', maxLength: 1 })),
+        unit: fc.oneof(
+          fc.constantFrom('.', '/', '\\', ' ', ':', '한'),
+          fc.string({ unit: 'binary', maxLength: 1 }),
+        ),
         maxLength: 300,
         size: 'max',
       }),

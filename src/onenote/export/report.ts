@@ -12,6 +12,12 @@ export class ExportReport {
   isWorthRepeating = false;
   isFinished = false;
 
+  /** Something went wrong, and no page came of the run. */
+  get isFruitless(): boolean {
+    const { written, unchanged, kept } = this.pages;
+    return this.remarks.size > 0 && written + unchanged + kept === 0;
+  }
+
   remark(subject: string, text: string): void {
     this.remarks.add(`${subject}: ${text}`);
   }
