@@ -4,6 +4,7 @@ import { MB } from '../../src/core/limits.ts';
 import { withoutIds } from '../../src/simulator/onenote/html/page-html.ts';
 import { ChangeLog } from '../../src/user-data/changes.ts';
 import type { TestApp } from '../support/app.ts';
+import { eachStore } from '../support/stores.ts';
 import {
   account,
   another,
@@ -119,33 +120,39 @@ describe('list_changes', () => {
 });
 
 describe('undo_change', () => {
-  test('takes back an edit once, keeps what was typed since, and can be undone', async () => {
-    await using app = await start();
-    const edited = await app.call('edit_page', replace('March', 'April'));
-    const ticked = await app.call('set_todo', { pageId: KICKOFF, text: 'room', done: true });
-    app.microsoft.account.editPage(KICKOFF, { append: '<p>Cake</p>' });
-    app.microsoft.clearRequests();
-    const [undone, again] = await Promise.all([undo(app, edited), undo(app, edited)]);
-    assert.deepEqual(
-      [undone.title, again.changeId, methods(app)],
-      ['Kickoff', undone.changeId, ['GET', 'PATCH', 'GET']],
-    );
-    assert.equal(textOf(app, KICKOFF), 'The launch is in **March**.\n\n- [x] Book a room\n\nCake');
-    assert.equal((await app.call('list_changes')).items.at(-1).undoable, false);
+  for (const { name, options, open } of eachStore)
+    test(
+      `takes back an edit once, keeps what was typed since, and can be undone, on ${name}`,
+      options,
+      async () => {
+        await using store = await open();
+        await using app = await start({ store });
+        const edited = await app.call('edit_page', replace('March', 'April'));
+        const ticked = await app.call('set_todo', { pageId: KICKOFF, text: 'room', done: true });
+        app.microsoft.account.editPage(KICKOFF, { append: '<p>Cake</p>' });
+        app.microsoft.clearRequests();
+        const [undone, again] = await Promise.all([undo(app, edited), undo(app, edited)]);
+        assert.deepEqual(
+          [undone.title, again.changeId, methods(app)],
+          ['Kickoff', undone.changeId, ['GET', 'PATCH', 'GET']],
+        );
+        assert.equal(textOf(app, KICKOFF), 'The launch is in **March**.\n\n- [x] Book a room\n\nCake');
+        assert.equal((await app.call('list_changes')).items.at(-1).undoable, false);
 
-    await undo(app, undone);
-    assert.match(textOf(app, KICKOFF), /April/);
-    await app.call('edit_page', replace('April', 'May'));
-    assert.match(
-      await app.fails('undo_change', { changeId: edited.changeId }),
-      /\*\*April\*\*.*Now it is.*\*\*May\*\*/,
-    );
+        await undo(app, undone);
+        assert.match(textOf(app, KICKOFF), /April/);
+        await app.call('edit_page', replace('April', 'May'));
+        assert.match(
+          await app.fails('undo_change', { changeId: edited.changeId }),
+          /\*\*April\*\*.*Now it is.*\*\*May\*\*/,
+        );
 
-    // It follows the page to its new id.
-    await app.call('move_page', { pageId: KICKOFF, sectionId: 'Work/Archive' });
-    await undo(app, ticked);
-    assert.match(textOf(app, 'Work/Archive/Kickoff'), /- \[ \] Book a room/);
-  });
+        // It follows the page to its new id.
+        await app.call('move_page', { pageId: KICKOFF, sectionId: 'Work/Archive' });
+        await undo(app, ticked);
+        assert.match(textOf(app, 'Work/Archive/Kickoff'), /- \[ \] Book a room/);
+      },
+    );
 
   test('takes back a rename, a move, a copy and a create, unless the page has changed', async () => {
     await using app = await start();
