@@ -1,5 +1,5 @@
 import { counted, type Remark } from '../core/notes.ts';
-import type { Container } from '../model/directory.ts';
+import type { Container, Directory } from '../model/directory.ts';
 import type { Root } from '../model/model.ts';
 import type { LocatedPage } from '../model/places.ts';
 import type { PageIndex } from '../search/page-index.ts';
@@ -33,6 +33,7 @@ export type Depth = 'listings' | 'contents' | 'attachments';
 /** The pages that a query across the account is answered from, and how far that can be trusted. */
 export interface SearchScope {
   index: PageIndex;
+  directory: Directory;
   pages: ReadonlyMap<string, { modifiedAt: number; searchable: boolean }>;
   locate(pageId: string): LocatedPage;
   coverage: Coverage;

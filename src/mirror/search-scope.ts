@@ -29,6 +29,7 @@ export function searchScopeOf(
   const isFilling = gaps.length > 0 && !backlogOf(status, check.asOf).backfillComplete;
   return {
     index,
+    directory: status.directory,
     pages,
     gaps,
     locate: (key) => status.locate(pages.get(key)!),

@@ -141,7 +141,7 @@ function relatedTo(corpus: Corpus, word: string): Candidate[] {
     ...(where === 'start'
       ? corpus.index.words.wordsStartingWith(part)
       : corpus.index.words.wordsContaining(part)),
-    ...corpus.placeWordsWith(part),
+    ...corpus.places.wordsContaining(part),
   ]);
   return [...new Set(candidates)].flatMap((other) => {
     const relation = forms.relationTo(other);

@@ -1,37 +1,29 @@
-import { LRUCache } from 'lru-cache';
 import type { PageIndex } from './page-index.ts';
 import type { PageTable } from './page-table.ts';
+import type { Places } from './places.ts';
 import type { Postings } from './postings.ts';
-import { holdsPhrase, spacedWordsOf, type Phrase } from './words.ts';
+import type { Phrase } from './words.ts';
 
 /** How much of a page a search may look at. With `listing` that is its title and its place, which are known before it is read. */
 export type Reach = 'all' | 'listing' | 'title' | 'none';
 
 export interface Scope {
   reach(pageId: string): Reach;
-  /** The names of the notebook, groups and section of a page that is within reach. */
-  placeOf(pageId: string): string;
+  places: Places;
 }
-
-interface Places {
-  sections: { pages: number[]; words: string }[];
-  /** Those of all sections, in one string: most words are in no name, and this tells so at once. */
-  words: string;
-}
-
-const wordsOfPaths = new LRUCache<string, string>({ max: 10_000, memoMethod: (path) => spacedWordsOf(path) });
 
 /** The index as one search sees it. Pages go by their numbers here. */
 export class Corpus {
   readonly index: PageIndex;
   readonly pages: PageTable;
+  readonly places: Places;
   readonly #scope: Scope;
   readonly #reaches: (Reach | undefined)[];
-  #knownPlaces: Places | undefined;
 
   constructor(index: PageIndex, scope: Scope) {
     this.index = index;
     this.pages = index.words.currentPages();
+    this.places = scope.places;
     this.#scope = scope;
     this.#reaches = Array<Reach | undefined>(this.pages.size);
   }
@@ -61,38 +53,15 @@ export class Corpus {
 
   /** The pages whose place has one of `phrases` in its names. */
   pagesPlacedIn(phrases: Phrase[]): Set<number> {
-    const known = phrases.filter((phrase) => holdsPhrase(this.#places.words, phrase));
-    const sections = this.#places.sections.filter(({ words }) =>
-      known.some((phrase) => holdsPhrase(words, phrase)),
-    );
-    return new Set(sections.flatMap(({ pages }) => pages.filter((page) => this.#reachesPlace(page))));
-  }
-
-  /** The words in the names of places that hold `part`. */
-  placeWordsWith(part: string): string[] {
-    const { words } = this.#places;
-    return words.includes(part) ? words.split(' ').filter((word) => word.includes(part)) : [];
+    const pages = this.places.sectionsWith(phrases).flatMap((id) => this.pages.bySection.get(id) ?? []);
+    return new Set(pages.filter((page) => this.reach(page) === 'all' || this.reach(page) === 'listing'));
   }
 
   /** Those of `candidates` that are in the vocabulary or in the name of a place. */
   knownWords(candidates: string[]): string[] {
-    const placeWords = new Set(this.#places.words.split(' '));
-    return [...this.index.words.knownWords(candidates), ...candidates.filter((word) => placeWords.has(word))];
-  }
-
-  get #places(): Places {
-    if (this.#knownPlaces) return this.#knownPlaces;
-    const sections = [...this.pages.bySection.values()].flatMap((pages) => {
-      const page = pages.find((each) => this.#reachesPlace(each));
-      return page === undefined
-        ? []
-        : { pages, words: wordsOfPaths.memo(this.#scope.placeOf(this.pages.ids[page]!)) };
-    });
-    return (this.#knownPlaces = { sections, words: sections.map(({ words }) => words).join('') });
-  }
-
-  #reachesPlace(page: number): boolean {
-    const reach = this.reach(page);
-    return reach === 'all' || reach === 'listing';
+    return [
+      ...this.index.words.knownWords(candidates),
+      ...candidates.filter((word) => this.places.has(word)),
+    ];
   }
 }

@@ -120,7 +120,8 @@ function searchPhrasing(
 type NumberedHit = Hit & { page: number };
 
 function fused(corpus: Corpus, phrasings: Phrasing[]): NumberedHit[] {
-  const hits = new Map<number, NumberedHit>();
+  const hits: NumberedHit[] = [];
+  const byPage = Array<NumberedHit | undefined>(corpus.pages.size);
   for (const phrasing of phrasings) {
     for (const page of phrasing.pages) {
       const [tier, score, isWhole] = [
@@ -128,8 +129,8 @@ function fused(corpus: Corpus, phrasings: Phrasing[]): NumberedHit[] {
         phrasing.scores[page]!,
         phrasing.shareOn(page) === 1,
       ];
-      const hit = hits.get(page);
-      if (!hit) hits.set(page, { page, id: corpus.pages.ids[page]!, tier, score, isWhole });
+      const hit = byPage[page];
+      if (!hit) hits.push((byPage[page] = { page, id: corpus.pages.ids[page]!, tier, score, isWhole }));
       else {
         hit.tier = Math.min(hit.tier, tier) as Tier;
         hit.score = Math.max(hit.score, score) + AGREEMENT * Math.min(hit.score, score);
@@ -137,7 +138,7 @@ function fused(corpus: Corpus, phrasings: Phrasing[]): NumberedHit[] {
       }
     }
   }
-  return [...hits.values()];
+  return hits;
 }
 
 const everyPage = (corpus: Corpus): NumberedHit[] =>

@@ -8,6 +8,7 @@ import { SignedTokens } from '../../src/oauth/tokens.ts';
 import * as oneNote from '../../src/model/link.ts';
 import { matchName } from '../../src/model/names.ts';
 import { PageIndex } from '../../src/search/page-index.ts';
+import { Places } from '../../src/search/places.ts';
 import { search } from '../../src/search/search.ts';
 import { kqlWords } from '../../src/sharepoint/kql.ts';
 import * as sharePoint from '../../src/sharepoint/links.ts';
@@ -102,7 +103,7 @@ export const parsers: Record<string, Parser> = {
           exact,
           listsAll: false,
           reach: () => 'all',
-          placeOf: () => '',
+          places: new Places([]),
         });
         for (const hit of found.hits) assert.ok(found.evidenceFor(hit).snippet);
       }

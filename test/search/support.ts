@@ -1,5 +1,6 @@
 import { DatabaseSync } from 'node:sqlite';
 import { PageIndex } from '../../src/search/page-index.ts';
+import { Places } from '../../src/search/places.ts';
 import { search } from '../../src/search/search.ts';
 
 export const contentOf = (text: string, attachments = []) => ({
@@ -21,7 +22,7 @@ export function hitsOf(index: PageIndex, query: string, more = {}) {
     exact: false,
     listsAll: false,
     reach: () => 'all' as const,
-    placeOf: () => '',
+    places: new Places([]),
   };
   const found = search(index, { ...request, ...more });
   const hits = found.hits.sort((a, b) => a.tier - b.tier || b.score - a.score);

@@ -74,6 +74,7 @@ export class LiveScan {
 
       return {
         index: this.#index,
+        directory,
         pages: this.#pages,
         locate: (id: string) => this.#pages.get(id) as LocatedPage,
         freshness: current(

@@ -1,8 +1,10 @@
 import { counted, type Remark } from '../../core/notes.ts';
 import { withNotes, type Coverage, type Fresh, type SearchScope } from '../../mirror/index.ts';
+import type { Directory } from '../../model/directory.ts';
 import type { PageRow } from '../../model/places.ts';
 import type { Reach } from '../../search/corpus.ts';
 import type { Evidence } from '../../search/evidence.ts';
+import { Places } from '../../search/places.ts';
 import { search, type SearchResult } from '../../search/search.ts';
 import { shapedRowOf, type BriefRow } from '../rows.ts';
 import type { Window, Windowed } from '../window.ts';
@@ -57,7 +59,7 @@ export function searchPages(
     exact,
     listsAll,
     reach,
-    placeOf: (id) => scope.locate(id).path,
+    places: placesIn(scope.directory),
   });
   const sort = found.hasWords ? (options.sort ?? 'relevance') : 'modified';
   const modifiedAt = (id: string): number => scope.pages.get(id)?.modifiedAt ?? 0;
@@ -84,6 +86,16 @@ export function searchPages(
     coverage: scope.coverage,
     freshness,
   };
+}
+
+const placesByDirectory = new WeakMap<Directory, Places>();
+
+function placesIn(directory: Directory): Places {
+  const places =
+    placesByDirectory.get(directory) ??
+    new Places(directory.sections.map((section) => ({ id: section.id, path: directory.pathOf(section) })));
+  placesByDirectory.set(directory, places);
+  return places;
 }
 
 function dateFilters(scope: SearchScope, options: SearchOptions): ((id: string) => boolean)[] {
