@@ -1,11 +1,23 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { SECOND } from '../../src/core/clock.ts';
+import { HOUR, SECOND } from '../../src/core/clock.ts';
+import { ignoreFailure } from '../../src/core/failure.ts';
 import { Lag } from '../../src/simulator/onenote/quirks.ts';
 import type { Page, Section } from '../../src/simulator/onenote/tree.ts';
 import { Random } from '../../src/simulator/random.ts';
 import { Model } from './model.ts';
-import { assertCurrent, fill, NOTES, page, postSync, saying, startWorld, told, type World } from './world.ts';
+import {
+  assertCurrent,
+  fill,
+  NOTES,
+  page,
+  postSync,
+  saying,
+  sections,
+  startWorld,
+  told,
+  type World,
+} from './world.ts';
 
 /** `MIRROR_SEEDS=1-500` runs more of them. */
 const [FIRST_SEED = 1, LAST_SEED = FIRST_SEED] = (process.env.MIRROR_SEEDS ?? '1-6').split('-').map(Number);
@@ -67,12 +79,48 @@ function behave(account: World['account']) {
   }
 }
 
+/** The drive's troubles. A file trails the API by less than the day that the server allows for. */
+function driveMoves({ account, clock, microsoft: { drive } }: World, random: Random) {
+  const frozen = new Map<Section, { since: number; thaw: () => void }>();
+  const thawAll = (since: number) => {
+    for (const [section, file] of frozen) if (file.since <= since && frozen.delete(section)) file.thaw();
+  };
+  return {
+    freeze() {
+      for (const section of account
+        .sections()
+        .filter((each) => !frozen.has(each) && random.fraction() < 0.5)) {
+        const thaw = drive.freeze(section, { bytesOnly: random.fraction() < 0.5 });
+        frozen.set(section, { since: clock.now(), thaw });
+      }
+    },
+    failDownloads() {
+      const fault = random.pick(['dropped', 'unavailable', 'corrupt', undefined, undefined] as const);
+      drive.set(random.pick(account.sections()), { fault });
+      if (random.fraction() < 0.2) drive.throttle(random.between(1, 120));
+    },
+    thawOld: () => thawAll(clock.now() - 20 * HOUR),
+    recover() {
+      thawAll(Infinity);
+      for (const section of account.sections()) drive.reset(section);
+    },
+  };
+}
+
+/** Seeds take turns: the API alone, files with the rule for ids holding, and files with it failing. */
 async function play(seed: number, trail: string[]) {
   const random = new Random(seed);
   const hold = random.pick([0, 30]);
   const env = { MIRROR_REFRESH_SECONDS: `${hold}`, MIRROR_SYNC_REQUEST_BUDGET: random.pick(['10', '120']) };
-  await using world = await startWorld({ account: NOTES, env });
+  const sectionFiles = seed % 3 !== 1;
+  await using world = await startWorld({
+    account: { ...NOTES, ...(sectionFiles && sections(3, 4)) },
+    env,
+    sectionFiles,
+  });
   const { account, clock, faults } = world;
+  world.microsoft.drive.idRule = seed % 3 === 2;
+  const drive = driveMoves(world, random);
   account.quirks.pageStampsStay = random.fraction() < 0.25;
   const model = new Model(world, hold);
   const logs = [world.app.logs];
@@ -150,6 +198,12 @@ async function play(seed: number, trail: string[]) {
       if (await unlessItFails(world.app.call('configure_mirror', choice)))
         model.notebookIds = choice.notebookIds;
     },
+    ...(sectionFiles && {
+      freeze: drive.freeze,
+      failDownloads: drive.failDownloads,
+      // Only a first fill lets a file say which pages there are.
+      rebuild: () => ignoreFailure(app().app.onenote.sync!.dropCopy()),
+    }),
     recover: () => (world.app.tap.operationsLeft = other.tap.operationsLeft = Infinity),
   };
 
@@ -158,19 +212,21 @@ async function play(seed: number, trail: string[]) {
     const [name, move] = random.pick(Object.entries(moves));
     trail.push(`${new Date(clock.now()).toISOString().slice(8)} ${name}`);
     await move();
+    drive.thawOld();
   }
 
   trail.push('the end');
   moves.recover!();
   faults.clear();
   behave(account);
+  drive.recover();
   clock.advance({ days: 1, minutes: 30 });
   await world.app.call('configure_mirror', { notebookIds: null, activeNotebookIds: null });
   // A listing that was empty before the mirror knew any page of it leaves no sign: only a sweep mends that.
   await fill(world.app, model.sawEmptyListing ? '/sync/sweep/full' : '/sync');
   clock.advance({ minutes: 15 });
   await fill(other);
-  for (const each of [world.app, other]) await assertCurrent(world, each);
+  for (const each of [world.app, other]) await assertCurrent(world, each, { ownIds: sectionFiles });
   assert.deepEqual(
     [...logs.flat(), ...other.logs].filter(({ event }) => event === 'bug'),
     [],

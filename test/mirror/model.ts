@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { MINUTE, SECOND } from '../../src/core/clock.ts';
+import { filePageKey } from '../../src/model/file-reading.ts';
 import { notebookOf, type Section } from '../../src/simulator/onenote/tree.ts';
 import { lineOf, type told, type World } from './world.ts';
 
@@ -16,6 +17,7 @@ export class Model {
   readonly #hold: number;
   readonly #history: { until: number; lines: Map<string, string> }[] = [];
   readonly #homes = new Map<string, Section>();
+  readonly #graphIds = new Map<string, string>();
   readonly #laggingUntil = new Map<Section, number>();
   readonly #silentlyEdited = new Set<string>();
   readonly #onceListedEmpty = new Set<Section>();
@@ -30,7 +32,10 @@ export class Model {
   record() {
     const { account, clock } = this.#world;
     const pages = account.pages();
-    for (const { id, parent } of pages) this.#homes.set(id, parent);
+    for (const { id, parent, linkGuid } of pages) {
+      this.#homes.set(id, parent);
+      this.#graphIds.set(filePageKey(linkGuid, parent.id), id);
+    }
     const last = this.#history.at(-1);
     if (last) last.until = clock.now();
     const readable = pages.filter(({ parent }) => !parent.encrypted);
@@ -55,13 +60,14 @@ export class Model {
 
   /** In an `onenote` answer, each page must be as it was at some time since the hold before `askedAt`. */
   judge(answer: Awaited<ReturnType<typeof told>>, askedAt: number) {
+    const lines = this.#byGraphId(answer.lines);
     if (answer.source !== 'onenote') return;
     this.judged++;
     // A walk is live but partial. In the mirror's own answers only unselected notebooks may be lacking.
     const admitsGaps =
       !answer.coverage.complete && !/not in the mirror went|selected notebook/.test(answer.note);
     for (const [id, home] of this.#homes) {
-      const line: string | undefined = answer.lines[id];
+      const line: string | undefined = lines[id];
       const isSelected = this.notebookIds?.includes(notebookOf(home).id) ?? true;
       const mayBeMissing = !isSelected || this.#onceListedEmpty.has(home) || admitsGaps;
       if (line === undefined && mayBeMissing) continue;
@@ -76,6 +82,18 @@ export class Model {
     if (source !== 'onenote') return;
     const text = /\[ \] (\w+)/.exec(content)?.[1];
     this.#assertOnceTrue(id, askedAt, (truth) => truth?.endsWith(`: ${text}`) ?? false, text);
+  }
+
+  /** Each id must be one that a page has had, or our key for it, and no page may come under both. */
+  #byGraphId(lines: Record<string, string>) {
+    const rows = Object.entries(lines).map(([id, line]) => [this.#graphIds.get(id) ?? id, line] as const);
+    for (const [id, line] of rows) assert.ok(this.#homes.has(id), `No page has had the id of ${line}.`);
+    assert.equal(
+      new Map(rows).size,
+      rows.length,
+      `A page is shown twice among ${Object.values(lines).join()}.`,
+    );
+    return Object.fromEntries(rows);
   }
 
   #assertOnceTrue(id: string, askedAt: number, agrees: (truth?: string) => boolean, said?: string) {
