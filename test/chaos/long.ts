@@ -10,7 +10,9 @@ const seeds = (process.env.CHAOS_SEEDS ?? process.env.WEATHER_SEEDS)?.split(',')
 for (const seed of seeds) {
   for (const { name, options, open } of eachStore) {
     test(`seed ${seed} on ${name}`, options, async (t) => {
-      t.diagnostic(JSON.stringify(await runChaos({ seed, rounds: 300, open })));
+      // Seeds take turns in pairs: OneNote's API alone, then files with the rule for ids holding, then with it failing.
+      const idRule = [undefined, true, false][Math.floor((seed - 1) / 2) % 3];
+      t.diagnostic(JSON.stringify(await runChaos({ seed, rounds: 300, open, idRule })));
     });
   }
 }

@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { SECOND, systemClock } from '../../src/core/clock.ts';
+import { ignoreFailure } from '../../src/core/failure.ts';
 import { startMicrosoft } from '../../src/simulator/microsoft.ts';
 import { Random } from '../../src/simulator/random.ts';
 import { Trash } from '../../src/user-data/trash.ts';
 import type { eachStore } from '../support/stores.ts';
+import { DriveFaults } from './drive-faults.ts';
 import { startInstance, type Instance } from './instance.ts';
 import { FastForwardClock } from './fast-forward-clock.ts';
 import { notes, User } from './user.ts';
@@ -13,6 +15,8 @@ interface ChaosOptions {
   /** The seed decides the operations and the injected faults. Which request meets which fault also depends on real scheduling. */
   seed: number;
   rounds: number;
+  /** Fills the mirror from section files too, with the rule for page ids holding or failing. */
+  idRule?: boolean | undefined;
   open: (typeof eachStore)[number]['open'];
 }
 
@@ -21,7 +25,7 @@ interface ChaosOptions {
  * happened as often as its answer said, the sign-in must work, and the mirror must catch up. An unhandled rejection
  * fails the test that calls this.
  */
-export async function runChaos({ seed, rounds, open }: ChaosOptions) {
+export async function runChaos({ seed, rounds, open, idRule }: ChaosOptions) {
   const clock = new FastForwardClock();
   // The gate times its slots by the system's clock, so a killed instance would keep them for hours of this one.
   using _system = replaceSystemClock(clock);
@@ -34,7 +38,10 @@ export async function runChaos({ seed, rounds, open }: ChaosOptions) {
   const random = new Random(seed);
   const user = new User(random, microsoft.account);
   const injector = new FaultInjector(new Random(-seed), microsoft);
-  const start = () => startInstance({ microsoft, clock, store });
+  const sectionFiles = idRule !== undefined;
+  microsoft.drive.idRule = idRule ?? true;
+  const driveFaults = new DriveFaults(new Random(seed + 1000), microsoft);
+  const start = () => startInstance({ microsoft, clock, store, scopes: { sectionFiles } });
   const stop = async (instance: Instance) => {
     await clock.run(instance[Symbol.asyncDispose]());
     assert.deepEqual(
@@ -51,6 +58,12 @@ export async function runChaos({ seed, rounds, open }: ChaosOptions) {
 
   let calls = 0;
   for (let round = 0; round < rounds; round++) {
+    if (sectionFiles) {
+      driveFaults.nextRound();
+      // Only a first fill lets a file say which pages there are, so the copy is begun afresh now and then.
+      if (round % 10 === 9)
+        await clock.run(ignoreFailure(instances[0]!.app.onenote.sync!.dropCopy(), 'conflict'));
+    }
     injector.inject(instances);
     const operations = user.operations(random.between(1, 4));
     const answers = await clock.run(
@@ -69,6 +82,7 @@ export async function runChaos({ seed, rounds, open }: ChaosOptions) {
     clock.advance({ seconds: random.pick([0, 1, 20, 90, 400]) });
   }
 
+  driveFaults.clear();
   const wait = () => clock.advance({ minutes: 20 });
   clock.advance({ hours: 1 });
   instances.push(await start());
@@ -85,9 +99,13 @@ export async function runChaos({ seed, rounds, open }: ChaosOptions) {
     const { items, source } = await clock.run(
       random.pick(instances).call('search_pages', { query: `"${word}"` }),
     );
-    assert.deepEqual([items.map(({ id }) => id).sort(), source], [pageIds.sort(), 'onenote'], word);
+    assert.deepEqual(
+      [items.map(({ id }) => driveFaults.graphIdOf(id)).sort(), source],
+      [pageIds.sort(), 'onenote'],
+      word,
+    );
   }
-  return { calls, writes: user.reports, faults: injector.hits };
+  return { calls, writes: user.reports, faults: injector.hits, downloads: microsoft.drive.downloads.length };
 }
 
 function replaceSystemClock(clock: FastForwardClock) {
