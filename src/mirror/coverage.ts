@@ -3,6 +3,7 @@ import type { Container, Directory } from '../model/directory.ts';
 import type { Root } from '../model/model.ts';
 import type { LocatedPage } from '../model/places.ts';
 import type { PageIndex } from '../search/page-index.ts';
+import type { Basis } from './answer-freshness.ts';
 import type { Freshness } from './freshness.ts';
 import { unknownIds } from './selection.ts';
 import type { UnreadAttachment } from './status/attachments.ts';
@@ -27,6 +28,8 @@ export interface Coverage {
   attachmentsUnread: number;
 }
 
+type Counts = Omit<Coverage, 'complete' | 'untranscribedInkPages' | 'attachmentsUnread'>;
+
 /** What a query needs of the pages: a listing gives titles and dates, but the rest costs a request a page. */
 export type Depth = 'listings' | 'contents' | 'attachments';
 
@@ -46,7 +49,7 @@ export function measureCoverage(
   within: Container | Root | undefined,
   depth: Depth,
   { asOf, isOnDisk }: { asOf: number; isOnDisk: boolean },
-) {
+): Required<Basis> & { gaps: string[]; counts: Counts } {
   const [container, root] = typeof within === 'object' ? [within, within.root] : [undefined, within];
   const { directory } = status;
   const inAccount = directory.notebooks.filter((notebook) =>

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import sharp from 'sharp';
 import { handwrite } from '../../src/simulator/handwriting/pen.ts';
 import { writeNotebooks } from '../../src/simulator/section-file/folder.ts';
-import { page, sections, startFilled, startWorld } from '../mirror/world.ts';
+import { page, sections, startFilled, startFixture } from '../mirror/fixture.ts';
 import { runCli } from '../support/cli.ts';
 import { temporaryVault } from './support.ts';
 
@@ -28,9 +28,9 @@ const RICH = {
 };
 
 test('a page comes with its properties, subpages, picture, file, handwriting and links', async () => {
-  await using world = await startWorld({ account: RICH });
+  await using fixture = await startFixture({ account: RICH });
   using vault = temporaryVault();
-  const { app } = world;
+  const { app } = fixture;
   const sketch = await app.call('get_page_content', { pageId: 'Work/Projects/Launch/Sketch', images: false });
   await app.call('save_transcript', {
     pageId: sketch.id,
@@ -38,7 +38,7 @@ test('a page comes with its properties, subpages, picture, file, handwriting and
     text: 'Terns\nnest',
   });
   const body = `<p><a href="${String(sketch.webUrl)}">by link</a> <a href="onenote:#Soup">by title</a> <a href="https://example.com/a">out</a> <a href="\\\\host\\a b.xlsx">share</a></p>`;
-  world.account.addPage('Home/Recipes', { title: 'Index', body });
+  fixture.account.addPage('Home/Recipes', { title: 'Index', body });
 
   const { printed } = await vault.export(app);
 
@@ -84,84 +84,84 @@ test('a page comes with its properties, subpages, picture, file, handwriting and
   );
 
   const before = vault.identities();
-  world.clock.advance({ hours: 1 });
+  fixture.clock.advance({ hours: 1 });
   await vault.export(app);
   assert.deepEqual(vault.identities(), before);
-  assert.ok(!world.microsoft.requests.some(({ path }) => path.includes('/resources/')));
+  assert.ok(!fixture.microsoft.requests.some(({ path }) => path.includes('/resources/')));
 });
 
 test('a filled mirror spares every page its request', async () => {
-  await using world = await startFilled({ account: sections(3, 5) });
+  await using fixture = await startFilled({ account: sections(3, 5) });
   using vault = temporaryVault();
-  assert.equal((await vault.export(world.app)).requests, 1);
+  assert.equal((await vault.export(fixture.app)).requests, 1);
   assert.equal(vault.notes().length, 15);
 });
 
 test('a notebook outside the mirror is read live, once', async () => {
-  await using world = await startWorld({ account: RICH });
+  await using fixture = await startFixture({ account: RICH });
   using vault = temporaryVault();
-  await world.app.call('configure_mirror', { notebookIds: ['Home'] });
+  await fixture.app.call('configure_mirror', { notebookIds: ['Home'] });
 
-  await vault.export(world.app, { notebook: 'work' });
+  await vault.export(fixture.app, { notebook: 'work' });
   assert.deepEqual(new Set(vault.notes().map((path) => path.split('/')[0])), new Set(['Work']));
-  const { ink, id } = await world.app.call('get_page_content', {
+  const { ink, id } = await fixture.app.call('get_page_content', {
     pageId: 'Work/Projects/Launch/Sketch',
     images: false,
   });
-  await world.app.call('save_transcript', { pageId: id, inkVersion: ink.version, text: 'Terns' });
+  await fixture.app.call('save_transcript', { pageId: id, inkVersion: ink.version, text: 'Terns' });
 
-  const { report } = await vault.export(world.app, { notebook: 'work' });
+  const { report } = await vault.export(fixture.app, { notebook: 'work' });
   assert.deepEqual(report.pages, { written: 1, unchanged: 3, kept: 0, failed: 0 });
-  assert.equal(world.microsoft.requests.filter(({ path }) => /content|\$value/.test(path)).length, 1);
-  await assert.rejects(vault.export(world.app, { notebook: 'Nothing' }), { code: 'not_found' });
+  assert.equal(fixture.microsoft.requests.filter(({ path }) => /content|\$value/.test(path)).length, 1);
+  await assert.rejects(vault.export(fixture.app, { notebook: 'Nothing' }), { code: 'not_found' });
 });
 
 test('with the mirror off it waits out the hourly limit, and after a stop it reads no page twice', async () => {
   const env = { MIRROR_READ_ENABLED: 'false', GRAPH_REQUESTS_PER_HOUR: '20' };
-  await using world = await startWorld({ account: sections(1, 40), env, limited: true });
-  world.microsoft.throttle.limits.perHour = 20;
+  await using fixture = await startFixture({ account: sections(1, 40), env, limited: true });
+  fixture.microsoft.throttle.limits.perHour = 20;
   using vault = temporaryVault();
 
-  const first = await vault.export(world.app, { stopAt: /Going on in/ });
+  const first = await vault.export(fixture.app, { stopAt: /Going on in/ });
   assert.match(first.printed, /Going on in 1 h.*Stopped: 16 pages written.*Run the same command again/s);
-  const second = await vault.export(world.app);
+  const second = await vault.export(fixture.app);
 
   assert.match(second.printed, /\d+% {2}about .* left, for .*Done: 24 pages written, 16 unchanged/s);
   assert.equal(second.requests, 24 + 2);
-  assert.equal(world.microsoft.throttle.refused, 0);
+  assert.equal(fixture.microsoft.throttle.refused, 0);
 });
 
 test('a section with a password is named, and the rest is exported', async () => {
-  await using world = await startWorld();
+  await using fixture = await startFixture();
   using vault = temporaryVault();
-  await vault.export(world.app);
-  world.clock.advance({ hours: 1 });
-  world.account.encryptSection('Home/Recipes');
+  await vault.export(fixture.app);
+  fixture.clock.advance({ hours: 1 });
+  fixture.account.encryptSection('Home/Recipes');
   const before = vault.files();
 
-  const { printed, report } = await vault.export(world.app);
+  const { printed, report } = await vault.export(fixture.app);
 
   assert.match(printed, /- Home\/Recipes: Not exported\..*password.*Done, but for the above/s);
   assert.deepEqual([vault.files(), report.isWorthRepeating], [before, false]);
 });
 
 test('a picture or page that cannot be had is named, and the next run gets it', async () => {
-  await using world = await startWorld({ account: RICH, env: { MIRROR_READ_ENABLED: 'false' } });
+  await using fixture = await startFixture({ account: RICH, env: { MIRROR_READ_ENABLED: 'false' } });
   using vault = temporaryVault();
-  const { id } = await world.app.call('get_page_content', { pageId: 'Home/Recipes/Soup' });
+  const { id } = await fixture.app.call('get_page_content', { pageId: 'Home/Recipes/Soup' });
   const plan = 'Work/Projects/Launch/Plan Q3.md';
   for (const matcher of ['/resources/', `${String(id)}/content`])
-    world.faults.reply(matcher, { status: 503 }, { times: Infinity });
+    fixture.faults.reply(matcher, { status: 503 }, { times: Infinity });
 
-  const first = await vault.export(world.app);
+  const first = await vault.export(fixture.app);
   assert.match(
     first.printed,
     /- Home\/Recipes\/Soup: Not exported\..*1 failed\.\nRun the same command again/s,
   );
   assert.match(vault.body(plan), /^> \[!warning\] Not exported\n> A picture is missing\./);
 
-  world.faults.clear();
-  assert.match((await vault.export(world.app)).printed, /Done: 2 pages written, 3 unchanged/);
+  fixture.faults.clear();
+  assert.match((await vault.export(fixture.app)).printed, /Done: 2 pages written, 3 unchanged/);
   assert.equal(vault.targets(plan).length, 3);
 });
 

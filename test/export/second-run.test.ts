@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { ExportFolder } from '../../src/onenote/export/folder.ts';
 import type { AccountLiteral } from '../../src/simulator/onenote/literal.ts';
-import { page, saying, startWorld } from '../mirror/world.ts';
+import { page, todoBody, startFixture } from '../mirror/fixture.ts';
 import { temporaryVault } from './support.ts';
 
 const withFile = (title: string, text: string) => ({
@@ -15,20 +15,20 @@ const withFile = (title: string, text: string) => ({
 });
 
 async function start(account: AccountLiteral) {
-  const world = await startWorld({ account });
+  const fixture = await startFixture({ account });
   const vault = temporaryVault();
   return {
-    account: world.account,
+    account: fixture.account,
     vault,
     async run() {
-      world.clock.advance({ hours: 1 });
-      const result = await vault.export(world.app);
-      world.clock.advance({ hours: 1 });
+      fixture.clock.advance({ hours: 1 });
+      const result = await vault.export(fixture.app);
+      fixture.clock.advance({ hours: 1 });
       return result;
     },
     async [Symbol.asyncDispose]() {
       vault[Symbol.dispose]();
-      await world[Symbol.asyncDispose]();
+      await fixture[Symbol.asyncDispose]();
     },
   };
 }
@@ -96,7 +96,7 @@ test('what the user made or edited is never overwritten or removed', async () =>
   for (const path of edited) appendFileSync(vault.at(path), 'my addition');
   const texts = edited.map(vault.read);
   rmSync(vault.at('N/S/Lost.md'));
-  account.editPage('N/S/Edited', { body: saying('newer') });
+  account.editPage('N/S/Edited', { body: todoBody('newer') });
   account.renamePage('N/S/Renamed', 'New name');
   account.deletePage('N/S/Deleted');
 
@@ -144,7 +144,7 @@ test('a run that dies just before or after it replaces a file is mended by the n
   await using it = await start({ 'N/S': [page('One'), page('Two')] });
   await it.run();
   for (const [round, isAfter] of [false, true].entries()) {
-    it.account.editPage('N/S/One', { body: saying(`first${round}`) });
+    it.account.editPage('N/S/One', { body: todoBody(`first${round}`) });
     const { renameSync } = fs;
     const dying = t.mock.method(fs, 'renameSync', (from: string, to: string) => {
       if (isAfter) renameSync(from, to);
@@ -154,7 +154,7 @@ test('a run that dies just before or after it replaces a file is mended by the n
     await assert.rejects(it.run(), /killed/);
     dying.mock.restore();
     syncBuiltinESMExports();
-    it.account.editPage('N/S/One', { body: saying(`second${round}`) });
+    it.account.editPage('N/S/One', { body: todoBody(`second${round}`) });
 
     assert.match((await it.run()).printed, /Done: 1 page written, 1 unchanged/);
     assert.equal(it.vault.body('N/S/One.md'), `- [ ] second${round}\n`);

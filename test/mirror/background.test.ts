@@ -12,12 +12,12 @@ import {
   fill,
   NOTES,
   postSync,
-  saying,
+  todoBody,
   search,
   sections,
   startFilled,
-  startWorld,
-} from './world.ts';
+  startFixture,
+} from './fixture.ts';
 
 const BACKGROUND = { MIRROR_BACKGROUND_SYNC: 'true' };
 
@@ -42,13 +42,13 @@ class RestingClock extends TestClock {
 
 void test('the background fills the mirror through the hourly limit, and sweeps once a day', async () => {
   const clock = new RestingClock();
-  await using world = await startWorld({ account: sections(10, 35), clock, limited: true });
-  await using app = await world.start(BACKGROUND);
+  await using fixture = await startFixture({ account: sections(10, 35), clock, limited: true });
+  await using app = await fixture.start(BACKGROUND);
   const endRest = await clock.rest();
 
   const { mirror } = await app.call('get_status');
   assert.deepEqual([mirror.backfillComplete, mirror.coverage.pagesIndexed], [true, 350]);
-  assert.equal(world.microsoft.throttle.refused, 0);
+  assert.equal(fixture.microsoft.throttle.refused, 0);
 
   clock.advance({ days: 1 });
   endRest();
@@ -59,15 +59,16 @@ void test('the background fills the mirror through the hourly limit, and sweeps 
 
 void test('a refresh that cannot finish wakes the background', async () => {
   const clock = new RestingClock();
-  await using world = await startWorld({ account: sections(10, 1), clock });
-  await using app = await world.start(BACKGROUND);
+  await using fixture = await startFixture({ account: sections(10, 1), clock });
+  await using app = await fixture.start(BACKGROUND);
   await clock.rest();
-  for (const page of world.account.pages()) world.account.editPage(page, { body: saying('everywhere') });
+  for (const page of fixture.account.pages())
+    fixture.account.editPage(page, { body: todoBody('everywhere') });
   clock.advance({ minutes: 1 });
 
   await search(app, 'everywhere');
   await clock.rest();
-  await assertCurrent(world, app);
+  await assertCurrent(fixture, app);
 });
 
 /** Every pause between runs of a minute or more lasts until the test ends it. */
@@ -114,11 +115,11 @@ void test('the background is silent until the first sign-in, and then fills the 
 void test('the background backs off from runs that reach nothing, and from runs that fail', async () => {
   const clock = new SteppingClock();
   const account = Object.fromEntries(Array.from({ length: 1001 }, (_, index) => [`Book${index}/Notes`, []]));
-  await using world = await startWorld({ account, clock, env: { MIRROR_SYNC_REQUEST_BUDGET: '10' } });
-  await using app = await world.start(BACKGROUND);
+  await using fixture = await startFixture({ account, clock, env: { MIRROR_SYNC_REQUEST_BUDGET: '10' } });
+  await using app = await fixture.start(BACKGROUND);
   assert.deepEqual(await clock.pauses(3), [1, 2, 4], 'the list of notebooks takes more than a run may spend');
 
-  world.faults.fail('/onenote/', { status: 504, times: Infinity });
+  fixture.faults.fail('/onenote/', { status: 504, times: Infinity });
   assert.deepEqual(
     [await clock.next(), await clock.next(), await clock.next(), await clock.next()],
     [8, 16, 32, 32],
@@ -127,22 +128,22 @@ void test('the background backs off from runs that reach nothing, and from runs 
 });
 
 void test('closing waits for no reply, frees the lease and blames no page', async () => {
-  await using world = await startWorld();
-  const hanging = world.faults.hang('/content');
-  const app = await world.start(BACKGROUND);
+  await using fixture = await startFixture();
+  const hanging = fixture.faults.hang('/content');
+  const app = await fixture.start(BACKGROUND);
   await hanging;
   await app[Symbol.asyncDispose]();
 
-  const { done, pagesPending } = await world.app.sync();
+  const { done, pagesPending } = await fixture.app.sync();
   assert.deepEqual([done, pagesPending], [true, 0]);
 });
 
 void test('a second process on the data folder shares the mirror, and its lease dies with it', async () => {
   const clock = new TestClock(Date.now());
-  await using world = await startFilled({ account: sections(3, 3), clock });
-  const { app, account, faults } = world;
-  account.editPage('Big/S0/P0x0', { body: saying('stored') });
-  const stuck = account.editPage('Big/S1/P1x1', { body: saying('interrupted') });
+  await using fixture = await startFilled({ account: sections(3, 3), clock });
+  const { app, account, faults } = fixture;
+  account.editPage('Big/S0/P0x0', { body: todoBody('stored') });
+  const stuck = account.editPage('Big/S1/P1x1', { body: todoBody('interrupted') });
   const hanging = faults.hang(stuck.id);
 
   await using child = spawnCli(['stdio'], { env: { ...app.env, ...BACKGROUND } });
@@ -153,5 +154,5 @@ void test('a second process on the data folder shares the mirror, and its lease 
 
   clock.advance({ seconds: 10 });
   assert.equal((await fill(app)).pagesUpdated, 1);
-  await assertCurrent(world);
+  await assertCurrent(fixture);
 });

@@ -7,7 +7,7 @@ import { handwrite } from '../../src/simulator/handwriting/pen.ts';
 import { writeNotebooks } from '../../src/simulator/section-file/folder.ts';
 import { startApp } from '../support/app.ts';
 import { runCli } from '../support/cli.ts';
-import { NOTES, page, saying, search } from './world.ts';
+import { NOTES, page, todoBody, search } from './fixture.ts';
 
 const SKETCH = {
   title: 'Sketch',
@@ -136,7 +136,7 @@ void test('a file that changes, comes or goes is noticed at the next refresh', a
     (await app.call('list_todos')).items.map(({ text }: { text: string }) => text).toSorted();
   const { id } = await app.call('get_page_content', { pageId: 'Work/Meetings/Retro' });
 
-  account.editPage('Work/Meetings/Kickoff', { body: saying('changed') });
+  account.editPage('Work/Meetings/Kickoff', { body: todoBody('changed') });
   account.deletePage('Work/Meetings/Retro');
   account.addSection('Work/New', [page('Fresh')]);
   await writeNotebooks(folder, account);
@@ -153,7 +153,7 @@ void test('a file that changes, comes or goes is noticed at the next refresh', a
   ];
   await copyFile(plain, dated(1));
   await utimes(dated(1), 1e9, 1e9);
-  account.editPage('Work/Meetings/Kickoff', { body: saying('backedup') });
+  account.editPage('Work/Meetings/Kickoff', { body: todoBody('backedup') });
   await writeNotebooks(folder, account);
   await copyFile(plain, dated(2));
   await rm(plain);
@@ -247,7 +247,7 @@ void test('two processes share one folder, and list_changes tells each change on
   const [, found] = await Promise.all([first.app.onenote.sync!.run('due'), search(second, 'long59word')]);
   assert.deepEqual([found.titles, found.coverage.pagesIndexed], [['Long59'], 67]);
 
-  account.editPage('Work/Long/Long1', { body: saying('changed') });
+  account.editPage('Work/Long/Long1', { body: todoBody('changed') });
   account.deletePage('Work/Long/Long2');
   account.addPage('Work/Long', page('Added'));
   await writeNotebooks(folder, account);

@@ -6,12 +6,12 @@ import {
   fill,
   page,
   postSync,
-  saying,
+  todoBody,
   startFilled,
-  told,
-  truth,
-  type World,
-} from './world.ts';
+  listTodos,
+  todosInAccount,
+  type Fixture,
+} from './fixture.ts';
 
 const account = {
   'Work/Meetings': [page('Kickoff')],
@@ -24,29 +24,30 @@ const account = {
  * A new instance must then never pass off something stale as current, and a sync must make it whole.
  */
 async function killAtEveryStep(
-  world: World,
+  fixture: Fixture,
   prepare: (step: number) => unknown,
-  work: (app: World['app']) => Promise<unknown>,
+  work: (app: Fixture['app']) => Promise<unknown>,
 ) {
   for (let step = 0; step < 100; step++) {
     await prepare(step);
-    world.clock.advance({ minutes: 1 });
-    await using doomed = await world.start();
-    doomed.tap.operationsLeft = step;
+    fixture.clock.advance({ minutes: 1 });
+    await using doomed = await fixture.start();
+    doomed.storeSpy.operationsLeft = step;
     await work(doomed);
-    if (doomed.tap.operationsLeft >= 0) return step;
+    if (doomed.storeSpy.operationsLeft >= 0) return step;
 
     // Past the lease. Every other successor gets no page, and must then admit to what it lacks.
-    world.clock.advance({ minutes: 3 });
-    await using successor = await world.start();
-    if (step % 2) world.faults.fail('/content', { status: 504, times: Infinity });
-    const { lines, source, coverage } = await told(successor);
-    if (source === 'onenote' && coverage.complete) assert.deepEqual(lines, truth(world), `killed at ${step}`);
+    fixture.clock.advance({ minutes: 3 });
+    await using successor = await fixture.start();
+    if (step % 2) fixture.faults.fail('/content', { status: 504, times: Infinity });
+    const { lines, source, coverage } = await listTodos(successor);
+    if (source === 'onenote' && coverage.complete)
+      assert.deepEqual(lines, todosInAccount(fixture), `killed at ${step}`);
 
-    world.faults.clear();
-    world.clock.advance({ minutes: 20 });
+    fixture.faults.clear();
+    fixture.clock.advance({ minutes: 20 });
     await fill(successor);
-    await assertCurrent(world, successor);
+    await assertCurrent(fixture, successor);
     assert.deepEqual(
       [...doomed.logs, ...successor.logs].filter(({ event }) => event === 'bug'),
       [],
@@ -55,11 +56,11 @@ async function killAtEveryStep(
   assert.fail('The work takes more steps each time.');
 }
 
-function changeEverything({ account: notes }: World, step: number) {
+function changeEverything({ account: notes }: Fixture, step: number) {
   const kickoff = notes.section('Work/Meetings').pages[0]!;
   notes.deletePage(kickoff);
-  notes.addPage('Work/Meetings', { title: 'Kickoff', body: saying(`new${step}`) });
-  notes.editPage('Work/Quiet/Silent', { body: saying(`quiet${step}`), keepStamp: true });
+  notes.addPage('Work/Meetings', { title: 'Kickoff', body: todoBody(`new${step}`) });
+  notes.editPage('Work/Quiet/Silent', { body: todoBody(`quiet${step}`), keepStamp: true });
   notes.deleteSection(`Work/Spare${step}`);
   notes.addSection(`Work/Spare${step + 1}`, [page('New')]);
 }
@@ -67,17 +68,17 @@ function changeEverything({ account: notes }: World, step: number) {
 for (const { name, options, open } of eachStore) {
   void describe(`a process killed between any two steps on ${name}`, options, () => {
     void test('of a sync', async (t) => {
-      await using world = await startFilled({ open, account });
-      const steps = await killAtEveryStep(world, (step) => changeEverything(world, step), postSync);
+      await using fixture = await startFilled({ open, account });
+      const steps = await killAtEveryStep(fixture, (step) => changeEverything(fixture, step), postSync);
       t.diagnostic(`${steps} steps`);
       assert.ok(steps > 15);
     });
 
     void test('of a rebuild and the first fill after it', async (t) => {
-      await using world = await startFilled({ open, account: { 'Work/Meetings': [page('Kickoff')] } });
+      await using fixture = await startFilled({ open, account: { 'Work/Meetings': [page('Kickoff')] } });
       const steps = await killAtEveryStep(
-        world,
-        (step) => world.account.editPage('Work/Meetings/Kickoff', { body: saying(`edit${step}`) }),
+        fixture,
+        (step) => fixture.account.editPage('Work/Meetings/Kickoff', { body: todoBody(`edit${step}`) }),
         (app) =>
           app.app.onenote.sync!.dropCopy().then(
             () => postSync(app),
@@ -91,17 +92,17 @@ for (const { name, options, open } of eachStore) {
 }
 
 void test('a process killed between any two steps of a refresh', async () => {
-  await using world = await startFilled({ account });
-  const search = (app: World['app']) => app.call('list_todos').catch(() => undefined);
-  assert.ok((await killAtEveryStep(world, (step) => changeEverything(world, step), search)) > 10);
+  await using fixture = await startFilled({ account });
+  const search = (app: Fixture['app']) => app.call('list_todos').catch(() => undefined);
+  assert.ok((await killAtEveryStep(fixture, (step) => changeEverything(fixture, step), search)) > 10);
 });
 
 void test('a process killed between any two steps of storing a page as a blob', async () => {
-  await using world = await startFilled({ account: { 'Work/Long': [page('Tome')] } });
+  await using fixture = await startFilled({ account: { 'Work/Long': [page('Tome')] } });
   const padding = `<p>${'filler '.repeat(30_000)}</p>`;
   const edit = (step: number) =>
-    world.account.editPage('Work/Long/Tome', { body: saying(`v${step}`) + padding });
-  const read = (app: World['app']) =>
+    fixture.account.editPage('Work/Long/Tome', { body: todoBody(`v${step}`) + padding });
+  const read = (app: Fixture['app']) =>
     app.call('get_page_content', { pageId: 'Work/Long/Tome' }).catch(() => undefined);
-  assert.ok((await killAtEveryStep(world, edit, read)) > 5);
+  assert.ok((await killAtEveryStep(fixture, edit, read)) > 5);
 });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { HOUR, SECOND } from '../../src/core/clock.ts';
+import { HOUR, SECOND, systemClock } from '../../src/core/clock.ts';
 import { ignoreFailure } from '../../src/core/failure.ts';
 import { Lag } from '../../src/simulator/onenote/quirks.ts';
 import type { Page, Section } from '../../src/simulator/onenote/tree.ts';
@@ -12,21 +12,21 @@ import {
   NOTES,
   page,
   postSync,
-  saying,
+  todoBody,
   sections,
-  startWorld,
-  told,
-  type World,
-} from './world.ts';
+  startFixture,
+  listTodos,
+  type Fixture,
+} from './fixture.ts';
 
 /** `MIRROR_SEEDS=1-500` runs more of them. */
 const [FIRST_SEED = 1, LAST_SEED = FIRST_SEED] = (process.env.MIRROR_SEEDS ?? '1-6').split('-').map(Number);
 const STEPS = 150;
 
-type Moves = Record<string, () => unknown>;
+type Actions = Record<string, () => unknown>;
 
 /** What a person does in OneNote's own apps, and how Graph shows it. */
-function clientMoves({ account }: World, model: Model, random: Random): Moves {
+function userActions({ account }: Fixture, model: Model, random: Random): Actions {
   let count = 0;
   const fresh = () => `v${++count}`;
   const touch = (section: Section) => {
@@ -43,7 +43,7 @@ function clientMoves({ account }: World, model: Model, random: Random): Moves {
   const edit = (keepStamp: boolean) =>
     onPage((picked) => {
       if (keepStamp || account.quirks.pageStampsStay) model.editedInSilence(picked.id);
-      account.editPage(picked, { body: saying(fresh()), keepStamp });
+      account.editPage(picked, { body: todoBody(fresh()), keepStamp });
     });
   return {
     edit: edit(false),
@@ -58,7 +58,7 @@ function clientMoves({ account }: World, model: Model, random: Random): Moves {
     renameSection: () => account.renameSection(section(), fresh()),
     moveSection: () => account.moveSection(section(), random.pick(account.notebooks())),
     deleteSection: () => account.sections().length > 2 && account.deleteSection(section()),
-    misbehave: () => {
+    setQuirk: () => {
       const picked = random.pick(account.sections());
       const quirk = random.between(0, 7);
       if (quirk === 0) account.encryptSection(picked);
@@ -66,12 +66,12 @@ function clientMoves({ account }: World, model: Model, random: Random): Moves {
       const listings = random.between(5, 600) * SECOND;
       const lag = { edits: 4 * SECOND, newPages: listings, deletedPages: listings, renames: listings };
       Object.assign(account.lag, quirk === 2 ? lag : new Lag());
-      if (quirk > 3) behave(account);
+      if (quirk > 3) clearQuirks(account);
     },
   };
 }
 
-function behave(account: World['account']) {
+function clearQuirks(account: Fixture['account']) {
   Object.assign(account.lag, new Lag());
   for (const section of account.sections()) {
     section.listsAsEmpty = false;
@@ -80,7 +80,7 @@ function behave(account: World['account']) {
 }
 
 /** The drive's troubles. A file trails the API by less than the day that the server allows for. */
-function driveMoves({ account, clock, microsoft: { drive } }: World, random: Random) {
+function driveActions({ account, clock, microsoft: { drive } }: Fixture, random: Random) {
   const frozen = new Map<Section, { since: number; thaw: () => void }>();
   const thawAll = (since: number) => {
     for (const [section, file] of frozen) if (file.since <= since && frozen.delete(section)) file.thaw();
@@ -108,31 +108,31 @@ function driveMoves({ account, clock, microsoft: { drive } }: World, random: Ran
 }
 
 /** Seeds take turns: the API alone, files with the rule for ids holding, and files with it failing. */
-async function play(seed: number, trail: string[]) {
+async function runSeed(seed: number, stepLog: string[]) {
   const random = new Random(seed);
   const hold = random.pick([0, 30]);
   const env = { MIRROR_REFRESH_SECONDS: `${hold}`, MIRROR_SYNC_REQUEST_BUDGET: random.pick(['10', '120']) };
   const sectionFiles = seed % 3 !== 1;
-  await using world = await startWorld({
+  await using fixture = await startFixture({
     account: { ...NOTES, ...(sectionFiles && sections(3, 4)) },
     env,
     sectionFiles,
   });
-  const { account, clock, faults } = world;
-  world.microsoft.drive.idRule = seed % 3 === 2;
-  const drive = driveMoves(world, random);
+  const { account, clock, faults } = fixture;
+  fixture.microsoft.drive.idRule = seed % 3 === 2;
+  const drive = driveActions(fixture, random);
   account.quirks.pageStampsStay = random.fraction() < 0.25;
-  const model = new Model(world, hold);
-  const logs = [world.app.logs];
-  let other = await world.start();
+  const model = new Model(fixture, hold);
+  const logs = [fixture.app.logs];
+  let other = await fixture.start();
   await using _ = { [Symbol.asyncDispose]: () => other[Symbol.asyncDispose]() };
-  const app = () => random.pick([world.app, other]);
+  const app = () => random.pick([fixture.app, other]);
 
-  const client = Object.entries(clientMoves(world, model, random));
+  const client = Object.entries(userActions(fixture, model, random));
   const change = () => {
-    const [name, move] = random.pick(client);
-    trail.push(`  ${name}`);
-    move();
+    const [name, action] = random.pick(client);
+    stepLog.push(`  ${name}`);
+    action();
     model.record();
   };
   const unlessItFails = <T>(call: Promise<T>) =>
@@ -141,8 +141,8 @@ async function play(seed: number, trail: string[]) {
     });
   const ask = async () => {
     const askedAt = clock.now();
-    const answer = await unlessItFails(told(app()));
-    trail.push(`  ${answer?.source} ${answer?.note}`);
+    const answer = await unlessItFails(listTodos(app()));
+    stepLog.push(`  ${answer?.source} ${answer?.note}`);
     if (answer) model.judge(answer, askedAt);
   };
   const sync = async () => {
@@ -155,7 +155,7 @@ async function play(seed: number, trail: string[]) {
   const someNotebooks = () => random.pick([null, null, null, [random.pick(account.notebooks()).id]]);
   const somePage = () => (random.pick(account.pages()) as Page | undefined)?.id ?? '1-none!1';
 
-  const moves: Moves = {
+  const actions: Actions = {
     change,
     changeAgain: change,
     changeOnceMore: change,
@@ -178,55 +178,55 @@ async function play(seed: number, trail: string[]) {
     list: () => unlessItFails(app().call('list_pages', { sectionId: random.pick(account.sections()).id })),
     waitSeconds: () => clock.advance({ seconds: random.between(1, 40) }),
     waitLong: () => clock.advance({ minutes: random.pick([1, 6, 16, 30, 60 * 25]) }),
-    upset: async () => {
-      const upset = random.between(0, 5);
-      trail.push(`  ${upset}`);
-      if (upset < 2) {
+    injectFault: async () => {
+      const fault = random.between(0, 5);
+      stepLog.push(`  ${fault}`);
+      if (fault < 2) {
         const failure = { status: random.pick([429, 500, 503, 504]), times: random.between(1, 4) };
         faults.fail(random.pick(['/content', '/pages?', '/notebooks', '/sectionGroups']), failure);
       }
-      if (upset === 1) faults.failExpand(random.pick([0, 3, 9, 40]));
-      if (upset === 2) app().tap.operationsLeft = random.between(0, 12);
-      if (upset === 3) {
+      if (fault === 1) faults.failExpand(random.pick([0, 3, 9, 40]));
+      if (fault === 2) app().storeSpy.operationsLeft = random.between(0, 12);
+      if (fault === 3) {
         logs.push(other.logs);
         await other[Symbol.asyncDispose]();
-        other = await world.start();
+        other = await fixture.start();
       }
-      if (upset < 4) return;
-      world.app.tap.operationsLeft = Infinity;
+      if (fault < 4) return;
+      fixture.app.storeSpy.operationsLeft = Infinity;
       const choice = { notebookIds: someNotebooks(), activeNotebookIds: someNotebooks() };
-      if (await unlessItFails(world.app.call('configure_mirror', choice)))
+      if (await unlessItFails(fixture.app.call('configure_mirror', choice)))
         model.notebookIds = choice.notebookIds;
     },
     ...(sectionFiles && {
-      freeze: drive.freeze,
-      failDownloads: drive.failDownloads,
+      freeze: () => drive.freeze(),
+      failDownloads: () => drive.failDownloads(),
       // Only a first fill lets a file say which pages there are.
       rebuild: () => ignoreFailure(app().app.onenote.sync!.dropCopy()),
     }),
-    recover: () => (world.app.tap.operationsLeft = other.tap.operationsLeft = Infinity),
+    recover: () => (fixture.app.storeSpy.operationsLeft = other.storeSpy.operationsLeft = Infinity),
   };
 
   for (let step = 0; step < STEPS; step++) {
     clock.advance({ seconds: random.between(1, 900) / 1000 });
-    const [name, move] = random.pick(Object.entries(moves));
-    trail.push(`${new Date(clock.now()).toISOString().slice(8)} ${name}`);
-    await move();
+    const [name, action] = random.pick(Object.entries(actions));
+    stepLog.push(`${new Date(clock.now()).toISOString().slice(8)} ${name}`);
+    await action();
     drive.thawOld();
   }
 
-  trail.push('the end');
-  moves.recover!();
+  stepLog.push('the end');
+  actions.recover!();
   faults.clear();
-  behave(account);
+  clearQuirks(account);
   drive.recover();
   clock.advance({ days: 1, minutes: 30 });
-  await world.app.call('configure_mirror', { notebookIds: null, activeNotebookIds: null });
+  await fixture.app.call('configure_mirror', { notebookIds: null, activeNotebookIds: null });
   // A listing that was empty before the mirror knew any page of it leaves no sign: only a sweep mends that.
-  await fill(world.app, model.sawEmptyListing ? '/sync/sweep/full' : '/sync');
+  await fill(fixture.app, model.sawEmptyListing ? '/sync/sweep/full' : '/sync');
   clock.advance({ minutes: 15 });
   await fill(other);
-  for (const each of [world.app, other]) await assertCurrent(world, each, { ownIds: sectionFiles });
+  for (const each of [fixture.app, other]) await assertCurrent(fixture, each, { ownIds: sectionFiles });
   assert.deepEqual(
     [...logs.flat(), ...other.logs].filter(({ event }) => event === 'bug'),
     [],
@@ -235,12 +235,15 @@ async function play(seed: number, trail: string[]) {
 }
 
 void test('whatever happens, no answer is falsely current, and in the end the mirror equals the account', async (t) => {
+  // An instance that has lost its store waits out the other's request slots, which are timed by the system's clock.
+  const startedAt = Date.now();
+  t.mock.method(systemClock, 'now', () => startedAt + (Date.now() - startedAt) * 40);
   let judged = 0;
   for (let seed = FIRST_SEED; seed <= LAST_SEED; seed++) {
     await t.test(`seed ${seed}`, async () => {
-      const trail: string[] = [];
-      judged += await play(seed, trail).catch((error: Error) => {
-        throw new Error(`${error.message}\nAfter:\n${trail.slice(-40).join('\n')}`, { cause: error });
+      const stepLog: string[] = [];
+      judged += await runSeed(seed, stepLog).catch((error: Error) => {
+        throw new Error(`${error.message}\nAfter:\n${stepLog.slice(-40).join('\n')}`, { cause: error });
       });
     });
   }

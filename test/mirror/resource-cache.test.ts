@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { eachStore } from '../support/stores.ts';
-import { fill, startFilled } from './world.ts';
+import { fill, startFilled } from './fixture.ts';
 
 const withFile = (title: string, kilobytes: number) => ({
   title,
@@ -12,13 +12,13 @@ const account = { 'Work/Files': [withFile('One', 400), withFile('Two', 400), wit
 
 for (const { name, options, open } of eachStore) {
   void test(`an attachment costs one request until it is evicted, on ${name}`, options, async () => {
-    await using world = await startFilled({ open, account, env: { MIRROR_CACHE_MB: '1' } });
-    const { blobs, mirrorRoot } = world.store.store;
+    await using fixture = await startFilled({ open, account, env: { MIRROR_CACHE_MB: '1' } });
+    const { blobs, mirrorRoot } = fixture.store.store;
     const cachedBytes = async () =>
       (await blobs!.list(`${mirrorRoot}/resources/`)).reduce((sum, { size }) => sum + size, 0);
-    const read = async (title: string, app = world.app) => {
+    const read = async (title: string, app = fixture.app) => {
       const { id: pageId, resources } = await app.call('get_page_content', { pageId: `Work/Files/${title}` });
-      const { result, requests } = await world.cost(() =>
+      const { result, requests } = await fixture.cost(() =>
         app.call('get_attachment', { pageId, resourceId: resources[0].id }),
       );
       assert.match(result.content, new RegExp(`^${title} `));
@@ -26,13 +26,13 @@ for (const { name, options, open } of eachStore) {
     };
 
     await read('One');
-    await using other = await world.start();
+    await using other = await fixture.start();
     assert.equal(await read('One', other), 0);
     for (const title of ['Two', 'Six']) await read(title);
     assert.equal(await cachedBytes(), 800_000);
 
-    await world.app.call('configure_mirror', { notebookIds: [] });
-    await fill(world.app);
+    await fixture.app.call('configure_mirror', { notebookIds: [] });
+    await fill(fixture.app);
     assert.equal(await cachedBytes(), 0, 'they go with the copy of their notebook');
   });
 }

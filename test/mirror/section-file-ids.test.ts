@@ -1,20 +1,23 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { assertHasWhatOnlyFilesHave, OLD, sorted, start, VISIT } from './with-files.ts';
-import { assertCurrent, search, told, truth, type World } from './world.ts';
+import { assertHasWhatOnlyFilesHave, OLD, sorted, startFromFiles, VISIT } from './section-file-fixture.ts';
+import { assertCurrent, search, listTodos, todosInAccount, type Fixture } from './fixture.ts';
 
-const failing = (world: World) => (world.microsoft.drive.idRule = false);
+const failing = (fixture: Fixture) => (fixture.microsoft.drive.idRule = false);
 
 void test('where the rule for ids fails, every page is found once, and its id works in every tool after one listing', async () => {
-  await using world = await start({}, failing);
-  const { app, account } = world;
-  assert.ok(world.report.graphRequests <= 4);
-  const { lines, source, coverage } = await told(app);
-  assert.deepEqual([sorted(lines), source, coverage.complete], [sorted(truth(world)), 'onenote', true]);
+  await using fixture = await startFromFiles({}, failing);
+  const { app, account } = fixture;
+  assert.ok(fixture.report.graphRequests <= 4);
+  const { lines, source, coverage } = await listTodos(app);
+  assert.deepEqual(
+    [sorted(lines), source, coverage.complete],
+    [sorted(todosInAccount(fixture)), 'onenote', true],
+  );
 
   const [{ id: pageId }] = (await search(app, 'p0x1word')).items;
   assert.match(pageId, /^file-/);
-  const written = await world.cost(() => app.call('append_to_page', { pageId, markdown: 'appended' }));
+  const written = await fixture.cost(() => app.call('append_to_page', { pageId, markdown: 'appended' }));
   assert.deepEqual([written.result.id, written.requests], [account.page(`${OLD}/P0x1`).id, 4]);
   assert.deepEqual(
     account
@@ -24,47 +27,47 @@ void test('where the rule for ids fails, every page is found once, and its id wo
     ['P0x1'],
   );
   assert.match((await app.call('get_page_content', { pageId })).content, /appended/);
-  assert.deepEqual(sorted((await told(app)).lines), sorted(truth(world)));
+  assert.deepEqual(sorted((await listTodos(app)).lines), sorted(todosInAccount(fixture)));
 
   await app.app.onenote.sync!.dropCopy();
   assert.match((await app.call('get_page_content', { pageId, fresh: true })).content, /appended/);
 });
 
 void test('the first id that contradicts the rule ends its use, and the ids already shown still work', async () => {
-  await using world = await start(
+  await using fixture = await startFromFiles(
     {},
     ({ microsoft }) => (microsoft.drive.idRule = ({ title }) => title !== 'P0x2'),
   );
-  const { app, account } = world;
+  const { app, account } = fixture;
   const [{ id: pageId }] = (await search(app, 'p0x2word')).items;
   assert.notEqual(pageId, account.page(`${OLD}/P0x2`).id);
 
   assert.match((await app.call('get_page_content', { pageId, fresh: true })).content, /p0x2word/);
   assert.match((await search(app, 'visitword')).items[0].id, /^file-/);
-  assert.deepEqual(sorted((await told(app)).lines), sorted(truth(world)));
+  assert.deepEqual(sorted((await listTodos(app)).lines), sorted(todosInAccount(fixture)));
 });
 
 void test('a page that was deleted before its id was known is not written to', async () => {
-  await using world = await start({}, failing);
-  const [{ id: pageId }] = (await search(world.app, 'p0x1word')).items;
-  world.account.deletePage(`${OLD}/P0x1`);
-  await world.app.fails('append_to_page', { pageId, markdown: 'appended' });
+  await using fixture = await startFromFiles({}, failing);
+  const [{ id: pageId }] = (await search(fixture.app, 'p0x1word')).items;
+  fixture.account.deletePage(`${OLD}/P0x1`);
+  await fixture.app.fails('append_to_page', { pageId, markdown: 'appended' });
   assert.deepEqual(
-    world.microsoft.requests.filter(({ method }) => method === 'PATCH'),
+    fixture.microsoft.requests.filter(({ method }) => method === 'PATCH'),
     [],
   );
-  world.clock.advance({ minutes: 1 });
-  assert.deepEqual(sorted((await told(world.app)).lines), sorted(truth(world)));
+  fixture.clock.advance({ minutes: 1 });
+  assert.deepEqual(sorted((await listTodos(fixture.app)).lines), sorted(todosInAccount(fixture)));
 });
 
-const holdersOf = ({ account }: World, text: string) =>
+const holdersOf = ({ account }: Fixture, text: string) =>
   account
     .pages()
     .filter((each) => each.html().includes(text))
     .map(({ title }) => title);
 
 /** In the oldest section, the ids derived for two pages are each other's. */
-function swapping({ microsoft, account }: World) {
+function swapping({ microsoft, account }: Fixture) {
   const [first, second] = account.section(OLD).pages;
   microsoft.drive.idRule = (each) => (each === first ? second! : each === second ? first! : true);
 }
@@ -74,8 +77,8 @@ for (const [tool, args] of [
   ['get_page_content', { fresh: true }],
 ] as const) {
   void test(`${tool} refuses a derived id that is another page's, and names an id for each`, async () => {
-    await using world = await start({}, swapping);
-    const { app, account } = world;
+    await using fixture = await startFromFiles({}, swapping);
+    const { app, account } = fixture;
     const [{ id: derived }] = (await search(app, 'p0x0word')).items;
     assert.equal(derived, account.page(`${OLD}/P0x1`).id);
 
@@ -84,67 +87,67 @@ for (const [tool, args] of [
     assert.equal((await search(app, 'p0x0word')).items[0].id, pageId);
     assert.match((await app.call('get_page_content', { pageId, fresh: true })).content, /p0x0word/);
     await app.call('append_to_page', { pageId, markdown: 'appended' });
-    assert.deepEqual(holdersOf(world, 'appended'), ['P0x0']);
-    assert.deepEqual(sorted((await told(app)).lines), sorted(truth(world)));
+    assert.deepEqual(holdersOf(fixture, 'appended'), ['P0x0']);
+    assert.deepEqual(sorted((await listTodos(app)).lines), sorted(todosInAccount(fixture)));
   });
 }
 
 void test("while no derived id has been shown, Graph's own ids mean their own pages", async () => {
-  await using world = await start({}, ({ microsoft }) => {
+  await using fixture = await startFromFiles({}, ({ microsoft }) => {
     microsoft.drive.idRule = (each) => each.parent.pages.toReversed()[each.parent.pages.indexOf(each)]!;
   });
-  const { app, account, clock } = world;
+  const { app, account, clock } = fixture;
   await app.call('append_to_page', { pageId: account.page(`${OLD}/P0x0`).id, markdown: 'appended' });
-  assert.deepEqual(holdersOf(world, 'appended'), ['P0x0']);
+  assert.deepEqual(holdersOf(fixture, 'appended'), ['P0x0']);
   await app.call('delete_page', { pageId: account.page('Big/S1/P1x0').id, expectedTitle: 'P1x0' });
-  assert.deepEqual(sorted((await told(app)).lines), sorted(truth(world)));
+  assert.deepEqual(sorted((await listTodos(app)).lines), sorted(todosInAccount(fixture)));
   clock.advance({ minutes: 2 });
   assert.deepEqual(
-    [(await search(app, 'appended')).titles, sorted((await told(app)).lines)],
-    [['P0x0'], sorted(truth(world))],
+    [(await search(app, 'appended')).titles, sorted((await listTodos(app)).lines)],
+    [['P0x0'], sorted(todosInAccount(fixture))],
   );
 });
 
 for (const idRule of [true, false]) {
   void test(`a file's page is written to, renamed, moved, deleted and put back, with the rule ${idRule ? 'holding' : 'failing'}`, async () => {
-    await using world = await start({}, ({ microsoft }) => (microsoft.drive.idRule = idRule));
-    const { app } = world;
+    await using fixture = await startFromFiles({}, ({ microsoft }) => (microsoft.drive.idRule = idRule));
+    const { app } = fixture;
     const idOf = async (word: string) => (await search(app, word)).items[0].id;
     const ids = await Promise.all(['p0x0word', 'p0x1word', 'p1x0word', 'visitword'].map(idOf));
     const { changeId } = await app.call('append_to_page', { pageId: ids[3], markdown: 'appended' });
     await app.call('undo_change', { changeId });
-    assert.deepEqual(holdersOf(world, 'appended'), []);
-    await assertHasWhatOnlyFilesHave(world);
+    assert.deepEqual(holdersOf(fixture, 'appended'), []);
+    await assertHasWhatOnlyFilesHave(fixture);
     await app.call('move_page', { pageId: ids[2], sectionId: OLD });
     await app.call('update_page_title', { pageId: ids[1], newTitle: 'Renamed' });
     const deleted = await app.call('delete_page', { pageId: ids[0], expectedTitle: 'P0x0' });
-    assert.deepEqual(sorted((await told(app)).lines), sorted(truth(world)));
+    assert.deepEqual(sorted((await listTodos(app)).lines), sorted(todosInAccount(fixture)));
     await app.call('undo_change', { changeId: deleted.changeId });
-    assert.deepEqual(holdersOf(world, 'p0x0word'), ['P0x0']);
-    assert.deepEqual(sorted((await told(app)).lines), sorted(truth(world)));
+    assert.deepEqual(holdersOf(fixture, 'p0x0word'), ['P0x0']);
+    assert.deepEqual(sorted((await listTodos(app)).lines), sorted(todosInAccount(fixture)));
   });
 }
 
 void test('listings without links prove the rule too, and the pages keep their files', async () => {
-  await using world = await start(
+  await using fixture = await startFromFiles(
     { env: { MIRROR_CACHE_MB: '0' } },
     ({ account }) => (account.quirks.pagesLackLinks = true),
   );
-  assert.equal(world.report.graphRequests, 4);
-  await assertCurrent(world);
-  const { id: pageId, resources } = await world.app.call('get_page_content', { pageId: VISIT });
-  await world.app.call('append_to_page', { pageId, markdown: 'appended' });
-  await assertHasWhatOnlyFilesHave(world);
+  assert.equal(fixture.report.graphRequests, 4);
+  await assertCurrent(fixture);
+  const { id: pageId, resources } = await fixture.app.call('get_page_content', { pageId: VISIT });
+  await fixture.app.call('append_to_page', { pageId, markdown: 'appended' });
+  await assertHasWhatOnlyFilesHave(fixture);
   assert.equal(resources.length, 2);
 });
 
 void test('a listing that has nothing in common with its file refutes the rule, and no more are made to prove it', async () => {
-  await using world = await start({}, ({ microsoft, account }) => {
+  await using fixture = await startFromFiles({}, ({ microsoft, account }) => {
     account.quirks.pagesLackLinks = true;
     microsoft.drive.idRule = false;
     for (const section of account.sections()) microsoft.drive.freeze(section);
     for (const each of account.pages()) each.created -= 5000;
   });
-  assert.equal(world.microsoft.requests.filter(({ path }) => path.endsWith('/pages')).length, 3);
-  assert.deepEqual(sorted((await told(world.app)).lines), sorted(truth(world)));
+  assert.equal(fixture.microsoft.requests.filter(({ path }) => path.endsWith('/pages')).length, 3);
+  assert.deepEqual(sorted((await listTodos(fixture.app)).lines), sorted(todosInAccount(fixture)));
 });

@@ -4,19 +4,19 @@ import { SECOND } from '../../src/core/clock.ts';
 import { generateAccount } from '../../src/simulator/generate.ts';
 import { TestClock } from '../support/clock.ts';
 import { eachStore } from '../support/stores.ts';
-import { search, startWorld } from './world.ts';
+import { search, startFixture } from './fixture.ts';
 
 for (const idRule of [true, false]) {
   void test(`4,800 pages from their files under the real limits, with the rule for ids ${idRule ? 'holding' : 'failing'}`, async (t) => {
     const clock = new TestClock();
     const generated = generateAccount({ now: clock.now() });
-    await using world = await startWorld({
+    await using fixture = await startFixture({
       account: generated.account,
       clock,
       limited: true,
       sectionFiles: true,
     });
-    const { app, account, microsoft } = world;
+    const { app, account, microsoft } = fixture;
     microsoft.drive.idRule = idRule;
     const treeCost = 1 + account.sectionGroups().filter(({ groups }) => groups.length > 0).length;
     const byAge = generated.pages.toSorted((a, b) => b.modified - a.modified);
@@ -51,7 +51,7 @@ for (const idRule of [true, false]) {
     const oldest = byAge.at(-1)!;
     account.editPage(oldest.path, { append: '<p>zeppelin</p>' });
     clock.advance({ minutes: 1 });
-    const { result, requests } = await world.cost(() => search(app, 'zeppelin'));
+    const { result, requests } = await fixture.cost(() => search(app, 'zeppelin'));
     t.diagnostic(`one edit afterwards: ${requests} requests, of which ${treeCost} for the tree`);
     assert.deepEqual([result.titles, result.source, requests], [[oldest.title], 'onenote', treeCost + 2]);
   });
@@ -64,14 +64,14 @@ for (const { name, options, open } of eachStore) {
     async (t) => {
       const clock = new TestClock();
       const generated = generateAccount({ now: clock.now(), pages: 400 });
-      await using world = await startWorld({
+      await using fixture = await startFixture({
         account: generated.account,
         clock,
         open,
         limited: true,
         sectionFiles: true,
       });
-      const { account, microsoft, faults } = world;
+      const { account, microsoft, faults } = fixture;
       // Downloads run three at a time, so this makes each take half a minute.
       faults.fail(({ service }) => (service === 'download' && clock.advance({ seconds: 10 }), false), {
         status: 500,
@@ -79,7 +79,7 @@ for (const { name, options, open } of eachStore) {
 
       const reports = [];
       while (!reports.at(-1)?.done) {
-        await using app = await world.start();
+        await using app = await fixture.start();
         const report = await app.sync();
         assert.ok(report.durationMs < 240 * SECOND && (report.done || report.sectionsFromFiles > 0));
         reports.push(report);
@@ -95,8 +95,31 @@ for (const { name, options, open } of eachStore) {
         'Only what a run had under way is downloaded again.',
       );
       clock.advance({ minutes: 1 });
-      const { coverage, source } = await search(world.app, generated.pages[0]!.word);
+      const { coverage, source } = await search(fixture.app, generated.pages[0]!.word);
       assert.deepEqual([source, coverage.complete, coverage.pagesIndexed], ['onenote', true, 400]);
     },
   );
 }
+
+void test('a thousand attachments are searched for no request but the download of their sections', async () => {
+  const pageWithFiles = (first: number) => {
+    const numbers = Array.from({ length: 20 }, (_, index) => first + index);
+    const file = (number: number) => ({ mimeType: 'text/plain', bytes: Buffer.from(`clause${number}x`) });
+    return {
+      title: `From ${first}`,
+      body: numbers
+        .map((n) => `<object data="name:f${n}" data-attachment="f${n}.txt" type="text/plain" />`)
+        .join(''),
+      resources: Object.fromEntries(numbers.map((number) => [`f${number}`, file(number)])),
+    };
+  };
+  const pagesOf = (section: number) =>
+    [...Array(10).keys()].map((index) => pageWithFiles(200 * section + 20 * index));
+  const account = Object.fromEntries(
+    [...Array(5).keys()].map((section) => [`Legal/S${section}`, pagesOf(section)]),
+  );
+  await using fixture = await startFixture({ account, limited: true, sectionFiles: true });
+  assert.partialDeepStrictEqual(await fixture.app.sync(), { done: true, graphRequests: 4, driveRequests: 7 });
+  const { titles, coverage } = await search(fixture.app, 'clause999x', { exact: true });
+  assert.deepEqual([titles, coverage.attachmentsUnread], [['From 980'], 0]);
+});

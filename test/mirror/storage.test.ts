@@ -11,21 +11,21 @@ import {
   fill,
   NOTES,
   page,
-  saying,
+  todoBody,
   search,
   sections,
   startFilled,
-  type World,
-} from './world.ts';
+  type Fixture,
+} from './fixture.ts';
 
-const LONG = { title: 'Long', body: saying('longword') + `<p>${'filler '.repeat(40_000)}</p>` };
+const LONG = { title: 'Long', body: todoBody('longword') + `<p>${'filler '.repeat(40_000)}</p>` };
 
-async function storedRecords({ store: { store } }: World) {
+async function storedRecords({ store: { store } }: Fixture) {
   const head = await store.documents.get(`${store.mirrorRoot}/state/head`);
   return store.documents.list(`${store.mirrorRoot}/epochs/${head!.epoch as string}/records`);
 }
 
-const blobsIn = ({ store: { store } }: World, folder: string) =>
+const blobsIn = ({ store: { store } }: Fixture, folder: string) =>
   store.blobs!.list(`${store.mirrorRoot}/${folder}/`);
 
 for (const { name, options, open } of eachStore) {
@@ -33,79 +33,82 @@ for (const { name, options, open } of eachStore) {
     void test('a sync removes the text and blobs of what is gone', async () => {
       // Blobs are dated by the store's own clock.
       const clock = new TestClock(Date.now());
-      await using world = await startFilled({
+      await using fixture = await startFilled({
         open,
         clock,
         account: { ...NOTES, 'Work/Attic': [LONG, page('Dust')] },
       });
-      const holds = async (word: string) => JSON.stringify(await storedRecords(world)).includes(word);
-      assert.deepEqual([await holds('dustword'), (await blobsIn(world, 'values')).length], [true, 1]);
-      assert.ok((await storedRecords(world)).every(({ fields }) => fields.format === FORMAT));
+      const holds = async (word: string) => JSON.stringify(await storedRecords(fixture)).includes(word);
+      assert.deepEqual([await holds('dustword'), (await blobsIn(fixture, 'values')).length], [true, 1]);
+      assert.ok((await storedRecords(fixture)).every(({ fields }) => fields.format === FORMAT));
 
-      world.account.editPage('Work/Attic/Long', { append: '<p>More</p>' });
-      await fill(world.app);
+      fixture.account.editPage('Work/Attic/Long', { append: '<p>More</p>' });
+      await fill(fixture.app);
       clock.advance({ hours: 2 });
-      await fill(world.app);
+      await fill(fixture.app);
       assert.equal(
-        (await blobsIn(world, 'values')).length,
+        (await blobsIn(fixture, 'values')).length,
         1,
         'the former version is gone and the new one stays',
       );
 
-      world.account.deleteSection('Work/Attic');
-      world.account.deleteFolder('Home');
-      assert.equal((await fill(world.app)).pagesDeleted, 2);
-      assert.deepEqual([await holds('dustword'), await blobsIn(world, 'values')], [false, []]);
+      fixture.account.deleteSection('Work/Attic');
+      fixture.account.deleteFolder('Home');
+      assert.equal((await fill(fixture.app)).pagesDeleted, 2);
+      assert.deepEqual([await holds('dustword'), await blobsIn(fixture, 'values')], [false, []]);
       clock.advance({ hours: 25 });
-      assert.equal((await fill(world.app)).pagesDeleted, 2);
+      assert.equal((await fill(fixture.app)).pagesDeleted, 2);
       assert.equal(await holds('soupword'), false);
-      await assertCurrent(world);
+      await assertCurrent(fixture);
     });
 
     void test('a damaged transcript is logged once and passed over, and can be saved anew', async () => {
       const inked = (title: string) => ({ ...page(title), inkml: handwrite(title) });
-      await using world = await startFilled({ open, account: { 'Work/Ink': [inked('One'), inked('Two')] } });
+      await using fixture = await startFilled({
+        open,
+        account: { 'Work/Ink': [inked('One'), inked('Two')] },
+      });
       const transcribe = async (title: string) => {
-        const { id, ink } = await world.app.call('get_page_content', { pageId: `Work/Ink/${title}` });
-        await world.app.call('save_transcript', { pageId: id, inkVersion: ink.version, text: 'scribble' });
+        const { id, ink } = await fixture.app.call('get_page_content', { pageId: `Work/Ink/${title}` });
+        await fixture.app.call('save_transcript', { pageId: id, inkVersion: ink.version, text: 'scribble' });
       };
       await transcribe('One');
       await transcribe('Two');
-      const { documents, accountRoot } = world.store.store;
+      const { documents, accountRoot } = fixture.store.store;
       const damaged = await documents.listSince(`${accountRoot}/transcripts`, 2, 9);
       for (const { id, fields } of damaged)
         await documents.set(`${accountRoot}/transcripts/${id}`, { ...fields, body: 7 });
-      await world.app.app.onenote.sync!.dropCopy();
-      await fill(world.app);
+      await fixture.app.app.onenote.sync!.dropCopy();
+      await fill(fixture.app);
 
       const logged = () =>
-        world.app.logs.flatMap(({ event, document }) => (event === 'transcript-damaged' ? [document] : []));
+        fixture.app.logs.flatMap(({ event, document }) => (event === 'transcript-damaged' ? [document] : []));
       assert.deepEqual(new Set(logged()), new Set(damaged.map(({ id }) => id)));
       const lines = logged().length;
-      const { titles, coverage } = await search(world.app, 'scribble');
+      const { titles, coverage } = await search(fixture.app, 'scribble');
       assert.deepEqual([titles, coverage.untranscribedInkPages, logged().length], [['One'], 1, lines]);
 
-      world.account.editPage('Work/Ink/Two', { inkml: handwrite('more') });
-      world.clock.advance({ minutes: 1 });
-      await assertCurrent(world);
+      fixture.account.editPage('Work/Ink/Two', { inkml: handwrite('more') });
+      fixture.clock.advance({ minutes: 1 });
+      await assertCurrent(fixture);
       await transcribe('Two');
-      assert.equal((await search(world.app, 'scribble')).count, 2);
+      assert.equal((await search(fixture.app, 'scribble')).count, 2);
     });
 
     void test('a rebuild drops the copy, and keeps the sign-in, selection and transcripts', async () => {
       const account = { ...NOTES, 'Work/Ink': [{ ...page('Sketch'), inkml: handwrite('ink') }, LONG] };
-      await using world = await startFilled({ open, account });
-      const { app } = world;
+      await using fixture = await startFilled({ open, account });
+      const { app } = fixture;
       const pageId = 'Work/Ink/Sketch';
       const inkVersion = (await app.call('get_page_content', { pageId })).ink.version;
       await app.call('save_transcript', { pageId, inkVersion, text: 'scribble' });
       await app.call('configure_mirror', { notebookIds: ['Work'] });
 
-      await using other = await world.start();
-      const { documents, mirrorRoot } = world.store.store;
+      await using other = await fixture.start();
+      const { documents, mirrorRoot } = fixture.store.store;
       await documents.set(`${mirrorRoot}/state/lease`, { owner: 'nobody', expiresAt: 'damaged' });
       await other.app.onenote.sync!.dropCopy();
-      assert.deepEqual([await storedRecords(world), await blobsIn(world, 'values')], [[], []]);
+      assert.deepEqual([await storedRecords(fixture), await blobsIn(fixture, 'values')], [[], []]);
       assert.equal((await app.call('get_status')).mirror.coverage.pagesKnown, 0);
 
       assert.equal((await fill(app)).pagesUpdated, 5);
@@ -122,16 +125,18 @@ const damages = {
 
 for (const [damage, inflict] of Object.entries(damages)) {
   void test(`a local index that is ${damage} is rebuilt with no Graph request`, async () => {
-    await using world = await startFilled();
-    await assertCurrent(world);
-    await world.app[Symbol.asyncDispose]();
-    const dataDir = world.store.env.ONENOTE_DATA_DIR!;
+    await using fixture = await startFilled();
+    await assertCurrent(fixture);
+    await fixture.app[Symbol.asyncDispose]();
+    const dataDir = fixture.store.env.ONENOTE_DATA_DIR!;
     const [index, ...leftovers] = (await readdir(dataDir)).filter((file) => file.startsWith('index'));
     assert.deepEqual(leftovers, []);
     await inflict(join(dataDir, index!));
 
-    await using app = await world.start();
-    const { requests } = await world.cost(() => Promise.all([1, 2, 3].map(() => assertCurrent(world, app))));
+    await using app = await fixture.start();
+    const { requests } = await fixture.cost(() =>
+      Promise.all([1, 2, 3].map(() => assertCurrent(fixture, app))),
+    );
     assert.equal(requests, 0);
     assert.deepEqual(
       app.logs.filter(({ event }) => event === 'bug'),
@@ -141,20 +146,20 @@ for (const [damage, inflict] of Object.entries(damages)) {
 }
 
 void test('a new Cloud Run instance', needsFirestore, async (t) => {
-  await using world = await startFilled({
+  await using fixture = await startFilled({
     open: () => temporaryFirestore({ bucket: true }),
     account: sections(10, 15),
   });
-  const blobs = world.store.store.blobs!;
-  const records = (await storedRecords(world)).length;
+  const blobs = fixture.store.store.blobs!;
+  const records = (await storedRecords(fixture)).length;
   assert.ok(records > 300);
 
   /** Searches on a new instance, which then syncs. */
   async function firstSearch() {
-    world.clock.advance({ minutes: 1 });
-    await using app = await world.start();
-    const { result, requests } = await world.cost(() => search(app, 'afterwards'));
-    const { reads } = app.tap;
+    fixture.clock.advance({ minutes: 1 });
+    await using app = await fixture.start();
+    const { result, requests } = await fixture.cost(() => search(app, 'afterwards'));
+    const { reads } = app.storeSpy;
     assert.deepEqual(
       [result.titles, result.source, result.coverage.pagesIndexed],
       [['P3x3'], 'onenote', 150],
@@ -167,9 +172,9 @@ void test('a new Cloud Run instance', needsFirestore, async (t) => {
   await t.test(
     'reads at most 100 documents for its first search, changes since the snapshot included',
     async () => {
-      world.account.editPage('Big/S3/P3x3', { body: saying('afterwards') });
-      world.clock.advance({ minutes: 1 });
-      await search(world.app, 'afterwards');
+      fixture.account.editPage('Big/S3/P3x3', { body: todoBody('afterwards') });
+      fixture.clock.advance({ minutes: 1 });
+      await search(fixture.app, 'afterwards');
       const reads = await firstSearch();
       t.diagnostic(`${reads} reads, of ${records} records`);
       assert.ok(reads <= 100, `${reads} reads`);
@@ -178,7 +183,7 @@ void test('a new Cloud Run instance', needsFirestore, async (t) => {
 
   for (const damage of ['missing', 'damaged']) {
     await t.test(`rebuilds a ${damage} snapshot from Firestore, and stores it for the next`, async () => {
-      const [snapshot, ...others] = await blobsIn(world, 'snapshots');
+      const [snapshot, ...others] = await blobsIn(fixture, 'snapshots');
       assert.deepEqual(others, []);
       await blobs.delete(snapshot!.name);
       if (damage === 'damaged') await blobs.put(snapshot!.name, Buffer.from('Not a snapshot.'));
@@ -193,17 +198,19 @@ void test(
   'an instance that has missed a record of content reads that page again',
   needsFirestore,
   async () => {
-    await using world = await startFilled({ open: eachStore[1]!.open });
-    await using other = await world.start();
-    await assertCurrent(world);
+    await using fixture = await startFilled({ open: eachStore[1]!.open });
+    await using other = await fixture.start();
+    await assertCurrent(fixture);
     await search(other, 'kickoff');
 
-    world.account.editPage('Work/Meetings/Kickoff', { body: saying('zebra') });
-    world.clock.advance({ minutes: 1 });
-    await fill(world.app);
-    const { documents, mirrorRoot } = world.store.store;
+    fixture.account.editPage('Work/Meetings/Kickoff', { body: todoBody('zebra') });
+    fixture.clock.advance({ minutes: 1 });
+    await fill(fixture.app);
+    const { documents, mirrorRoot } = fixture.store.store;
     const { epoch } = (await documents.get(`${mirrorRoot}/state/head`))!;
-    const missed = (await storedRecords(world)).find(({ fields }) => String(fields.body).includes('zebra'))!;
+    const missed = (await storedRecords(fixture)).find(({ fields }) =>
+      String(fields.body).includes('zebra'),
+    )!;
     await documents.delete(`${mirrorRoot}/epochs/${epoch as string}/records/${missed.id}`);
 
     const { titles, source } = await search(other, 'zebra');

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { handwrite } from '../../src/simulator/handwriting/pen.ts';
-import { search, startFilled } from '../mirror/world.ts';
+import { search, startFilled } from '../mirror/fixture.ts';
 
 const body = `<p>${'word '.repeat(9000)}</p><p>The end</p>`;
 const account = {
@@ -12,13 +12,13 @@ for (const mirror of ['true', 'false']) {
   const start = () => startFilled({ account, env: { MIRROR_READ_ENABLED: mirror } });
 
   void test(`a cursor never passes old text off as current, with MIRROR_READ_ENABLED=${mirror}`, async () => {
-    await using world = await start();
-    const { app, clock } = world;
+    await using fixture = await start();
+    const { app, clock } = fixture;
     const { id: pageId, nextCursor: cursor } = await app.call('get_page_content', {
       pageId: 'Work/Notes/Long',
     });
     const goOn = async () => {
-      const { result, requests } = await world.cost(() => app.call('get_page_content', { pageId, cursor }));
+      const { result, requests } = await fixture.cost(() => app.call('get_page_content', { pageId, cursor }));
       return [result.source, requests];
     };
     assert.deepEqual(await goOn(), ['onenote', 0]);
@@ -32,26 +32,26 @@ for (const mirror of ['true', 'false']) {
   });
 
   void test(`a transcript of a deleted page is refused, with MIRROR_READ_ENABLED=${mirror}`, async () => {
-    await using world = await start();
-    const { id: pageId, ink } = await world.app.call('get_page_content', { pageId: 'Work/Notes/Ink' });
-    world.account.deletePage(pageId);
-    if (mirror === 'true') await search(world.app, 'other');
-    else world.clock.advance({ minutes: 2 });
+    await using fixture = await start();
+    const { id: pageId, ink } = await fixture.app.call('get_page_content', { pageId: 'Work/Notes/Ink' });
+    fixture.account.deletePage(pageId);
+    if (mirror === 'true') await search(fixture.app, 'other');
+    else fixture.clock.advance({ minutes: 2 });
     assert.match(
-      await world.app.fails('save_transcript', { pageId, inkVersion: ink.version, text: 'ink' }),
+      await fixture.app.fails('save_transcript', { pageId, inkVersion: ink.version, text: 'ink' }),
       /nothing under that id/,
     );
   });
 }
 
 void test('fresh reads live, and checkedAt says when OneNote last vouched for the page', async () => {
-  await using world = await startFilled({ account });
-  const { app, clock } = world;
+  await using fixture = await startFilled({ account });
+  const { app, clock } = fixture;
   await search(app, 'other');
   const refreshedAt = new Date(clock.now()).toISOString();
   clock.advance({ seconds: 10 });
   const read = async (fresh: boolean) => {
-    const { result, requests } = await world.cost(() =>
+    const { result, requests } = await fixture.cost(() =>
       app.call('get_page_content', { pageId: 'Work/Notes/Other', fresh }),
     );
     return [result.checkedAt, requests];

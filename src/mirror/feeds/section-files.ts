@@ -10,6 +10,7 @@ import type { Batch } from '../../workers/section-reader.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { startRead } from '../ingest/ingest.ts';
 import type { FileFacts, Observation, PageInFile } from '../ingest/observation.ts';
+import { mayHoldText } from '../status/attachments.ts';
 import { holdsUntil, plausibleEditTime, type Download } from '../status/file-currency.ts';
 import { isUntouched } from '../status/file-plan.ts';
 import type { SectionStatus } from '../status/page-status.ts';
@@ -145,13 +146,14 @@ export class SectionFileFeed implements Feed<'file'> {
     return { ...head, title: page.title, modifiedAt, content: contentOf(page) };
   }
 
-  /** Attachments go first, since search needs them. A fill never pushes out what a tool call has read. */
+  /** Documents get more room than the rest, since search needs them. A fill never pushes out what a tool call has read. */
   async #cache({ notebookId }: Section, { pages }: Batch): Promise<void> {
     const { resources, log } = this.#mirror;
     const all = pages.flatMap((page) => (page.state === 'read' ? page.resources : []));
-    await pLimit(CACHED_AT_ONCE).map(all, ({ id, name, bytes }) =>
-      bestEffort(resources.putIfRoom(notebookId, id, bytes, name === null ? 'picture' : 'attachment'), log),
-    );
+    await pLimit(CACHED_AT_ONCE).map(all, ({ id, name, mimeType, bytes }) => {
+      const kind = mayHoldText({ name: name ?? '', mimeType }) ? 'attachment' : 'picture';
+      return bestEffort(resources.putIfRoom(notebookId, id, bytes, kind), log);
+    });
   }
 }
 
@@ -171,7 +173,7 @@ const problemWith = ({ title, order, cause }: FailedPage): string =>
 
 function contentOf({ content, recognisedLines, resources, warnings }: FilePage): PageInFile['content'] {
   const attachments = resources.flatMap(({ id, name, mimeType }) =>
-    name === null ? [] : [{ id, name, mimeType }],
+    name !== null && mayHoldText({ name, mimeType }) ? [{ id, name, mimeType }] : [],
   );
   const pictureTexts = resources.flatMap(({ text }) => text ?? []);
   const fromFile = {

@@ -8,6 +8,9 @@ import { AT_ONCE, NEVER } from './timing.ts';
 
 const WITHOUT_TEXT = new Set(['picture', 'onenote', 'unknown']);
 
+export const mayHoldText = ({ name, mimeType }: { name: string; mimeType: string | null }): boolean =>
+  !WITHOUT_TEXT.has(documentType(name, mimeType));
+
 /** `dueAt` is never for one that was tried and cannot be read. */
 export type UnreadAttachment = IndexedAttachment & { dueAt: number };
 
@@ -19,7 +22,7 @@ export function unreadAttachments({ state, index }: Replica): UnreadAttachment[]
   if (known?.revision === state.revision) return known.unread;
   const unread = index
     .attachments()
-    .filter(({ isRead, name, mimeType }) => !isRead && !WITHOUT_TEXT.has(documentType(name, mimeType)))
+    .filter((attachment) => !attachment.isRead && mayHoldText(attachment))
     .map((attachment) => {
       const tried = state.get('attachment', attachment.resourceId);
       return { ...attachment, dueAt: tried ? (tried.retryAt ?? NEVER) : AT_ONCE };

@@ -10,8 +10,8 @@ import { TestClock } from '../support/clock.ts';
 import { temporaryLocalStore } from '../support/stores.ts';
 
 /** Every page of these tests holds one to-do, so one `list_todos` shows each page's id, path and content. */
-export const saying = (text: string) => `<p data-tag="to-do">${text}</p>`;
-export const page = (title: string, text = `${title.toLowerCase()}word`) => ({ title, body: saying(text) });
+export const todoBody = (text: string) => `<p data-tag="to-do">${text}</p>`;
+export const page = (title: string, text = `${title.toLowerCase()}word`) => ({ title, body: todoBody(text) });
 
 export const NOTES: AccountLiteral = {
   'Work/Meetings': [page('Kickoff'), page('Retro')],
@@ -28,7 +28,7 @@ export const sections = (count: number, size: number): AccountLiteral =>
     ]),
   );
 
-export interface WorldOptions {
+export interface FixtureOptions {
   account?: AccountLiteral;
   open?: () => Promise<Exclude<StartOptions['store'], string | undefined>>;
   clock?: TestClock;
@@ -37,34 +37,37 @@ export interface WorldOptions {
   limited?: boolean;
   /** Whether the sign-in may read section files. */
   sectionFiles?: boolean;
+  /** Whether it may read SharePoint, and with that the files of sites and groups. */
+  sharepoint?: boolean;
   kind?: 'work' | 'personal';
 }
 
 const UNLIMITED = { GRAPH_REQUESTS_PER_MINUTE: '100000', GRAPH_REQUESTS_PER_HOUR: '1000000' };
 
-export type World = Awaited<ReturnType<typeof startWorld>>;
+export type Fixture = Awaited<ReturnType<typeof startFixture>>;
 
 /** One account, clock and store, and a first instance on them. `start` adds another. */
-export async function startWorld(options: WorldOptions = {}) {
+export async function startFixture(options: FixtureOptions = {}) {
   const { account = NOTES, open = temporaryLocalStore, clock = new TestClock(), limited } = options;
+  const { sectionFiles = false, sharepoint = false } = options;
   await using starting = new AsyncDisposableStack();
   const microsoft = starting.use(
     await startMicrosoft({ account, clock, kind: options.kind, limits: limited ? {} : false }),
   );
   const store = starting.use(await open());
 
-  /** Its store can be cut off and watched through `tap`. The caller disposes of it. */
+  /** Its store can be cut off and watched through `storeSpy`. The caller disposes of it. */
   async function start(env: Record<string, string> = {}) {
-    const tap = new Tap();
+    const storeSpy = new StoreSpy();
     const app = await startApp({
       microsoft,
       clock,
       store,
-      scopes: { teamNotebooks: options.kind !== 'personal', sectionFiles: options.sectionFiles ?? false },
+      scopes: { teamNotebooks: options.kind !== 'personal', sectionFiles, sharepoint },
       env: { ...(!limited && UNLIMITED), ...options.env, ...env },
-      wrapStore: (real) => tap.on(real),
+      wrapStore: (real) => storeSpy.on(real),
     });
-    return Object.assign(app, { tap });
+    return Object.assign(app, { storeSpy });
   }
 
   const app = starting.use(await start());
@@ -87,12 +90,12 @@ export async function startWorld(options: WorldOptions = {}) {
   };
 }
 
-/** A world whose mirror is full, and whose next read refreshes. */
-export async function startFilled(options: WorldOptions = {}) {
-  const world = await startWorld(options);
-  await fill(world.app);
-  world.clock.advance({ minutes: 1 });
-  return world;
+/** A fixture whose mirror is full, and whose next read refreshes. */
+export async function startFilled(options: FixtureOptions = {}) {
+  const fixture = await startFixture(options);
+  await fill(fixture.app);
+  fixture.clock.advance({ minutes: 1 });
+  return fixture;
 }
 
 export async function fill(app: TestApp, route = '/sync') {
@@ -115,11 +118,11 @@ export async function search(app: TestApp, query: string, scope = {}) {
   return { ...result, titles: result.items.map(({ title }: { title: string }) => title) };
 }
 
-export const lineOf = (of: Page) =>
+export const todoLineOf = (of: Page) =>
   `${namesOf(of).join('/')}: ${/data-tag="to-do"[^>]*>([^<]*)/.exec(of.html())?.[1]}`;
 
 /** What the server says of every page, by id. */
-export async function told(app: TestApp) {
+export async function listTodos(app: TestApp) {
   const result = await app.call('list_todos');
   assert.equal(result.nextCursor, null);
   const rows: { pageId: string; path: string; text: string }[] = result.items;
@@ -130,24 +133,24 @@ export async function told(app: TestApp) {
 }
 
 /** What is true of every page that can be read, by id. */
-export function truth({ account }: World, notebookIds: string[] | null = null) {
+export function todosInAccount({ account }: Fixture, notebookIds: string[] | null = null) {
   const pages = account.pages().filter(({ parent }) => {
     const { id, root } = notebookOf(parent);
     return !parent.encrypted && (notebookIds?.includes(id) ?? root.type === 'user');
   });
-  return Object.fromEntries(pages.map((each) => [each.id, lineOf(each)]));
+  return Object.fromEntries(pages.map((each) => [each.id, todoLineOf(each)]));
 }
 
 /** The server's answer equals the account, and says that it does. With `ownIds`, a page may have our key for an id. */
-export async function assertCurrent(world: World, app: TestApp = world.app, { ownIds = false } = {}) {
-  const { lines, source, coverage, note } = await told(app);
+export async function assertCurrent(fixture: Fixture, app: TestApp = fixture.app, { ownIds = false } = {}) {
+  const { lines, source, coverage, note } = await listTodos(app);
   const graphIds = new Map(
-    world.account.pages().map(({ id, linkGuid, parent }) => [filePageKey(linkGuid, parent.id), id]),
+    fixture.account.pages().map(({ id, linkGuid, parent }) => [filePageKey(linkGuid, parent.id), id]),
   );
   const shown = Object.entries(lines).map(([id, line]) => [(ownIds && graphIds.get(id)) || id, line]);
   assert.deepEqual(
     [Object.fromEntries(shown), shown.length],
-    [truth(world), Object.keys(truth(world)).length],
+    [todosInAccount(fixture), Object.keys(todosInAccount(fixture)).length],
   );
   assert.deepEqual(
     { source, complete: coverage.complete, note },
@@ -156,7 +159,7 @@ export async function assertCurrent(world: World, app: TestApp = world.app, { ow
 }
 
 /** Stands between an instance and its store. */
-class Tap {
+class StoreSpy {
   /** Documents read, counted as Firestore bills them. */
   reads = 0;
   /** The store takes this many more operations, and then none. */

@@ -1,14 +1,23 @@
 import assert from 'node:assert/strict';
 import sharp from 'sharp';
 import { handwrite } from '../../src/simulator/handwriting/pen.ts';
-import { fill, NOTES, saying, search, sections, startWorld, type World, type WorldOptions } from './world.ts';
+import {
+  fill,
+  NOTES,
+  todoBody,
+  search,
+  sections,
+  startFixture,
+  type Fixture,
+  type FixtureOptions,
+} from './fixture.ts';
 
 const chart = await sharp({ create: { width: 40, height: 30, channels: 3, background: 'teal' } })
   .png()
   .toBuffer();
 export const RICH = {
   title: 'Visit',
-  body: `${saying('visitword')}<img src="name:chart" /><object data="name:deal" data-attachment="deal.txt" type="text/plain" />`,
+  body: `${todoBody('visitword')}<img src="name:chart" /><object data="name:deal" data-attachment="deal.txt" type="text/plain" />`,
   inkml: handwrite('terns nest'),
   recognisedWords: 'terns nest',
   resources: {
@@ -22,20 +31,20 @@ export const VISIT = 'Work/Field/Visit';
 export const OLD = 'Big/S0';
 
 /** An account that has been filled from its section files. `prepare` runs before the fill. */
-export async function start(options: WorldOptions = {}, prepare?: (world: World) => unknown) {
-  const world = await startWorld({ account: ACCOUNT, sectionFiles: true, ...options });
-  prepare?.(world);
-  const report = await fill(world.app);
-  world.clock.advance({ minutes: 1 });
-  return Object.assign(world, { report });
+export async function startFromFiles(options: FixtureOptions = {}, prepare?: (fixture: Fixture) => unknown) {
+  const fixture = await startFixture({ account: ACCOUNT, sectionFiles: true, ...options });
+  prepare?.(fixture);
+  const report = await fill(fixture.app);
+  fixture.clock.advance({ minutes: 1 });
+  return Object.assign(fixture, { report });
 }
 
-export const matchedIn = async ({ app }: World, word: string) =>
+export const matchedIn = async ({ app }: Fixture, word: string) =>
   (await search(app, word)).items.map((hit: { matchedIn: string[] }) => hit.matchedIn);
 export const sorted = (lines: Record<string, string>) => Object.values(lines).toSorted();
 
-export async function assertHasWhatOnlyFilesHave(world: World) {
-  assert.deepEqual(await matchedIn(world, 'terns'), [['inkWords']]);
-  assert.deepEqual(await matchedIn(world, 'quarterly'), [['pictureText']]);
-  assert.deepEqual(await matchedIn(world, 'indemnity'), [['attachmentText']]);
+export async function assertHasWhatOnlyFilesHave(fixture: Fixture) {
+  assert.deepEqual(await matchedIn(fixture, 'terns'), [['inkWords']]);
+  assert.deepEqual(await matchedIn(fixture, 'quarterly'), [['pictureText']]);
+  assert.deepEqual(await matchedIn(fixture, 'indemnity'), [['attachmentText']]);
 }
