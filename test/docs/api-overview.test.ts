@@ -28,3 +28,13 @@ test("api-overview.md cites each of doctor's facts, and no other", () => {
   const cited = [...page.matchAll(/doctor: `([\w-]+)`/g)].map(([, id]) => id);
   assert.deepEqual(new Set(cited), new Set(factsFrom({}).map(({ id }) => id)));
 });
+
+test('every fact in api-overview.md says how sure it is, and what holds it', () => {
+  const facts = page.match(/^- .*(?:\n .*)*/gm)!.map((fact) => fact.replaceAll(/\s+/g, ' '));
+  const certainty = /\*\([^)]*\b(?:documented|seen|unsure)\b[^)]*\)\*/;
+  const holder = /Held by (?:\[|doctor: )/;
+  assert.deepEqual(
+    facts.filter((fact) => !certainty.test(fact) || !holder.test(fact)),
+    [],
+  );
+});
