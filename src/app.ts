@@ -6,7 +6,7 @@ import type { Log } from './core/log.ts';
 import { Signer } from './core/signing.ts';
 import { Gate } from './graph/limits/gate.ts';
 import { Connector } from './microsoft/connect.ts';
-import { noAccount } from './microsoft/no-account.ts';
+import { refusingTokens } from './microsoft/no-account.ts';
 import { SignIn } from './microsoft/sign-in.ts';
 import { openOneNote, type OneNote } from './onenote/open.ts';
 import { SharePoint } from './sharepoint/sharepoint.ts';
@@ -46,10 +46,10 @@ export async function createApp(config: Config, options: AppOptions): Promise<Ap
   const { clock, log, publicUrl } = options;
   const { clientId, authority, graph, readOnly, dataDir, mirror } = config;
 
-  // Parts close in the reverse of this order, also when a later one fails to open.
+  // Services close in the reverse of this order, also when a later one fails to open.
   await using opening = new AsyncDisposableStack();
-  const own = <Part extends { close(): Promise<void> }>(part: Part) =>
-    opening.adopt(part, () => part.close());
+  const own = <Service extends { close(): Promise<void> }>(service: Service) =>
+    opening.adopt(service, () => service.close());
 
   if (config.store.kind === 'firestore') {
     await mkdir(dataDir, { mode: 0o700 });
@@ -64,7 +64,7 @@ export async function createApp(config: Config, options: AppOptions): Promise<Ap
   const connector = own(new Connector({ signIn, signer, store, clock, log, publicUrl }));
   const workers = own(new Workers(clock));
   const isOnDisk = mirror.paths !== undefined;
-  const tokens = isOnDisk ? noAccount : signIn;
+  const tokens = isOnDisk ? refusingTokens : signIn;
   const gate = own(new Gate({ ...graph, tokens, store, clock, log }));
   const onenote = own(openOneNote({ gate, tokens, store, workers, clock, log, dataDir, mirror }));
   const sharePoint = new SharePoint({ client: gate.files, tokens, workers });
@@ -73,8 +73,8 @@ export async function createApp(config: Config, options: AppOptions): Promise<Ap
     { readOnly, isOnDisk, signer, clock, log },
   );
 
-  const parts = opening.move();
-  const close = () => parts.disposeAsync();
+  const opened = opening.move();
+  const close = () => opened.disposeAsync();
   const idle = async () => {
     for (const toolbox of Object.values(endpoints)) await toolbox.idle();
   };

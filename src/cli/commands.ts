@@ -17,7 +17,7 @@ const filesOption = () =>
   new Option(
     '--files <path>',
     "read OneNote's own files in place of an account: a folder, .one, .onepkg or .zip; repeatable",
-  ).argParser((path, earlier: string[] = []) => [...earlier, path]);
+  ).argParser((path, earlier: string[] | undefined) => [...(earlier ?? []), path]);
 
 program.hook('preAction', async (_, command) => {
   const { files } = command.opts();

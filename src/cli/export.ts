@@ -59,7 +59,8 @@ export async function exportTo(
       notebook,
       signal,
       onListing: (sectionsPending) => display.step(`Listing ${counted(sectionsPending, 'section')}`),
-      onProgress: (progress) => progress.pagesDone > 0 && display.progress(shown(progress, perHour)),
+      onProgress: (progress) =>
+        progress.pagesDone > 0 && display.progress(displayedProgress(progress, perHour)),
       onWait: (cause, ms) =>
         ms >= MINUTE && display.say(`${cause.what} Going on in ${duration(ms)}; Ctrl-C loses nothing.`),
     });
@@ -70,7 +71,7 @@ export async function exportTo(
   return report;
 }
 
-function shown(
+function displayedProgress(
   { pagesDone, pagesPending, requestsNeeded, worked }: ExportProgress,
   perHour: number,
 ): Progress {

@@ -50,7 +50,7 @@ export async function fillMirror(
     `${totals.isShort ? 'at least ' : ''}${counted(totals.pagesUpdated, 'page')} copied and ${totals.pagesDeleted} removed, ` +
     `with ${totals.files > 0 ? `${counted(totals.files, 'section file')} and ` : ''}${counted(totals.graphRequests, 'request')} in ${duration(clock.now() - startedAt)}.`;
   const summary = report?.done
-    ? [`Done: ${work}`, ...(await standing(app, report))]
+    ? [`Done: ${work}`, ...(await describeMirror(app, report))]
     : [
         `Stopped: ${work}`,
         `${report ? `Still to read: ${pending(report)}. ` : ''}Run "onenote-mcp sync" to go on.`,
@@ -60,7 +60,7 @@ export async function fillMirror(
 }
 
 /** What the mirror holds now, and what it lacks. */
-async function standing({ onenote }: App, report: SyncReport): Promise<string[]> {
+async function describeMirror({ onenote }: App, report: SyncReport): Promise<string[]> {
   const { mirror, note } = await onenote.services.status.report();
   const unknownIds = new Set([...report.unknownNotebookIds, ...report.unknownActiveNotebookIds]);
   return [

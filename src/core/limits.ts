@@ -22,7 +22,7 @@ export function tooLarge(subject: string, limitBytes: number, next: string): Fai
   return new Failure('too_large', `${subject} is larger than the limit of ${limitBytes / MB} MB.`, next);
 }
 
-export function tooIntricate(subject: string, next: string): Failure {
+export function tooManyElements(subject: string, next: string): Failure {
   const limit = limits.elements.toLocaleString('en');
   return new Failure('too_large', `${subject} has more than the limit of ${limit} elements.`, next);
 }

@@ -9,7 +9,7 @@ import { OneNoteReader } from '../graph/onenote/reader.ts';
 import { SignIn } from '../microsoft/sign-in.ts';
 import { Workers } from '../workers/workers.ts';
 import { factsFrom, type Verdicts } from './claims.ts';
-import { discreetly } from './redact.ts';
+import { redact } from './redact.ts';
 import { contentFacts } from './facts/contents.ts';
 import { listingFacts } from './facts/listings.ts';
 import { sectionFileFacts } from './facts/section-files.ts';
@@ -150,7 +150,7 @@ class Examination {
   async #check<T>(id: Check['id'], work: () => Promise<[detail: string, found?: T]>): Promise<T | undefined> {
     const outcome = await attempt(work());
     if (isFailure(outcome)) {
-      const detail = discreetly(outcome, this.#config);
+      const detail = redact(outcome, this.#config);
       this.#checks.set(id, { id, status: 'failed', detail, fix: outcome.next });
       return undefined;
     }

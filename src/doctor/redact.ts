@@ -3,7 +3,7 @@ import type { Failure } from '../core/failure.ts';
 import { EntraRefusal } from '../microsoft/refusal.ts';
 
 /** A failure's cause, without the two things in it that can name a person: Entra's own words and the data folder. */
-export function discreetly({ what, cause }: Failure, config: Config | undefined): string {
+export function redact({ what, cause }: Failure, config: Config | undefined): string {
   if (cause instanceof EntraRefusal) {
     return what.replace(`"${cause.message}"`, `${cause.aadsts ? `AADSTS${cause.aadsts}` : cause.error}.`);
   }

@@ -8,7 +8,7 @@ export const damagedArchive = (cause?: unknown): Failure =>
 const TRY_AGAIN = 'It is tried again at the next refresh.';
 
 /** What went wrong on the disk, for a person. Undefined for any other error. */
-function diskFailure(error: unknown): Failure | undefined {
+function readFailure(error: unknown): Failure | undefined {
   if (!(error instanceof Error && 'syscall' in error)) return undefined;
   const code = String(errorCode(error));
   if (code === 'ENOENT' || code === 'ENOTDIR')
@@ -21,12 +21,12 @@ function diskFailure(error: unknown): Failure | undefined {
 
 /** Throws `error` on if it is a bug. */
 export function asFailure(error: unknown): Failure {
-  const failure = isFailure(error) ? error : diskFailure(error);
+  const failure = isFailure(error) ? error : readFailure(error);
   if (!failure) throw error;
   return failure;
 }
 
 /** For `catch`. The libraries that read archives throw plain errors. */
 export function throwArchiveFailure(error: unknown): never {
-  throw isFailure(error) ? error : (diskFailure(error) ?? damagedArchive(error));
+  throw isFailure(error) ? error : (readFailure(error) ?? damagedArchive(error));
 }

@@ -5,20 +5,20 @@ import { isSection, isTableOfContents } from './file-names.ts';
 import type { FileScan, Folder, FoundFile, LocalGroup } from './model.ts';
 import { readSectionBytes } from './read.ts';
 import { shortHash } from './version.ts';
-import { holdsSections, Walk } from './walk.ts';
+import { holdsSections, FolderScanner } from './folder-scanner.ts';
 
 /**
  * Finds the notebooks in folders and in `.one`, `.onepkg` and `.zip` files. A bad path becomes a problem, and the rest
  * is found. Given the previous scan, it opens only the archives and tables of contents that have changed.
  */
 export async function scanFiles(paths: string[], previous?: FileScan): Promise<FileScan> {
-  const walk = new Walk(previous?.cache.archives);
-  for (const path of paths) await walk.add(path);
+  const scanner = new FolderScanner(previous?.cache.archives);
+  for (const path of paths) await scanner.add(path);
 
-  const cache = { archives: walk.archives, orders: {} };
-  const scan: FileScan = { notebooks: [], groups: [], sections: [], problems: walk.problems, cache };
+  const cache = { archives: scanner.archives, orders: {} };
+  const scan: FileScan = { notebooks: [], groups: [], sections: [], problems: scanner.problems, cache };
   const counts = new Map<string, number>();
-  for (const folder of walk.folders.flatMap(notebooksIn)) {
+  for (const folder of scanner.folders.flatMap(notebooksIn)) {
     let name = normal(folder.name);
     for (const first = name; counts.has(name); name = `${first} (${counts.get(first)})`)
       counts.set(first, counts.get(first)! + 1);

@@ -8,7 +8,7 @@ import { logBug, type Log } from '../core/log.ts';
 import { sha256, type Signer } from '../core/signing.ts';
 import { spendOnce } from '../store/once.ts';
 import type { Store } from '../store/store.ts';
-import type { BrowserVisit } from './interactive.ts';
+import type { BrowserAttempt } from './interactive.ts';
 import { listenOnLoopback, parametersOf, type Loopback } from './loopback.ts';
 import { sendConnectedPage, sendFailurePage, sendNoticePage } from './result-pages.ts';
 import type { Access } from './scopes.ts';
@@ -72,7 +72,7 @@ export class Connector {
     return { url, redirectUri: await this.#redirectUri() };
   }
 
-  /** Answers a visit to the link. */
+  /** Answers a request for the link. */
   start(request: IncomingMessage, response: ServerResponse): Promise<void> {
     return this.#answering(response, async () => {
       const link = this.#verify('connect-link', (await parametersOf(request)).get('link'));
@@ -95,7 +95,7 @@ export class Connector {
     return this.#answering(response, async () => {
       const state = this.#verify('connect-state', reply.get('state'));
       await this.#spend(state);
-      const outcome = await this.#options.signIn.interactive.finish(await this.#visit(state), reply);
+      const outcome = await this.#options.signIn.interactive.finish(await this.#attempt(state), reply);
       if (outcome.kind === 'again') {
         return redirect(response, await this.#authorizeUrl({ ...state, authority: outcome.authority }));
       }
@@ -113,10 +113,10 @@ export class Connector {
   async #authorizeUrl(plan: Plan): Promise<string> {
     const { signIn, signer } = this.#options;
     const state = this.#ticket(plan);
-    return signIn.interactive.authorizeUrl(await this.#visit(state), signer.sign('connect-state', state));
+    return signIn.interactive.authorizeUrl(await this.#attempt(state), signer.sign('connect-state', state));
   }
 
-  async #visit({ id, authority, scopes }: Ticket): Promise<BrowserVisit> {
+  async #attempt({ id, authority, scopes }: Ticket): Promise<BrowserAttempt> {
     // Derived from the signing key, the PKCE verifier is known to every instance and is never sent or stored.
     const verifier = sha256(this.#options.signer.sign('connect-verifier', id));
     return { authority, scopes, verifier, redirectUri: await this.#redirectUri(), retry: RETRY };

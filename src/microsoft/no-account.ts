@@ -11,7 +11,7 @@ const refuse = (): Promise<never> =>
   );
 
 /** For a server that reads OneNote's files from a disk. Without a token, no request can leave it. */
-export const noAccount: Tokens = {
+export const refusingTokens: Tokens = {
   accessToken: refuse,
   account: refuse,
   grantedScopes: () => Promise.resolve([]),

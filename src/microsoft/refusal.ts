@@ -97,10 +97,10 @@ export class EntraRefusal extends Error {
 /** Reads an OAuth error, from a reply's body or from the parameters of a redirect. */
 export function entraError(error: string, description: string | undefined): EntraRefusal | EntraOutage {
   const refusal = new EntraRefusal(error, description);
-  const passing = ['temporarily_unavailable', 'server_error'].includes(error);
+  const isTransient = ['temporarily_unavailable', 'server_error'].includes(error);
   // These three mean "try later", although they come as client errors.
   const throttled = [50196, 90033, 90055].includes(refusal.aadsts ?? 0);
-  return passing || throttled ? new EntraOutage('it asked to be tried later') : refusal;
+  return isTransient || throttled ? new EntraOutage('it asked to be tried later') : refusal;
 }
 
 export const isEntraError = (error: unknown): error is EntraRefusal | EntraOutage =>

@@ -5,7 +5,7 @@ import { finished } from 'node:stream/promises';
 import { MINUTE, type Clock } from '../core/clock.ts';
 import { Failure, isFailure } from '../core/failure.ts';
 import { sameSecret } from '../core/signing.ts';
-import type { InteractiveSignIn, Visit, VisitOutcome } from './interactive.ts';
+import type { InteractiveSignIn, SignInAttempt, SignInOutcome } from './interactive.ts';
 import { listenOnLoopback, parametersOf } from './loopback.ts';
 import type { DeviceCode } from './msal.ts';
 import { sendConnectedPage, sendFailurePage, sendNoticePage } from './result-pages.ts';
@@ -28,27 +28,27 @@ export async function signInFromTerminal(
   prompt: Prompt,
   clock: Clock,
 ): Promise<SavedSignIn> {
-  const visit = {
+  const attempt = {
     ...(await interactive.plan(access, { keepGranted: false })),
     retry: 'Run the command again.',
   };
   for (;;) {
     const outcome = await (prompt.by === 'browser'
-      ? inBrowser(interactive, visit, (url) => prompt.open(url), clock)
-      : interactive.byDeviceCode(visit, (code) => prompt.show(code)));
+      ? inBrowser(interactive, attempt, (url) => prompt.open(url), clock)
+      : interactive.byDeviceCode(attempt, (code) => prompt.show(code)));
     if (outcome.kind === 'stored') return outcome.signIn;
     prompt.tell(AGAIN);
-    visit.authority = outcome.authority;
+    attempt.authority = outcome.authority;
   }
 }
 
 // MSAL's own listener never gives up, and tells the browser of success before the grant is checked.
 async function inBrowser(
   interactive: InteractiveSignIn,
-  visit: Visit,
+  attempt: SignInAttempt,
   open: (url: string) => Promise<void>,
   clock: Clock,
-): Promise<VisitOutcome> {
+): Promise<SignInOutcome> {
   const state = randomBytes(32).toString('base64url');
   const arrival = Promise.withResolvers<{ reply: URLSearchParams; response: ServerResponse }>();
   const loopback = await listenOnLoopback(async (request, response) => {
@@ -57,24 +57,27 @@ async function inBrowser(
     sendNoticePage(response, 400, 'This is not the current sign-in', 'Use the address in your terminal.');
   });
   try {
-    const browserVisit = {
-      ...visit,
+    const browserAttempt = {
+      ...attempt,
       redirectUri: loopback.origin,
       verifier: randomBytes(32).toString('base64url'),
     };
-    const url = await interactive.authorizeUrl(browserVisit, state);
+    const url = await interactive.authorizeUrl(browserAttempt, state);
     const timeout = once(clock.timeout(TIMEOUT_MINUTES * MINUTE), 'abort').then(() => undefined);
     open(url).catch(arrival.reject);
     const arrived = await Promise.race([arrival.promise, timeout]);
     if (!arrived) throw notFinished();
-    return await showing(arrived.response, interactive.finish(browserVisit, arrived.reply));
+    return await showOutcome(arrived.response, interactive.finish(browserAttempt, arrived.reply));
   } finally {
     await loopback.close();
   }
 }
 
 /** Tells the browser how `finishing` ends, and waits until the page has been sent. */
-async function showing(response: ServerResponse, finishing: Promise<VisitOutcome>): Promise<VisitOutcome> {
+async function showOutcome(
+  response: ServerResponse,
+  finishing: Promise<SignInOutcome>,
+): Promise<SignInOutcome> {
   try {
     const outcome = await finishing;
     if (outcome.kind === 'stored') sendConnectedPage(response, outcome.signIn);

@@ -20,7 +20,8 @@ const LONGEST_QUOTE = 200;
 /** Such as "062 - ", "1.2) " or "[03] ". */
 const ORDERING_PREFIX = /^\p{P}?\d[\d\s\p{P}]*(?<!\d)$/u;
 
-const LADDER: [MatchedBy, (name: string, wanted: string) => boolean][] = [
+/** From the strictest to the loosest. */
+const MATCH_RULES: [MatchedBy, (name: string, wanted: string) => boolean][] = [
   ['exact', (name, wanted) => name === wanted],
   [
     'without-prefix',
@@ -40,20 +41,20 @@ const foldAccents = (name: string): string =>
     .replace(/[\u0300-\u036f]/g, '')
     .normalize('NFC');
 
-/** The containers that a name can mean: those on the first rung of the ladder that has any. */
+/** The containers that a name can mean: the matches of the strictest rule that has any. */
 export function bestMatches<T extends { displayName: string | null }>(wanted: string, containers: T[]): T[] {
   const key = foldAccents(wanted);
-  const byRung = LADDER.map(([, fits]) =>
+  const byRule = MATCH_RULES.map(([, fits]) =>
     containers.filter(({ displayName }) => fits(foldAccents(displayName ?? ''), key)),
   );
-  return byRung.find((matches) => matches.length > 0) ?? [];
+  return byRule.find((matches) => matches.length > 0) ?? [];
 }
 
-/** Whether `name` fits on any rung of the ladder. */
+/** Whether `name` matches by any of the rules. */
 export const isNamed = (name: string, wanted: string): boolean =>
   wanted.trim() !== '' && foldAccents(name).includes(foldAccents(wanted));
 
-/** The one candidate on the first rung of the ladder that has any. Several on that rung are an error, never a guess. */
+/** The match of the strictest rule that has any. Several matches by that rule are an error, never a guess. */
 export function matchName<T>(
   wanted: string,
   candidates: T[],
@@ -65,7 +66,7 @@ export function matchName<T>(
   const named = candidates.map((candidate) => ({ candidate, name: fold(nameOf(candidate)) }));
   const place = options.within ? ` in ${options.within}` : '';
 
-  for (const [matchedBy, fits] of exactOnly || !key ? LADDER.slice(0, 1) : LADDER) {
+  for (const [matchedBy, fits] of exactOnly || !key ? MATCH_RULES.slice(0, 1) : MATCH_RULES) {
     const matches = named.filter(({ name }) => fits(name, key));
     if (matches.length > 1) {
       const labels = matches.map(({ candidate }) => options.labelOf?.(candidate) ?? quote(nameOf(candidate)));

@@ -25,7 +25,7 @@ export function placeIn(directory: Directory, section: Section): Place {
   };
 }
 
-/** For a section that no tree at hand holds. What is unknown is empty. */
+/** For a section that is in none of the known trees. What is unknown is empty. */
 export function placeOutsideTree(root: Root, parents: Partial<PageWithParents>): Place {
   const section: Section = {
     root,

@@ -5,7 +5,7 @@ import type { Log } from '../core/log.ts';
 import { sha256, type Signer } from '../core/signing.ts';
 import type { EndpointName } from '../mcp/endpoint.ts';
 import { CALLBACK_PATH, callbackUrl } from '../microsoft/connect.ts';
-import type { BrowserVisit, InteractiveSignIn } from '../microsoft/interactive.ts';
+import type { BrowserAttempt, InteractiveSignIn } from '../microsoft/interactive.ts';
 import { sendFailurePage } from '../microsoft/result-pages.ts';
 import type { Access } from '../microsoft/scopes.ts';
 import { BrowserCookie } from './browser-cookie.ts';
@@ -30,8 +30,8 @@ interface Options {
 }
 
 /**
- * The trip through Microsoft between Approve and the code. The request travels as the signed `state`, so any
- * instance can finish it. The cookie keeps a colleague from starting a trip and having the owner finish it.
+ * The sign-in at Microsoft between Approve and the code. The request travels as the signed `state`, so any
+ * instance can finish it. The cookie keeps a colleague from starting a sign-in and having the owner finish it.
  */
 export class OwnerSignIn {
   readonly cookie: BrowserCookie;
@@ -62,19 +62,19 @@ export class OwnerSignIn {
   ): Promise<Claims<'signIn'> | void> {
     const { publicUrl, interactive, tokens, log } = this.#options;
     const state = reply.get('state') ?? '';
-    const trip = tokens.read('signIn', state.slice(STATE_PREFIX.length));
-    if (!trip)
+    const claims = tokens.read('signIn', state.slice(STATE_PREFIX.length));
+    if (!claims)
       throw new InvalidRequestError(`This sign-in took more than 10 minutes, or was altered. ${RETRY}`);
-    if (!this.cookie.matches(request, trip.browser)) {
+    if (!this.cookie.matches(request, claims.browser)) {
       if (this.cookie.isCrossSite || request.method !== 'POST') throw anotherBrowser();
       // The cookie that Microsoft's POST lacked does come with a GET.
       return sendRedirect(response, `${publicUrl}${CALLBACK_PATH}?${reply.toString()}`);
     }
 
     try {
-      const outcome = await interactive.finishOwnerCheck(this.#visit(trip, state), reply);
-      if (outcome.kind !== 'again') return trip;
-      await this.#sendToMicrosoft(response, { ...trip, authority: outcome.authority });
+      const outcome = await interactive.finishOwnerCheck(this.#attempt(claims, state), reply);
+      if (outcome.kind !== 'again') return claims;
+      await this.#sendToMicrosoft(response, { ...claims, authority: outcome.authority });
     } catch (error) {
       if (!isFailure(error)) throw error;
       if (error.code !== 'conflict') return sendFailurePage(response, error);
@@ -86,13 +86,13 @@ export class OwnerSignIn {
     }
   }
 
-  async #sendToMicrosoft(response: Response, trip: Claims<'signIn'>): Promise<void> {
+  async #sendToMicrosoft(response: Response, claims: Claims<'signIn'>): Promise<void> {
     const { interactive, tokens } = this.#options;
-    const state = STATE_PREFIX + tokens.issue('signIn', trip);
-    sendRedirect(response, await interactive.authorizeUrl(this.#visit(trip, state), state));
+    const state = STATE_PREFIX + tokens.issue('signIn', claims);
+    sendRedirect(response, await interactive.authorizeUrl(this.#attempt(claims, state), state));
   }
 
-  #visit({ authority, scopes }: Claims<'signIn'>, state: string): BrowserVisit {
+  #attempt({ authority, scopes }: Claims<'signIn'>, state: string): BrowserAttempt {
     const { publicUrl, signer } = this.#options;
     // Derived from the state, the PKCE verifier makes Microsoft's code worthless for any other request.
     const verifier = sha256(signer.sign('owner-verifier', state));

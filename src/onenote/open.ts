@@ -19,26 +19,26 @@ import { History } from './history/history.ts';
 import { ChangeList } from './history/list.ts';
 import { PageLoader } from './read/page-loader.ts';
 import { PageReader } from './read/page-reader.ts';
-import { NotebookSelector } from './select.ts';
+import { NotebookSelector } from './notebook-selector.ts';
 import { Sources } from './sources/sources.ts';
-import { Status } from './status.ts';
-import { TranscriptWriter } from './read/transcribe.ts';
+import { StatusReporter } from './status.ts';
+import { TranscriptWriter } from './read/transcript-writer.ts';
 import { openWrites, type Writes } from './write/open.ts';
 
 /** None of these holds anything that can write to OneNote. */
 export interface ReaderServices {
-  browse: Catalog;
-  questions: Queries;
-  read: PageReader;
+  catalog: Catalog;
+  queries: Queries;
+  pageReader: PageReader;
 }
 
 export interface MainServices extends ReaderServices, Writes {
   changes: ChangeList;
   attachments: Attachments;
-  batch: PageBatchReader;
-  transcribe: TranscriptWriter;
-  select: NotebookSelector;
-  status: Status;
+  batchReader: PageBatchReader;
+  transcriptWriter: TranscriptWriter;
+  selector: NotebookSelector;
+  status: StatusReporter;
 }
 
 export interface OneNote {
@@ -62,14 +62,14 @@ interface Options {
   mirror: Config['mirror'];
 }
 
-export function openOneNote({ mirror: settings, tokens, ...parts }: Options): OneNote {
-  const { gate, store, workers, clock, log } = parts;
+export function openOneNote({ mirror: settings, tokens, ...dependencies }: Options): OneNote {
+  const { gate, store, workers, clock, log } = dependencies;
   const transcripts = new Transcripts(store, clock, log);
+  const history = new History(dependencies);
   // With reads switched off the mirror still hears of writes, so that it is sound when they are switched on again.
-  const history = new History(parts);
   const mirror =
     store.blobs &&
-    new Mirror({ ...parts, ...settings, blobs: store.blobs, transcripts, tokens, listener: history });
+    new Mirror({ ...dependencies, ...settings, blobs: store.blobs, transcripts, tokens, listener: history });
   const sources = new Sources({
     reader: new OneNoteReader(gate),
     mirror: settings.readEnabled ? mirror : undefined,
@@ -79,21 +79,21 @@ export function openOneNote({ mirror: settings, tokens, ...parts }: Options): On
   const loader = new PageLoader(workers, clock, history);
 
   const readerServices = {
-    browse: new Catalog(sources),
-    questions: new Queries(new ScopeResolver(sources, { workers, transcripts, clock })),
-    read: new PageReader({ sources, loader, workers, transcripts }),
+    catalog: new Catalog(sources),
+    queries: new Queries(new ScopeResolver(sources, { workers, transcripts, clock })),
+    pageReader: new PageReader({ sources, loader, workers, transcripts }),
   };
   return {
     readerServices,
     services: {
       ...readerServices,
-      ...openWrites({ ...parts, sources, loader, mirror, transcripts, history }),
+      ...openWrites({ ...dependencies, sources, loader, mirror, transcripts, history }),
       changes: new ChangeList(history.changes, sources, store),
       attachments: new Attachments(sources, loader, workers),
-      batch: new PageBatchReader({ sources, loader, workers, transcripts, clock }),
-      transcribe: new TranscriptWriter({ sources, loader, workers, transcripts }),
-      select: new NotebookSelector(sources, store),
-      status: new Status(sources, gate, tokens, mirror?.sync),
+      batchReader: new PageBatchReader({ sources, loader, workers, transcripts, clock }),
+      transcriptWriter: new TranscriptWriter({ sources, loader, workers, transcripts }),
+      selector: new NotebookSelector(sources, store),
+      status: new StatusReporter(sources, gate, tokens, mirror?.sync),
     },
     sync: mirror?.sync,
     export: async (options) =>

@@ -37,8 +37,8 @@ export interface StatusReport {
   note: string | null;
 }
 
-/** How the server stands, told without a OneNote request. */
-export class Status {
+/** Reports on the sign-in, the quota and the mirror, without a OneNote request. */
+export class StatusReporter {
   readonly #sources: Sources;
   readonly #gate: Gate;
   readonly #tokens: Tokens;

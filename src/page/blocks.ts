@@ -1,7 +1,7 @@
 import { Element, isTag, isText, type ChildNode } from 'domhandler';
 import { isHidden, isNamed, pixels, styleOf } from './html.ts';
 import { BULLET, markersIn } from './list-markers.ts';
-import { lookInside, PLAIN, type TextStyle } from './text-style.ts';
+import { textStyleInside, PLAIN, type TextStyle } from './text-style.ts';
 import type { Block, Cell, List, ListItem, Table, Tag } from './model.ts';
 import { isAllCode, objectIn, PARAGRAPH_ELEMENT, ParagraphBuilder } from './paragraph.ts';
 import { tagsOn } from './tags.ts';
@@ -14,9 +14,9 @@ const BOX_ELEMENT =
 /** Reads a stretch of HTML that stands by itself. */
 export const readBlocks = (nodes: ChildNode[]): Block[] => readFlow(nodes, new Element('div', {}), PLAIN, []);
 
-function readFlow(nodes: ChildNode[], container: Element, look: TextStyle, tags: Tag[]): Block[] {
+function readFlow(nodes: ChildNode[], container: Element, style: TextStyle, tags: Tag[]): Block[] {
   const flow = new Flow(tags);
-  flow.readBox(nodes, container, look);
+  flow.readBox(nodes, container, style);
   joinCodeLines(flow.blocks);
   return flow.blocks;
 }
@@ -40,10 +40,10 @@ class Flow {
       if (block.kind === 'paragraph' || block.lines > 0) this.blocks.push(block);
     };
 
-    const read = (node: ChildNode, look: TextStyle): void => {
-      if (isText(node)) return this.#paragraph.addText(node, look);
+    const read = (node: ChildNode, style: TextStyle): void => {
+      if (isText(node)) return this.#paragraph.addText(node, style);
       if (isHidden(node)) return;
-      const object = objectIn(node, look.href);
+      const object = objectIn(node, style.href);
       if (object) {
         const standsAlone = container.name === 'div' && object.kind !== 'handwriting';
         if (standsAlone) endParagraph();
@@ -51,13 +51,13 @@ class Flow {
         this.#paragraph.addObject(node, object);
         if (standsAlone) endParagraph();
         // An `object` or `iframe` that was left open holds what follows it.
-        if (isTag(node) && object.kind !== 'maths') for (const child of node.children) read(child, look);
+        if (isTag(node) && object.kind !== 'maths') for (const child of node.children) read(child, style);
         return;
       }
       if (!isTag(node) || UNSEEN_ELEMENT.test(node.name)) return;
       if (node.name === 'br') return this.#paragraph.addBreak(node);
 
-      const inner = lookInside(node, look);
+      const inner = textStyleInside(node, style);
       if (LIST_ELEMENT.test(node.name) || node.name === 'table') {
         endParagraph();
         this.blocks.push(node.name === 'table' ? readTable(node, inner) : readList(node, inner));
@@ -74,10 +74,10 @@ class Flow {
     endParagraph();
   }
 
-  #readBlockElement(element: Element, look: TextStyle): void {
+  #readBlockElement(element: Element, style: TextStyle): void {
     const count = this.blocks.length;
     this.#tags.push(...tagsOn(element));
-    this.readBox(element.children, element, look);
+    this.readBox(element.children, element, style);
     if (this.blocks.length === count && element.name === 'p') this.blocks.push({ kind: 'gap', lines: 1 });
     // The check box of an empty line must not pass to the next.
     this.#tags = [];
@@ -99,7 +99,7 @@ function joinCodeLines(blocks: Block[]): void {
   }
 }
 
-function readList(list: Element, look: TextStyle): List {
+function readList(list: Element, style: TextStyle): List {
   const items: ListItem[] = [];
   const markers = markersIn(list);
   for (const node of list.children) {
@@ -108,12 +108,15 @@ function readList(list: Element, look: TextStyle): List {
       items.push({
         id: node.attribs.id ?? null,
         marker: markers.get(node)!,
-        blocks: readFlow(node.children, node, lookInside(node, look), [...tagsOn(list), ...tagsOn(node)]),
+        blocks: readFlow(node.children, node, textStyleInside(node, style), [
+          ...tagsOn(list),
+          ...tagsOn(node),
+        ]),
       });
       continue;
     }
     // Blank lines, paragraphs and sublists also come between items, and belong to the one before.
-    for (const block of readFlow([node], list, look, [])) {
+    for (const block of readFlow([node], list, style, [])) {
       if (items.length === 0) items.push({ id: null, marker: BULLET, blocks: [] });
       items.at(-1)!.blocks.push(block);
     }
@@ -123,28 +126,30 @@ function readList(list: Element, look: TextStyle): List {
 
 function readTable(table: Element, tableLook: TextStyle): Table {
   const rows: Cell[][] = [];
-  const readCell = (node: ChildNode, parent: Element, look: TextStyle): Cell[] => {
+  const readCell = (node: ChildNode, parent: Element, style: TextStyle): Cell[] => {
     if (isNamed(node, /^t[dh]$/)) {
       return [
         {
           align: alignment(node),
-          blocks: isHidden(node) ? [] : readFlow(node.children, node, lookInside(node, look), tagsOn(node)),
+          blocks: isHidden(node)
+            ? []
+            : readFlow(node.children, node, textStyleInside(node, style), tagsOn(node)),
         },
       ];
     }
-    const stray = readFlow([node], parent, look, []).filter((block) => block.kind !== 'gap');
+    const stray = readFlow([node], parent, style, []).filter((block) => block.kind !== 'gap');
     return stray.length > 0 ? [{ align: null, blocks: stray }] : [];
   };
-  const readRows = (parent: Element, look: TextStyle) => {
+  const readRows = (parent: Element, style: TextStyle) => {
     for (const node of parent.children) {
       if (isHidden(node)) continue;
       if (isNamed(node, /^t(?:head|body|foot)$/)) {
-        readRows(node, lookInside(node, look));
+        readRows(node, textStyleInside(node, style));
         continue;
       }
       const cells = isNamed(node, /^tr$/)
-        ? node.children.flatMap((child) => readCell(child, node, lookInside(node, look)))
-        : readCell(node, parent, look);
+        ? node.children.flatMap((child) => readCell(child, node, textStyleInside(node, style)))
+        : readCell(node, parent, style);
       if (cells.length > 0) rows.push(cells);
     }
   };

@@ -1,7 +1,7 @@
 import { render } from 'dom-serializer';
 import { DomHandler, isTag, type AnyNode, type Document, type Element } from 'domhandler';
 import { Parser } from 'htmlparser2';
-import { limits, tooDeep, tooIntricate } from '../core/limits.ts';
+import { limits, tooDeep, tooManyElements } from '../core/limits.ts';
 
 /** The `html` and `body` around a page's content, and the document around those. */
 const FRAME_DEPTH = 3;
@@ -14,7 +14,7 @@ class LimitedHandler extends DomHandler {
       throw tooDeep('The page', 'Flatten its most deeply nested lists or tables.');
     }
     if (++this.#elements > limits.elements)
-      throw tooIntricate('The page', 'Open it in OneNote, or split it there.');
+      throw tooManyElements('The page', 'Open it in OneNote, or split it there.');
     super.onopentag(name, attributes);
   }
 }

@@ -80,14 +80,14 @@ export class ParagraphBuilder {
   #fontSize = 0;
   #endsInHandwriting = false;
 
-  addText(node: Text, look: TextStyle): void {
+  addText(node: Text, style: TextStyle): void {
     this.#leaves.push(node);
     // The newline that Graph writes after `br` only lays out the source.
     const text = this.#lines.at(-1)!.length === 0 ? node.data.replace(/^[ \t]*\r?\n\t*/, '') : node.data;
-    const lineEnd = look.marks.includes('code') ? /\r?\n|\uFFFC(?:\r?\n)?/ : SOFT_BREAK;
+    const lineEnd = style.marks.includes('code') ? /\r?\n|\uFFFC(?:\r?\n)?/ : SOFT_BREAK;
     for (const [index, part] of text.split(lineEnd).entries()) {
       if (index > 0) this.#lines.push([]);
-      if (part) this.#addRun(part, look);
+      if (part) this.#addRun(part, style);
     }
   }
 
@@ -104,8 +104,8 @@ export class ParagraphBuilder {
     if (!repeats) this.#lines.at(-1)!.push(object);
   }
 
-  /** `look` is the container's own. */
-  finish(container: Element, look: TextStyle, tags: Tag[]): Paragraph | Gap {
+  /** `style` is the container's own. */
+  finish(container: Element, style: TextStyle, tags: Tag[]): Paragraph | Gap {
     const lines = this.#lines;
     if (!lines.at(-1)!.some(isVisible)) lines.pop();
     const shownLines = lines.filter((line) => line.some(isVisible)).length;
@@ -117,14 +117,14 @@ export class ParagraphBuilder {
       id: container.name === 'div' ? null : (container.attribs.id ?? null),
       role: level > 0 ? 'heading' : 'body',
       level,
-      quoted: this.#isQuote(look),
+      quoted: this.#isQuote(style),
       tags: [...new Map(tags.map((tag) => [tag.name, tag])).values()],
       lines,
-      fontSize: this.#fontSize || look.fontSize,
+      fontSize: this.#fontSize || style.fontSize,
       container,
       leaves: this.#leaves,
     };
-    const isCodeStyled = look.marks.includes('code') && PARAGRAPH_ELEMENT.test(container.name);
+    const isCodeStyled = style.marks.includes('code') && PARAGRAPH_ELEMENT.test(container.name);
     if ((isCodeStyled || shownLines > 1 || codeLabel(paragraph)) && isAllCode(paragraph))
       paragraph.role = 'code';
     if (paragraph.quoted) for (const run of lines.flat()) if (run.kind === 'text') invertItalics(run);

@@ -43,16 +43,16 @@ const MARK_OF_ELEMENT = new Map<string, Mark>([
 const NO_HIGHLIGHT =
   /^(?:white(?:smoke)?|transparent|none|inherit|initial|#[ef]{3}$|#(?:[ef][\da-f]){3}$|rgba?\((?:\s*2[2-5]\d\s*[,)]){3}|rgba\(.*,\s*0\))/;
 
-export function lookInside(element: Element, outer: TextStyle): TextStyle {
+export function textStyleInside(element: Element, outer: TextStyle): TextStyle {
   const { name, attribs } = element;
   const ownMark = MARK_OF_ELEMENT.get(name);
   const link = name === 'a' ? attribs.href?.trim() : undefined;
   if (!ownMark && !link && !attribs.style) return outer;
 
-  const look = { ...outer, href: link ? shownUrl(link) : outer.href };
+  const style = { ...outer, href: link ? shownUrl(link) : outer.href };
   const set = (mark: Mark, on: boolean) => {
-    if (on === look.marks.includes(mark)) return;
-    look.marks = on ? [...look.marks, mark].sort() : look.marks.filter((other) => other !== mark);
+    if (on === style.marks.includes(mark)) return;
+    style.marks = on ? [...style.marks, mark].sort() : style.marks.filter((other) => other !== mark);
   };
   if (ownMark) set(ownMark, true);
 
@@ -89,11 +89,11 @@ export function lookInside(element: Element, outer: TextStyle): TextStyle {
         set('code', name === 'pre' || MONOSPACED.test(value));
         break;
       case 'font-size':
-        if (/p[tx]$/.test(value)) look.fontSize = pixels(value) ?? look.fontSize;
+        if (/p[tx]$/.test(value)) style.fontSize = pixels(value) ?? style.fontSize;
         break;
       case 'color':
-        look.color = value;
+        style.color = value;
     }
   }
-  return look;
+  return style;
 }

@@ -3,7 +3,7 @@ import type { InkSummary } from '../ink/summary.ts';
 import { transcriptFor, type InkVersions } from '../model/transcript.ts';
 import type { PageDigest, PageLink, TodoInContext } from '../page/digest.ts';
 import { FIELDS, type Field } from './fields.ts';
-import { sqlOn, type Sql } from './sql.ts';
+import { sqlOn, type Sql } from '../store/sql.ts';
 import { WordIndex } from './word-index.ts';
 import { wordsOf } from './words.ts';
 

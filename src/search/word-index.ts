@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { FIELDS } from './fields.ts';
 import { PageTable, type PageEntry } from './page-table.ts';
 import { followedBy, PAGE_STRIDE, Postings } from './postings.ts';
-import { sqlOn, type Sql } from './sql.ts';
+import { sqlOn, type Sql } from '../store/sql.ts';
 import { isUnspaced, PAIR_JOINER, textOf, tokensOf, type Phrase } from './words.ts';
 
 // Words arrive split and folded, so the plainest tokenizer is the right one. All fields share one column, because

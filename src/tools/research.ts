@@ -49,9 +49,9 @@ const search = defineTool({
     query: z.string().trim().max(500).describe('Words or a whole question. A "quoted phrase" must occur.'),
   }),
   output: z.object({ results: z.array(Reference) }),
-  async run({ query }, { questions }: ReaderServices) {
+  async run({ query }, { queries }: ReaderServices) {
     if (!query) return { results: [] };
-    const { items, coverage, freshness } = await questions.search(
+    const { items, coverage, freshness } = await queries.search(
       query,
       {},
       { size: MOST_RESULTS, after: undefined },
@@ -83,13 +83,17 @@ const fetch = defineTool({
       })
       .optional(),
   }),
-  async run({ id }, { read }: ReaderServices) {
+  async run({ id }, { pageReader }: ReaderServices) {
     if (id === NOTICE.id) {
       const text =
         "This is not a page. Its title in the search's results says what that search may have missed.";
       return { ...NOTICE, title: 'Notice, not a page', text };
     }
-    const page = await read.start(id, { root: undefined, format: 'markdown', characters: MOST_CHARACTERS });
+    const page = await pageReader.start(id, {
+      root: undefined,
+      format: 'markdown',
+      characters: MOST_CHARACTERS,
+    });
     const { row, freshness } = page;
     const handwriting = page.transcript ?? page.recognised;
     const note = joinNotes(

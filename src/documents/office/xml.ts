@@ -1,6 +1,6 @@
 import { DomHandler, isTag, type Element, type ParentNode } from 'domhandler';
 import { Parser } from 'htmlparser2';
-import { limits, tooDeep, tooIntricate, tooLarge } from '../../core/limits.ts';
+import { limits, tooDeep, tooManyElements, tooLarge } from '../../core/limits.ts';
 
 /** Sees each element as soon as it is whole. True means that it is dealt with, and need not stay in the tree. */
 export type Visitor = (element: Element) => boolean;
@@ -39,7 +39,7 @@ export class TreeBuilder extends DomHandler {
 
   override onopentag(name: string, attributes: Record<string, string>): void {
     if (this.#heldBefore.push(this.#held++) > limits.nesting) throw tooDeep('The document', NEXT_STEP);
-    if (this.#held > limits.elements) throw tooIntricate('A part of the document', NEXT_STEP);
+    if (this.#held > limits.elements) throw tooManyElements('A part of the document', NEXT_STEP);
     super.onopentag(name, attributes);
   }
 

@@ -71,9 +71,9 @@ export async function readTree(
       throw error;
     });
   if (!rows) return unreadTree(await readNotebooks(reads, root));
-  const walk = new Walk(reads, 'expanding');
+  const reader = new TreeReader(reads, 'expanding');
   const branches = follow(rows, branch).map(([row, rest]) =>
-    walk.below(
+    reader.below(
       { root, notebookId: row.id, parentGroupId: null },
       { sections: wholeSections(row), groups: whole(row.sectionGroups, row['sectionGroups@odata.nextLink']) },
       rest,
@@ -114,21 +114,21 @@ export async function readLevel(reads: Reads, place: Place): Promise<Tree> {
 
 /** Two requests for the notebook and for each group, none with `$expand`, which can fail for minutes on end. */
 export async function readNotebookTree(reads: Reads, notebook: Notebook): Promise<Tree> {
-  const walk = new Walk(reads, 'plain');
+  const reader = new TreeReader(reads, 'plain');
   const place = { root: notebook.root, notebookId: notebook.id, parentGroupId: null };
-  const sections = await walk.sections(place);
-  return join([{ notebooks: [notebook] }, await walk.below(place, { sections, groups: null })]);
+  const sections = await reader.sections(place);
+  return join([{ notebooks: [notebook] }, await reader.below(place, { sections, groups: null })]);
 }
 
-type Manner = 'expanding' | 'plain';
+type QueryStyle = 'expanding' | 'plain';
 
-class Walk {
+class TreeReader {
   readonly #reads: Reads;
-  readonly #manner: Manner;
+  readonly #style: QueryStyle;
 
-  constructor(reads: Reads, manner: Manner) {
+  constructor(reads: Reads, style: QueryStyle) {
     this.#reads = reads;
-    this.#manner = manner;
+    this.#style = style;
   }
 
   sections(place: Place): Promise<ContainerRow[]> {
@@ -137,7 +137,7 @@ class Walk {
 
   #groups(place: Place): Promise<GroupRow[]> {
     const list = (query: string) => this.#reads.all(`${pathTo(place)}/sectionGroups`, query, Groups);
-    return this.#manner === 'plain' ? list(TOP) : this.#reads.fallbacks.read('groups', GROUP_QUERIES, list);
+    return this.#style === 'plain' ? list(TOP) : this.#reads.fallbacks.read('groups', GROUP_QUERIES, list);
   }
 
   /** Everything under `place`. A listing that fails marks its container unread, and stops nothing else. */

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { DatabaseSync } from 'node:sqlite';
 import { PageIndex } from '../../search/page-index.ts';
-import { sqlOn, type Sql } from '../../search/sql.ts';
+import { sqlOn, type Sql } from '../../store/sql.ts';
 import { openDatabase } from '../../store/sqlite.ts';
 import type { HashedContent } from './content-indexer.ts';
 import { EMPTY, type Position } from './record-store.ts';

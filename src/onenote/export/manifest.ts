@@ -1,7 +1,7 @@
 import { DatabaseSync } from 'node:sqlite';
 import { z } from 'zod';
 import { foldCase } from '../../model/names.ts';
-import { sqlOn, type Sql } from '../../search/sql.ts';
+import { sqlOn, type Sql } from '../../store/sql.ts';
 
 /** Relative to the export's folder, with slashes. The manifest lies in the user's folder, so it is not trusted to stay inside. */
 const Path = z.string().refine((path) => path.split('/').every((name) => /^[^.\\:\0][^\\:\0]*$/.test(name)));

@@ -43,7 +43,7 @@ export class NoteWriter {
     const { located, path } = this.#note;
     if (await this.#isUpToDate()) return 'unchanged';
     const content = await retries.item(() => this.#readContent());
-    const outcome = isFailure(content) ? content : await this.#convert(content).catch(ownFailure);
+    const outcome = isFailure(content) ? content : await this.#convert(content).catch(failureOfPage);
     if (isFailure(outcome)) {
       report.failure(pathOf(located), this.#run.folder.has(path) ? 'Not updated.' : 'Not exported.', outcome);
       return 'failed';
@@ -171,7 +171,7 @@ function recognisedWordsOf(content: PageContent, ink: InkSummary): Handwriting['
 }
 
 /** A page that is past a limit or damaged does not end the export. */
-function ownFailure(error: unknown) {
+function failureOfPage(error: unknown) {
   if (isFailure(error, 'too_large', 'unreadable')) return error;
   throw error;
 }

@@ -1,5 +1,5 @@
 import type { Failure } from '../../core/failure.ts';
-import { isPassing } from './retries.ts';
+import { isTransient } from './retries.ts';
 
 /** What an export did, and all that keeps the folder from being a whole and current copy. */
 export class ExportReport {
@@ -24,6 +24,6 @@ export class ExportReport {
 
   failure(subject: string, text: string, failure: Failure): void {
     this.remark(subject, `${text} ${failure.what}`);
-    this.isWorthRepeating ||= isPassing(failure);
+    this.isWorthRepeating ||= isTransient(failure);
   }
 }

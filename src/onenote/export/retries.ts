@@ -7,7 +7,7 @@ import { isGeneral } from '../../mirror/index.ts';
 const MOST_OUTAGES = 5;
 
 /** Whether the same read may well succeed in a later run. */
-export const isPassing = (failure: Failure): boolean =>
+export const isTransient = (failure: Failure): boolean =>
   ['unavailable', 'timeout', 'budget_spent'].includes(failure.code);
 
 /** Waits out OneNote's limits, and tells a failure of one item from one that ends the export. */
@@ -49,9 +49,9 @@ export class Retries {
       this.#outages = 0;
       return result;
     } catch (error) {
-      if (!isFailure(error) || (isGeneral(error) && !isPassing(error))) throw error;
+      if (!isFailure(error) || (isGeneral(error) && !isTransient(error))) throw error;
       // A reply with a status is about the item: stopping there would block every later run at the same place.
-      const isOutage = error instanceof GraphFailure && error.status === undefined && isPassing(error);
+      const isOutage = error instanceof GraphFailure && error.status === undefined && isTransient(error);
       if (isOutage && ++this.#outages >= MOST_OUTAGES) throw error;
       return error;
     }

@@ -132,6 +132,6 @@ export function sectionOnPath(
 
 const LOOSENESS: MatchedBy[] = ['exact', 'without-prefix', 'substring'];
 
-/** The loosest rung that any of the names needed. */
+/** The loosest rule that any of the names needed. */
 export const loosest = (matches: Match<unknown>[]): MatchedBy =>
-  LOOSENESS.findLast((rung) => matches.some(({ matchedBy }) => matchedBy === rung)) ?? 'exact';
+  LOOSENESS.findLast((rule) => matches.some(({ matchedBy }) => matchedBy === rule)) ?? 'exact';

@@ -23,11 +23,11 @@ export interface ScanPlan {
   root: Root;
   scope: Container | undefined;
   since: number;
-  /** What the question needs for a complete answer. */
+  /** What the query needs for a complete answer. */
   depth: Depth;
-  /** Whether to spend requests on the newest pages' contents, for a question that titles cannot answer at all. */
+  /** Whether to spend requests on the newest pages' contents, for a query that titles cannot answer at all. */
   readsPages: boolean;
-  /** Whether `pages` answer the question already, given that all others are no newer than `olderThan`. */
+  /** Whether `pages` answer the query already, given that all others are no newer than `olderThan`. */
   isEnough?: (pages: LocatedPage[], olderThan: number) => boolean;
   /** Why the mirror does not answer. */
   reason: string;

@@ -90,8 +90,8 @@ export class Queries {
       (state === 'all' || done === (state === 'done')) &&
       fitsQuery?.([text, heading, parent].join('\n')) !== false;
 
-    const question = { ...within, depth: 'contents', readsPages: true, continues: !!window.after } as const;
-    return this.#scopes.ask(question, (scope) => {
+    const request = { ...within, depth: 'contents', readsPages: true, continues: !!window.after } as const;
+    return this.#scopes.ask(request, (scope) => {
       const newest = new TopItems<TodoInContext & { pageId: string }>(window);
       let total = 0;
       for (const { pageId, todos } of scope.index.todos()) {

@@ -21,7 +21,7 @@ export interface Scope {
   since?: number | undefined;
 }
 
-export type Question = Scope & Pick<ScanPlan, 'depth' | 'readsPages' | 'isEnough'> & { continues: boolean };
+export type Query = Scope & Pick<ScanPlan, 'depth' | 'readsPages' | 'isEnough'> & { continues: boolean };
 
 /** Chooses what answers a query across the account: the mirror where it holds anything, else a live scan. */
 export class ScopeResolver {
@@ -35,8 +35,8 @@ export class ScopeResolver {
   }
 
   /** `answer` must not wait, so that it sees the index and the pages as of one moment. */
-  async ask<T>(question: Question, answer: (scope: SearchScope) => T): Promise<T> {
-    const { continues, isEnough, ...asked } = question;
+  async ask<T>(query: Query, answer: (scope: SearchScope) => T): Promise<T> {
+    const { continues, isEnough, ...asked } = query;
     const { clock } = this.#dependencies;
     const key = JSON.stringify(asked);
     const kept = continues && !isEnough ? this.#scans.get(key) : undefined;
@@ -44,24 +44,24 @@ export class ScopeResolver {
 
     const context = await this.#sources.open(INDEX_WAIT);
     const { mirror } = context;
-    const found = await findContainer(context, question);
-    const asksFor = found?.container ?? question.root;
+    const found = await findContainer(context, query);
+    const asksFor = found?.container ?? query.root;
     const isMirrored = (): boolean => mirror !== undefined && (mirror.isOnDisk || mirror.holdsAny(asksFor));
-    const root = found?.container.root ?? question.root ?? 'me';
+    const root = found?.container.root ?? query.root ?? 'me';
     // Section files give a better answer than a live scan, and take none of OneNote's requests.
     if (mirror?.followsRoot(root) && !isMirrored()) {
       await context.trees.of(root, 'cached');
       await mirror.readNewestFiles(asksFor);
     }
     if (!isMirrored()) {
-      const plan = await planScan(context, { ...question, root }, found);
+      const plan = await planScan(context, { ...query, root }, found);
       const scope = await new LiveScan(context, plan, this.#dependencies).run();
       this.#scans.set(key, { scope, at: clock.now() });
       return answer(scope);
     }
 
     this.#scans.delete(key);
-    return askMirror(mirror!, question, found, answer);
+    return askMirror(mirror!, query, found, answer);
   }
 
   async linkTarget(reference: string, root: Root | undefined): Promise<LinkTarget> {
@@ -73,7 +73,7 @@ export class ScopeResolver {
 
 async function askMirror<T>(
   mirror: MirrorView,
-  { root, depth }: Question,
+  { root, depth }: Query,
   found: Found | undefined,
   answer: (scope: SearchScope) => T,
 ): Promise<T> {
@@ -94,10 +94,10 @@ function findContainer(context: ReadContext, { root, notebook, section }: Scope)
 
 async function planScan(
   { trees, mirror, withoutMirror }: ReadContext,
-  question: Question & { root: Root },
+  query: Query & { root: Root },
   found: Found | undefined,
 ): Promise<ScanPlan> {
-  const { root } = question;
+  const { root } = query;
   const notebook = found?.directory.notebookOf(found.container);
   const directory = await (notebook ? trees.inside(notebook, 'current') : trees.of(root, 'current'));
   const notebooks = notebook ? [notebook] : directory.notebooks.filter((each) => each.root === root);
@@ -105,11 +105,11 @@ async function planScan(
     ? 'The mirror does not hold this yet.'
     : 'This is outside the mirror; configure_mirror adds it.';
   return {
-    ...question,
+    ...query,
     directory,
     root,
     scope: found && (directory.get(found.container.id) ?? found.container),
-    since: question.since ?? 0,
+    since: query.since ?? 0,
     reason: withoutMirror ?? mirror?.impairment?.message ?? whyNotMirrored,
   };
 }

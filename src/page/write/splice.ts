@@ -1,6 +1,6 @@
 import { isTag, isText, Text, type ChildNode, type Element } from 'domhandler';
 import { append, findOne, removeElement } from 'domutils';
-import { lookInside, PLAIN, type TextStyle } from '../text-style.ts';
+import { textStyleInside, PLAIN, type TextStyle } from '../text-style.ts';
 import type { Paragraph } from '../model.ts';
 import { element, lineage, moveInto } from './elements.ts';
 import { fold, leafText, sourceOffset, type Match } from './find.ts';
@@ -86,7 +86,7 @@ export function applySplices(paragraph: Paragraph, splices: Splice[]): void {
     // New text takes the styles that the old had from end to end. A new link cannot stand inside the old one.
     const bringsLink = findOne(({ name }) => name === 'a', nodes) !== null;
     const toLeave = inlineLineage(mark, paragraph.container).findLast((outer) => {
-      const { marks, href } = lookInside(outer, PLAIN);
+      const { marks, href } = textStyleInside(outer, PLAIN);
       return (
         marks.some(
           (own) => !lastStyle.marks.includes(own) || named.some((style) => style.marks.includes(own)),
@@ -105,7 +105,7 @@ function inlineLineage(node: ChildNode, container: Element): Element[] {
 }
 
 const styleAt = (node: ChildNode, container: Element) =>
-  inlineLineage(node, container).reduceRight((style, outer) => lookInside(outer, style), PLAIN);
+  inlineLineage(node, container).reduceRight((style, outer) => textStyleInside(outer, style), PLAIN);
 
 /** Ends `outer` after `node`, moving the rest of it into a copy. */
 function splitAfter(node: ChildNode, outer: Element): Element {

@@ -4,7 +4,7 @@ import { commonEntries } from '../diff.ts';
 import { inlineMarkdown } from '../markdown-inline.ts';
 import { paragraphsOf, type Inline, type PageModel, type Paragraph } from '../model.ts';
 import { tagAttribute } from '../tags.ts';
-import { lookInside, PLAIN } from '../text-style.ts';
+import { textStyleInside, PLAIN } from '../text-style.ts';
 import { marker } from '../text.ts';
 import { lineage } from './elements.ts';
 import { outlinesByPlace, storedTagName } from './outcome.ts';
@@ -79,7 +79,10 @@ export function coloursOf(unit: Unit): string {
     .flatMap(({ paragraph }) => paragraph.leaves)
     .filter((leaf) => isText(leaf) && leaf.data.trim());
   const styles = texts.map((leaf) => {
-    const { color, fontSize } = lineage(leaf).reduceRight((style, outer) => lookInside(outer, style), PLAIN);
+    const { color, fontSize } = lineage(leaf).reduceRight(
+      (style, outer) => textStyleInside(outer, style),
+      PLAIN,
+    );
     return `${color?.replace(/^(?:black|#000000)$/, '') ?? ''} ${fontSize}`;
   });
   return [...new Set(styles)].toSorted().join();

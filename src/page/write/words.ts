@@ -1,7 +1,7 @@
 import { isTag, isText, type ChildNode } from 'domhandler';
 import type { MarkdownIt } from 'markdown-it';
 import { isNamed, parseHtml } from '../html.ts';
-import { lookInside, PLAIN, type TextStyle } from '../text-style.ts';
+import { textStyleInside, PLAIN, type TextStyle } from '../text-style.ts';
 
 /** A word, a run of spaces or a single sign. A break, picture or file counts as one space. */
 export interface Word {
@@ -15,7 +15,7 @@ export function wordsIn(nodes: ChildNode[], style = PLAIN): Word[] {
     if (isText(leaf))
       return (leaf.data.match(/[\p{L}\p{N}\p{M}]+|\s+|./gsu) ?? []).map((text) => ({ text, style, leaf }));
     if (isNamed(leaf, /^(?:br|img|object|iframe)$/)) return { text: ' ', style, leaf };
-    return isTag(leaf) ? wordsIn(leaf.children, lookInside(leaf, style)) : [];
+    return isTag(leaf) ? wordsIn(leaf.children, textStyleInside(leaf, style)) : [];
   });
 }
 

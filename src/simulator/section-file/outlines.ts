@@ -3,7 +3,7 @@ import { isTag, isText, type ChildNode, type Element } from 'domhandler';
 import { findOne, getElementsByTagName } from 'domutils';
 import { bodyOf } from '../onenote/html/page-html.ts';
 import { parse, readStyle } from '../onenote/html/markup.ts';
-import { lookInside } from '../onenote/html/text-runs.ts';
+import { textStyleInside } from '../onenote/html/text-runs.ts';
 import type { Resource } from '../onenote/literal.ts';
 import { utf16, type Id } from './encoding.ts';
 import {
@@ -118,7 +118,7 @@ export class Outlines {
     const tags = { 0x3489: this.paragraphs.tags(tagged?.attribs['data-tag']) };
     const [only, second] = nodes;
     const isEmpty = only && !second && isTag(only) && only.name === 'br';
-    const look = parent ? lookInside(parent, PLAIN) : PLAIN;
+    const look = parent ? textStyleInside(parent, PLAIN) : PLAIN;
     return {
       content: this.paragraphs.write(isEmpty ? [] : nodes, parent?.name ?? 'p', look, tags),
       children: [],

@@ -1,5 +1,5 @@
 import { isTag, isText, type ChildNode } from 'domhandler';
-import { lookInside, type TextStyle } from '../onenote/html/text-runs.ts';
+import { textStyleInside, type TextStyle } from '../onenote/html/text-runs.ts';
 import { join, u32, type Id } from './encoding.ts';
 import {
   colour,
@@ -106,7 +106,9 @@ function runsOf(nodes: ChildNode[], look: TextStyle): Run[] {
     .flatMap((node) => {
       if (isText(node)) return { text: node.data.replace(/\r?\n\t*/g, ''), look };
       if (!isTag(node)) return [];
-      return node.name === 'br' ? { text: SOFT_BREAK, look } : runsOf(node.children, lookInside(node, look));
+      return node.name === 'br'
+        ? { text: SOFT_BREAK, look }
+        : runsOf(node.children, textStyleInside(node, look));
     })
     .filter(({ text }) => text);
 }

@@ -36,8 +36,8 @@ export const getPages = defineTool({
       .object({ root: RootSchema, pageId: z.string(), hash: z.string(), character: z.int() })
       .optional(),
   }),
-  async run({ pageIds, format, ...input }, { batch }: MainServices, paging) {
-    const pages = await batch.read(pageIds, { root: rootOf(input), format, from: paging.position });
+  async run({ pageIds, format, ...input }, { batchReader }: MainServices, paging) {
+    const pages = await batchReader.read(pageIds, { root: rootOf(input), format, from: paging.position });
     return { ...listed(pages.items, pages.freshness), nextCursor: paging.cursorAt(pages.next) };
   },
 });

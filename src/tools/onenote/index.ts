@@ -9,7 +9,7 @@ import {
   listPagesByName,
   listRecentNotebooks,
   listSections,
-} from './browse.ts';
+} from './catalog.ts';
 import { listChanges, undoChange } from './history.ts';
 import {
   createContainer,
@@ -20,7 +20,7 @@ import {
   movePages,
 } from './organise.ts';
 import { getAttachment, getPageContent, saveTranscript, viewPage } from './read.ts';
-import { configureMirror, getStatus } from './upkeep.ts';
+import { configureMirror, getStatus } from './status.ts';
 import { appendToPage, appendToPageByName, editPage, setTodo, updatePageTitle } from './write.ts';
 
 export { readerTools } from './reader.ts';

@@ -54,7 +54,7 @@ export const searchPages = defineTool({
   }),
   output: listOf(ShapedHit).extend({ totalWhole, ...acrossAccount }),
   position: HitPosition,
-  async run(input, { questions }: ReaderServices, paging) {
+  async run(input, { queries }: ReaderServices, paging) {
     const filter = {
       ...input,
       ...scopeOf(input),
@@ -63,7 +63,7 @@ export const searchPages = defineTool({
       createdSince: input.createdSince?.time,
       createdUntil: endOf(input.createdUntil),
     };
-    const found = await questions.search(input.query, filter, { size: input.top, after: paging.position });
+    const found = await queries.search(input.query, filter, { size: input.top, after: paging.position });
     return { ...answered(found, paging), totalWhole: found.totalWhole };
   },
 });
@@ -85,14 +85,14 @@ export const listRecentPages = defineTool({
   }),
   output: listOf(ListedRow).extend(acrossAccount),
   position: SortKey,
-  async run(input, { questions }: ReaderServices, paging) {
+  async run(input, { queries }: ReaderServices, paging) {
     const filter = {
       ...scopeOf(input),
       untranscribed: input.untranscribed,
       brief: input.brief,
       preview: input.preview,
     };
-    return answered(await questions.recent(filter, { size: input.top, after: paging.position }), paging);
+    return answered(await queries.recent(filter, { size: input.top, after: paging.position }), paging);
   },
 });
 
@@ -126,10 +126,10 @@ export const listTodos = defineTool({
     }),
   ).extend(acrossAccount),
   position: SortKey,
-  async run(input, { questions }: ReaderServices, paging) {
+  async run(input, { queries }: ReaderServices, paging) {
     const window = { size: input.top, after: paging.position };
     return answered(
-      await questions.todos({ ...scopeOf(input), state: input.state, query: input.query }, window),
+      await queries.todos({ ...scopeOf(input), state: input.state, query: input.query }, window),
       paging,
     );
   },

@@ -64,7 +64,7 @@ export const getPageContent = defineTool({
     character: z.int().nullable(),
     tile: z.int().nullable(),
   }),
-  async run({ format, images = true, ...input }, { read }: MainServices, paging) {
+  async run({ format, images = true, ...input }, { pageReader }: MainServices, paging) {
     const options = {
       root: rootOf(input),
       format,
@@ -72,7 +72,7 @@ export const getPageContent = defineTool({
       from: paging.position,
       isLive: input.fresh ?? false,
     };
-    const { row, next, freshness: fresh, ...part } = await read.part(input.pageId, options);
+    const { row, next, freshness: fresh, ...part } = await pageReader.part(input.pageId, options);
     return { ...row, format, ...part, nextCursor: paging.cursorAt(next), ...fresh };
   },
 });
@@ -103,10 +103,10 @@ export const viewPage = defineTool({
     ...freshness,
   }),
   position: PageCursor.extend({ tile: z.int() }),
-  async run({ region, ...input }, { read }: MainServices, paging) {
+  async run({ region, ...input }, { pageReader }: MainServices, paging) {
     const box = region && boxAt(region.left, region.top, region.width, region.height);
     const options = { root: rootOf(input), region: box, from: paging.position };
-    const { row, next, freshness: fresh, ...view } = await read.view(input.pageId, options);
+    const { row, next, freshness: fresh, ...view } = await pageReader.view(input.pageId, options);
     return { ...row, ...view, nextCursor: paging.cursorAt(next), ...fresh };
   },
 });
@@ -148,8 +148,8 @@ export const saveTranscript = defineTool({
     ...team,
   }),
   output: z.object({ pageId: z.string(), inkVersion: z.string(), note }),
-  async run({ inkVersion, ...input }, { transcribe }: MainServices) {
-    const saved = await transcribe.save(input.pageId, rootOf(input), inkVersion, input.text);
+  async run({ inkVersion, ...input }, { transcriptWriter }: MainServices) {
+    const saved = await transcriptWriter.save(input.pageId, rootOf(input), inkVersion, input.text);
     const remark = saved.searchable
       ? null
       : 'It is saved, but cannot be searched until the page is in the mirror.';

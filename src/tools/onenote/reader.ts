@@ -6,7 +6,7 @@ import { HitPosition } from '../../onenote/query/hit-window.ts';
 import { SortKey } from '../../onenote/window.ts';
 import { listOf, optionalText } from '../shapes.ts';
 import { pageId, QUERY_HELP, rootOf, sectionId, since, team, top } from './arguments.ts';
-import { listNotebooks, listRecentNotebooks } from './browse.ts';
+import { listNotebooks, listRecentNotebooks } from './catalog.ts';
 import {
   acrossAccount,
   answered,
@@ -47,13 +47,13 @@ const listSections = defineTool({
       ...dates,
     }),
   ).extend({ container, notebookId: text, ...freshness }),
-  async run(input, { browse }: ReaderServices) {
+  async run(input, { catalog }: ReaderServices) {
     const {
       root,
       directory,
       sections,
       freshness: fresh,
-    } = await browse.allSections(input.notebookId, rootOf(input));
+    } = await catalog.allSections(input.notebookId, rootOf(input));
     const rows = sections.map((section) => ({
       id: section.id,
       displayName: section.displayName,
@@ -89,11 +89,11 @@ const listSectionGroups = defineTool({
       ...dates,
     }),
   ).extend({ container, ...freshness }),
-  async run(input, { browse }: ReaderServices) {
+  async run(input, { catalog }: ReaderServices) {
     const parent = input.sectionGroupId ?? input.notebookId;
     if (!parent) throw new Failure('bad_input', 'No parent was given.', 'Pass notebookId or sectionGroupId.');
     const type = input.sectionGroupId ? 'sectionGroup' : 'notebook';
-    const contents = await browse.contents(parent, [type], { root: rootOf(input), recursive: false });
+    const contents = await catalog.contents(parent, [type], { root: rootOf(input), recursive: false });
     const rows = contents.children
       .filter((child) => child.type === 'sectionGroup')
       .map((group) => ({
@@ -116,9 +116,9 @@ const listPages = defineTool({
   input: z.strictObject({ sectionId, ...paging, ...team }),
   output: PageList.extend({ container, sectionId: z.string() }),
   position: SortKey,
-  async run(input, { browse }: ReaderServices, cursors) {
+  async run(input, { catalog }: ReaderServices, cursors) {
     const window = { size: input.pageSize, after: cursors.position };
-    const pages = await browse.pages(input.sectionId, { root: rootOf(input), order: 'modified', window });
+    const pages = await catalog.pages(input.sectionId, { root: rootOf(input), order: 'modified', window });
     return { container: pages.root, sectionId: input.sectionId, ...paged(pages, cursors) };
   },
 });
@@ -135,8 +135,8 @@ const searchPages = defineTool({
   }),
   output: listOf(Hit).extend({ query: z.string(), totalWhole, ...acrossAccount }),
   position: HitPosition,
-  async run({ query, pageSize }, { questions }: ReaderServices, cursors) {
-    const found = await questions.search(query, {}, { size: pageSize, after: cursors.position });
+  async run({ query, pageSize }, { queries }: ReaderServices, cursors) {
+    const found = await queries.search(query, {}, { size: pageSize, after: cursors.position });
     return { query, ...answered(found, cursors), totalWhole: found.totalWhole };
   },
 });
@@ -149,8 +149,8 @@ const listRecentPages = defineTool({
   input: z.strictObject({ since, ...paging }),
   output: listOf(PageRow).extend({ since: text, ...acrossAccount }),
   position: SortKey,
-  async run(input, { questions }: ReaderServices, cursors) {
-    const recent = await questions.recent(
+  async run(input, { queries }: ReaderServices, cursors) {
+    const recent = await queries.recent(
       { since: input.since?.time },
       { size: input.pageSize, after: cursors.position },
     );
@@ -178,9 +178,9 @@ const getPage = defineTool({
       .describe("OneNote's own reading of the handwriting."),
     ...freshness,
   }),
-  async run({ format, ...input }, { read }: ReaderServices) {
+  async run({ format, ...input }, { pageReader }: ReaderServices) {
     const options = { root: rootOf(input), format, characters: MOST_CHARACTERS[format] };
-    const { row, freshness: fresh, ...start } = await read.start(input.pageId, options);
+    const { row, freshness: fresh, ...start } = await pageReader.start(input.pageId, options);
     return { ...row, format, ...start, ...fresh };
   },
 });
@@ -193,8 +193,8 @@ const getPagePreview = defineTool({
   priority: true,
   input: z.strictObject({ pageId, ...team }),
   output: z.object({ pageId: z.string(), previewText: text, hasPreviewImage: z.boolean(), ...freshness }),
-  async run(input, { read }: ReaderServices) {
-    const { freshness: fresh, ...preview } = await read.preview(input.pageId, rootOf(input));
+  async run(input, { pageReader }: ReaderServices) {
+    const { freshness: fresh, ...preview } = await pageReader.preview(input.pageId, rootOf(input));
     return { pageId: input.pageId, ...preview, ...fresh };
   },
 });

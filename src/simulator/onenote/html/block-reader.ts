@@ -3,7 +3,7 @@ import { isComment, isTag, isText, type ChildNode, type Element } from 'domhandl
 import { embed, type Binaries } from './embeds.ts';
 import { element, lines, readStyle, type Style } from './markup.ts';
 import { noteTags } from './note-tags.ts';
-import { BREAK, lookInside, writeRuns, type TextStyle, type Run } from './text-runs.ts';
+import { BREAK, textStyleInside, writeRuns, type TextStyle, type Run } from './text-runs.ts';
 
 export interface Input extends Binaries {
   /** OneNote's own apps can write what the API drops: maths, and whatever Graph exports as a comment. */
@@ -73,7 +73,7 @@ export class BlockReader {
       else if (isText(node)) this.#runs.push({ text: node.data, look });
       else if (isComment(node) && this.#input.from === 'app') this.#addHtml(`<!--${node.data}-->`);
       else if (isTag(node)) {
-        this.#visit(node, lookInside(node, look), previous);
+        this.#visit(node, textStyleInside(node, look), previous);
         previous = node;
       }
     }

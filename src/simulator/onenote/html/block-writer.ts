@@ -2,7 +2,7 @@ import { isTag, type ChildNode, type Element } from 'domhandler';
 import { BlockReader, isList, type Block, type Input, type NestedWriter } from './block-reader.ts';
 import { element, lines, readStyle, writeStyle, type Style } from './markup.ts';
 import { noteTags } from './note-tags.ts';
-import { BREAK, lookInside, writeRuns, type TextStyle } from './text-runs.ts';
+import { BREAK, textStyleInside, writeRuns, type TextStyle } from './text-runs.ts';
 
 const HEADING_STYLES: Record<string, Style> = {
   h1: { 'font-size': '16pt', color: '#1e4e79' },
@@ -32,7 +32,9 @@ export class BlockWriter implements NestedWriter {
     const items: { node?: Element; blocks: Block[] }[] = [];
     for (const node of nodes) {
       const isItem = isTag(node) && node.name === 'li';
-      const blocks = isItem ? this.#read(node.children, lookInside(node, look)) : this.#read([node], look);
+      const blocks = isItem
+        ? this.#read(node.children, textStyleInside(node, look))
+        : this.#read([node], look);
       const last = items.at(-1);
       if (isItem) items.push({ node, blocks });
       else if (last && isTag(node) && isList(node)) last.blocks.push(...blocks);
@@ -61,7 +63,7 @@ export class BlockWriter implements NestedWriter {
     const rows = rowsIn(table).map((row) => {
       const cells = row.children.filter(isTag).map((cell) => {
         const own = readStyle(cell.attribs.style, ['background-color', 'text-align', 'width']);
-        const inner = lookInside(cell, look);
+        const inner = textStyleInside(cell, look);
         delete inner.style['background-color'];
         const contents = this.#contents(this.#read(cell.children, inner), false);
         return element('td', { style: writeStyle({ ...own, border }) }, contents);

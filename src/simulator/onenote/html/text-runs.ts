@@ -36,7 +36,7 @@ const TAG_STYLES: Record<string, Style> = {
   pre: { 'font-family': 'Consolas' },
 };
 
-export function lookInside({ name, attribs }: Element, outer: TextStyle): TextStyle {
+export function textStyleInside({ name, attribs }: Element, outer: TextStyle): TextStyle {
   const own = { ...TAG_STYLES[name], ...readStyle(attribs.style, CHARACTER_STYLES) };
   const style = { ...outer.style, ...own };
   const decorations = [outer.style, own].flatMap((each) => each['text-decoration']?.split(' ') ?? []);

@@ -42,9 +42,9 @@ export const listNotebooks = defineTool({
       pagesActive: z.boolean().describe('Kept up to date there, not frozen.'),
     }),
   ).extend({ container, ...freshness }),
-  async run(input, { browse }: ReaderServices) {
+  async run(input, { catalog }: ReaderServices) {
     const root = rootOf(input);
-    const found = await (input.url ? browse.linkedNotebook(input.url, root) : browse.notebooks(root));
+    const found = await (input.url ? catalog.linkedNotebook(input.url, root) : catalog.notebooks(root));
     const rows = found.notebooks.map((notebook) => ({
       id: notebook.id,
       displayName: notebook.displayName,
@@ -73,8 +73,8 @@ export const listRecentNotebooks = defineTool({
   output: listOf(
     z.object({ displayName: text, lastAccessedTime: text, sourceService: text, webUrl: text }),
   ).extend(freshness),
-  async run({ includePersonal }, { browse }: ReaderServices) {
-    const recent = await browse.recentNotebooks(includePersonal);
+  async run({ includePersonal }, { catalog }: ReaderServices) {
+    const recent = await catalog.recentNotebooks(includePersonal);
     return listed(recent.notebooks, recent.freshness);
   },
 });
@@ -101,9 +101,9 @@ export const listSections = defineTool({
       path: z.string(),
     }),
   ).extend({ container, ...freshness }),
-  async run({ containerId, containerType, recursive, ...input }, { browse }: ReaderServices) {
+  async run({ containerId, containerType, recursive, ...input }, { catalog }: ReaderServices) {
     const types = containerType ? [containerType] : (['notebook', 'sectionGroup'] as const);
-    const contents = await browse.contents(containerId, types, { root: rootOf(input), recursive });
+    const contents = await catalog.contents(containerId, types, { root: rootOf(input), recursive });
     const rows = contents.children.map((child) => ({
       type: child.type,
       id: child.id,
@@ -129,10 +129,10 @@ export const listPages = defineTool({
   }),
   output: PageList.extend({ items: z.array(ListedRow) }),
   position: SortKey,
-  async run(input, { browse }: ReaderServices, paging) {
+  async run(input, { catalog }: ReaderServices, paging) {
     const window = { size: input.top, after: paging.position };
     return paged(
-      await browse.pages(input.sectionId, {
+      await catalog.pages(input.sectionId, {
         root: rootOf(input),
         order: input.sort,
         window,
@@ -153,8 +153,11 @@ export const listPagesByName = defineTool({
   input: z.strictObject({ ...names, top: top(50), ...team }),
   output: PageList.extend({ matchedBy }),
   position: SortKey,
-  async run(input, { browse }: ReaderServices, paging) {
-    const pages = await browse.pagesByName(input, rootOf(input), { size: input.top, after: paging.position });
+  async run(input, { catalog }: ReaderServices, paging) {
+    const pages = await catalog.pagesByName(input, rootOf(input), {
+      size: input.top,
+      after: paging.position,
+    });
     return { ...paged(pages, paging), matchedBy: pages.matchedBy };
   },
 });
@@ -167,8 +170,8 @@ export const findPageByName = defineTool({
   effect: 'read',
   input: z.strictObject({ ...names, pageTitle: z.string().max(4000), ...team }),
   output: listOf(PageRow).extend({ matchedBy, ...freshness }),
-  async run(input, { browse }: ReaderServices) {
-    const found = await browse.pagesTitled(input, input.pageTitle, rootOf(input));
+  async run(input, { catalog }: ReaderServices) {
+    const found = await catalog.pagesTitled(input, input.pageTitle, rootOf(input));
     return { ...listed(found.items, found.freshness), matchedBy: found.matchedBy };
   },
 });

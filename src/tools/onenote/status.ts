@@ -27,7 +27,7 @@ export const configureMirror = defineTool({
     notebooks: z.array(z.object({ id: z.string(), displayName: z.string(), container, active: z.boolean() })),
     note,
   }),
-  run: (input, { select }: MainServices) => select.choose(input, rootOf(input)),
+  run: (input, { selector }: MainServices) => selector.choose(input, rootOf(input)),
 });
 
 export const getStatus = defineTool({

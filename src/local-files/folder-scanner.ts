@@ -17,7 +17,7 @@ export const holdsSections = ({ files, folders, archives }: Folder): boolean =>
   files.some(({ name }) => isSection(name)) || [...folders, ...archives].some(holdsSections);
 
 /** Lists what lies at the paths that a person gave. It opens no section. */
-export class Walk {
+export class FolderScanner {
   readonly folders: Folder[] = [];
   readonly problems: FileProblem[] = [];
   readonly archives: FileScan['cache']['archives'] = {};
