@@ -3,7 +3,8 @@ import { readConfig, type Config } from '../config.ts';
 import { SECOND, systemClock as clock } from '../core/clock.ts';
 import { withDeadline } from '../core/deadline.ts';
 import { Failure, isFailure } from '../core/failure.ts';
-import { createLog, type Log } from '../core/log.ts';
+import { silentLog, type Log } from '../core/log.ts';
+import { counted } from '../core/notes.ts';
 import { Gate } from '../graph/limits/gate.ts';
 import { OneNoteReader } from '../graph/onenote/reader.ts';
 import { reachesFiles } from '../microsoft/scopes.ts';
@@ -42,8 +43,7 @@ const byDeviceCode: Prompt = {
 
 export async function bootstrap({ deviceCode, ...extras }: BootstrapOptions): Promise<void> {
   const config = readConfig(process.env, 'bootstrap');
-  // No log is kept, because the command explains every failure itself.
-  const log = createLog({ write() {} });
+  const log = silentLog();
   const store = await openStore(config.store, clock);
   try {
     const signIn = new SignIn({ ...config, store, clock, log });
@@ -59,9 +59,7 @@ export async function bootstrap({ deviceCode, ...extras }: BootstrapOptions): Pr
     console.log(`  Permissions:  ${scopes.join(', ')}`);
     console.log(`  Token cache:  ${store.location}`);
     const count = await countNotebooks(config, { tokens: signIn, store, log });
-    console.log(
-      `\nFound ${count} ${count === 1 ? 'notebook' : 'notebooks'}. A running server uses this sign-in at once.`,
-    );
+    console.log(`\nFound ${counted(count, 'notebook')}. A running server uses this sign-in at once.`);
     if (config.mirror.sectionFiles && !reachesFiles(scopes, 'own')) {
       console.log(`\nOptional: run this again with --section-files.\n${ABOUT_SECTION_FILES}`);
     }

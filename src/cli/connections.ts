@@ -1,6 +1,7 @@
 import { systemClock } from '../core/clock.ts';
 import { listConnections, revokeConnection, type Connection } from '../oauth/connections.ts';
-import { aligned, toMinute, withStore } from './records.ts';
+import { withStore } from './with-store.ts';
+import { aligned, toMinute } from './terminal.ts';
 
 export function list(): Promise<void> {
   return withStore(async (store) => {

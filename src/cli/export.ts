@@ -8,25 +8,21 @@ import { ExportFolder } from '../onenote/export/folder.ts';
 import type { ExportReport } from '../onenote/export/report.ts';
 import { INTERRUPTED } from './exit.ts';
 import { openApp } from './open-app.ts';
-import { stopSignal } from './shutdown.ts';
+import { abortOnStop } from './shutdown.ts';
 import { displayOn, duration, type Progress } from './sync/display.ts';
 import { Fill } from './sync/fill.ts';
+import { printable } from './terminal.ts';
 
 interface ExportOptions {
   notebook?: string | undefined;
 }
 
 export async function exportCommand(directory: string, { notebook }: ExportOptions): Promise<void> {
-  const stopping = new AbortController();
-  void stopSignal().then(() => stopping.abort());
+  const signal = abortOnStop();
   await using app = await openApp();
-  const report = await exportTo(app, directory, {
-    notebook,
-    output: process.stdout,
-    signal: stopping.signal,
-  });
+  const report = await exportTo(app, directory, { notebook, output: process.stdout, signal });
   if (!report.isFinished) process.exitCode = INTERRUPTED;
-  else if (report.isWorthRepeating || report.isFruitless) process.exitCode = 1;
+  else if (report.isWorthRepeating || report.hasExportedNothing) process.exitCode = 1;
 }
 
 export async function exportTo(
@@ -86,7 +82,7 @@ function summaryOf({
   remarks,
   isFinished,
   isWorthRepeating,
-  isFruitless,
+  hasExportedNothing,
 }: ExportReport): string[] {
   const counts = [
     `${counted(pages.written, 'page')} written`,
@@ -97,9 +93,8 @@ function summaryOf({
   const done = remarks.size > 0 ? 'Done, but for the above' : 'Done';
   const state = isFinished ? done : 'Stopped';
   return [
-    // A title must not be able to steer the terminal.
-    ...[...remarks].map((remark) => `- ${remark.replace(/\p{Cc}/gu, ' ')}`),
-    isFinished && isFruitless
+    ...[...remarks].map((remark) => `- ${printable(remark)}`),
+    isFinished && hasExportedNothing
       ? 'Nothing could be exported.'
       : `${state}: ${counts.filter(Boolean).join(', ')}.`,
     trashed.count > 0 &&

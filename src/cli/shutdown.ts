@@ -16,6 +16,13 @@ export function stopSignal(): Promise<void> {
   });
 }
 
+/** As `stopSignal`, for work that takes an `AbortSignal`. */
+export function abortOnStop(): AbortSignal {
+  const stopping = new AbortController();
+  void stopSignal().then(() => stopping.abort());
+  return stopping.signal;
+}
+
 /** Gives the calls that are under way a while to finish, then closes and exits. */
 export async function shutDown(drained: Promise<void>, close: () => Promise<void>): Promise<never> {
   const closed = Promise.race([drained, setTimeout(DRAINED_BY_MS)]).then(close);

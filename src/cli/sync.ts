@@ -4,7 +4,7 @@ import type { SyncReport } from '../mirror/index.ts';
 import { counted } from '../core/notes.ts';
 import { INTERRUPTED } from './exit.ts';
 import { openApp } from './open-app.ts';
-import { stopSignal } from './shutdown.ts';
+import { abortOnStop } from './shutdown.ts';
 import { displayOn, duration, pending } from './sync/display.ts';
 import { Fill } from './sync/fill.ts';
 
@@ -13,10 +13,9 @@ interface SyncOptions {
 }
 
 export async function sync(options: SyncOptions): Promise<void> {
-  const stopping = new AbortController();
-  void stopSignal().then(() => stopping.abort());
+  const signal = abortOnStop();
   await using app = await openApp();
-  const isDone = await fillMirror(app, { ...options, output: process.stdout, signal: stopping.signal });
+  const isDone = await fillMirror(app, { ...options, output: process.stdout, signal });
   if (!isDone) process.exitCode = INTERRUPTED;
 }
 
@@ -47,7 +46,7 @@ export async function fillMirror(
 
   const { report, totals } = fill;
   const work =
-    `${totals.isShort ? 'at least ' : ''}${counted(totals.pagesUpdated, 'page')} copied and ${totals.pagesDeleted} removed, ` +
+    `${totals.isTooLow ? 'at least ' : ''}${counted(totals.pagesUpdated, 'page')} copied and ${totals.pagesDeleted} removed, ` +
     `with ${totals.files > 0 ? `${counted(totals.files, 'section file')} and ` : ''}${counted(totals.graphRequests, 'request')} in ${duration(clock.now() - startedAt)}.`;
   const summary = report?.done
     ? [`Done: ${work}`, ...(await describeMirror(app, report))]

@@ -5,7 +5,8 @@ import { errorCode, Failure } from '../core/failure.ts';
 import { exportKept } from '../user-data/trash-export.ts';
 import { Trash, type TrashEntry } from '../user-data/trash.ts';
 import { Workers } from '../workers/workers.ts';
-import { aligned, toMinute, withStore } from './records.ts';
+import { withStore } from './with-store.ts';
+import { aligned, printable, toMinute } from './terminal.ts';
 
 const PURGED_AT_ONCE = 1000;
 
@@ -25,27 +26,26 @@ export function exportPage(id: string, folder: string): Promise<void> {
     await inFolder(folder, mkdir(folder, { recursive: true, mode: 0o700 }));
     // What is in the folder already is never replaced, nor mixed with this page.
     const isEmpty = (await inFolder(folder, readdir(folder))).length === 0;
-    const home = isEmpty ? folder : await inFolder(folder, mkdtemp(join(folder, `${page.entry.id}-`)));
+    const target = isEmpty ? folder : await inFolder(folder, mkdtemp(join(folder, `${page.entry.id}-`)));
 
     const workers = new Workers(systemClock);
     const remarks = await exportKept(page, workers, async (name, content) => {
-      await inFolder(home, writeFile(join(home, name), content, { mode: 0o600, flag: 'wx' }));
-      console.log(`Saved ${join(home, name)}`);
+      await inFolder(target, writeFile(join(target, name), content, { mode: 0o600, flag: 'wx' }));
+      console.log(`Saved ${join(target, name)}`);
     }).finally(() => workers.close());
     for (const remark of remarks) console.log(remark);
-    console.log(`Open ${join(home, 'page.html')} in a browser.`);
+    console.log(`Open ${join(target, 'page.html')} in a browser.`);
   });
 }
 
 const headings = ['ID', 'KEPT (UTC)', 'UNTIL', 'PAGE WAS', 'PAGE'];
 
-const rowOf = ({ id, keptAt, revision, state, path, title }: TrashEntry): string[] => [
+const rowOf = ({ id, keptAt, revision: expiresAt, state, path, title }: TrashEntry): string[] => [
   id,
   toMinute(keptAt),
-  isoTime(revision).slice(0, 10),
+  isoTime(expiresAt).slice(0, 10),
   state === 'saved' ? 'perhaps not removed' : state,
-  // A title must not be able to steer the terminal.
-  `${path}/${title}`.replace(/\p{Cc}/gu, ' '),
+  printable(`${path}/${title}`),
 ];
 
 function inFolder<T>(folder: string, work: Promise<T>): Promise<T> {

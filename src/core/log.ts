@@ -17,6 +17,9 @@ export function createLog(destination: DestinationStream): Log {
   );
 }
 
+/** For a command that explains every failure itself. */
+export const silentLog = (): Log => createLog({ write() {} });
+
 /** Logs where a bug was thrown and returns a reference to that line. The message is left out: it may quote a note. */
 export function logBug(log: Log, error: unknown): string {
   const reference = randomUUID().slice(0, 8);

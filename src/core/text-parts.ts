@@ -15,3 +15,14 @@ export function textPart(whole: string, start: number, size: number = limits.tex
   else if (/[\uD800-\uDBFF]/.test(text.slice(-1))) text = text.slice(0, -1);
   return { text, next: start + text.length };
 }
+
+/** At most the first `length` characters, without half of a surrogate pair at the end. */
+export const startOf = (text: string, length: number): string =>
+  text
+    .slice(0, length)
+    .replace(/\p{Cs}$/u, '')
+    .toWellFormed();
+
+/** As `startOf`, with an ellipsis if something was left out. */
+export const abbreviated = (text: string, length: number): string =>
+  text.length > length ? `${startOf(text, length)}…` : text;

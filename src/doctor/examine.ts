@@ -2,7 +2,7 @@ import type { Config } from '../config.ts';
 import type { Environment } from '../config/settings.ts';
 import type { Clock } from '../core/clock.ts';
 import { isFailure, ignoreFailure, type Failure } from '../core/failure.ts';
-import { createLog } from '../core/log.ts';
+import { silentLog } from '../core/log.ts';
 import { version } from '../core/version.ts';
 import type { Tree } from '../model/model.ts';
 import { OneNoteReader } from '../graph/onenote/reader.ts';
@@ -30,11 +30,10 @@ import { attempt } from './verdicts.ts';
 import { WatchedGate } from './watched-gate.ts';
 
 /** The most requests spent on the tree. One nested group shows as much as all of them would. */
-const FOR_THE_TREE = 3;
-const FOR_LISTINGS = 5;
+const TREE_REQUESTS = 3;
+const LISTING_REQUESTS = 5;
 
-/** No log is kept, because the report explains every failure. */
-const log = createLog({ write() {} });
+const log = silentLog();
 
 /** Only reads OneNote. All that it stores is what any call does: the count of requests, and a renewed token. */
 export async function examine(env: Environment, clock: Clock): Promise<Report> {
@@ -99,35 +98,35 @@ class Examination {
     const gate = new WatchedGate({ ...config.graph, tokens, store, clock, log });
     this.#gate = opened.adopt(gate, () => gate.close());
     await this.#examineOneNote(gate, config);
-    this.#learn(await sharePointFacts({ gate, tokens, clock }));
+    this.#addVerdicts(await sharePointFacts({ gate, tokens, clock }));
   }
 
   async #examineOneNote(gate: WatchedGate, { mirror }: Config): Promise<void> {
     const reader = new OneNoteReader(gate);
     const treeReadAt = this.#clock.now();
     const wholeTree = await this.#check('notebooks', async () => {
-      const tree = await gate.spending(FOR_THE_TREE, () => reader.tree('me'));
+      const tree = await gate.spending(TREE_REQUESTS, () => reader.tree('me'));
       const more = tree.unreadIds.length > 0 ? ' or more' : '';
       return [`Notebooks: ${tree.notebooks.length}. Sections: ${tree.sections.length}${more}.`, tree];
     });
     const skew = gate.graphNow() - this.#clock.now();
-    this.#learn(await treeFacts(gate, this.#clock));
+    this.#addVerdicts(await treeFacts(gate, this.#clock));
     const tree =
       wholeTree ??
       (this.#verdicts['tree-expand']?.status === 'refuted' &&
-        (await gate.spending(FOR_THE_TREE, () => ignoreFailure(oneNotebook(reader)))));
+        (await gate.spending(TREE_REQUESTS, () => ignoreFailure(oneNotebook(reader)))));
     if (!tree) return;
 
-    const listings = await gate.spending(FOR_LISTINGS, () => listSections(reader, tree));
+    const listings = await gate.spending(LISTING_REQUESTS, () => listSections(reader, tree));
     const readings = await readPages(reader, listings.found);
     await this.#checkPage(readings.found, [
       ...readings.failures,
       ...(listings.found.length === 0 ? listings.failures : []),
     ]);
-    this.#learn(await contentFacts(reader, readings));
-    this.#learn(await listingFacts(gate, listings, treeReadAt + skew));
+    this.#addVerdicts(await contentFacts(reader, readings));
+    this.#addVerdicts(await listingFacts(gate, listings, treeReadAt + skew));
     const samples = { tree, listings: listings.found, readings: readings.found };
-    this.#learn(await sectionFileFacts(gate.drive, mirror, samples));
+    this.#addVerdicts(await sectionFileFacts(gate.drive, mirror, samples));
   }
 
   async #checkPage(readings: Reading[], [obstacle]: Failure[]): Promise<void> {
@@ -159,7 +158,7 @@ class Examination {
     return found;
   }
 
-  #learn(verdicts: Verdicts): void {
+  #addVerdicts(verdicts: Verdicts): void {
     Object.assign(this.#verdicts, verdicts);
   }
 }

@@ -1,5 +1,6 @@
 import { isoTime, MINUTE, SECOND } from '../core/clock.ts';
 import { Failure, type FailureCode } from '../core/failure.ts';
+import { counted } from '../core/notes.ts';
 
 /** A failure's code, cause and next step. */
 export type Explanation = [code: FailureCode, what: string, next: string];
@@ -40,6 +41,5 @@ export const withReference = (what: string, status: number, graphCode?: string):
 export function tryAgainAt(retryAt: number, now: number): string {
   const wait = Math.max(SECOND, retryAt - now);
   const [size, unit] = wait > 2 * MINUTE ? [MINUTE, 'minute'] : [SECOND, 'second'];
-  const count = Math.ceil(wait / size);
-  return `Try again in ${count} ${unit}${count === 1 ? '' : 's'}, after ${isoTime(retryAt)}.`;
+  return `Try again in ${counted(Math.ceil(wait / size), unit)}, after ${isoTime(retryAt)}.`;
 }

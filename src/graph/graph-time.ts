@@ -1,7 +1,7 @@
 import { SECOND, type Clock } from '../core/clock.ts';
 import type { Log } from '../core/log.ts';
 
-const WORTH_A_WARNING = 30 * SECOND;
+const SKEW_TO_WARN_OF = 30 * SECOND;
 
 /** Graph's clock, as far as the `Date` of its replies shows it. */
 export class GraphTime {
@@ -26,7 +26,7 @@ export class GraphTime {
     const least = date - this.#clock.now();
     const most = date + SECOND - 1 - sentAt;
     this.#offset = Math.min(Math.max(this.#offset, least), most);
-    if (Math.abs(this.#offset - this.#reportedOffset) < WORTH_A_WARNING) return;
+    if (Math.abs(this.#offset - this.#reportedOffset) < SKEW_TO_WARN_OF) return;
     this.#reportedOffset = this.#offset;
     this.#log.warn({ event: 'graph-clock-skew', skewSeconds: Math.round(this.#offset / SECOND) });
   }

@@ -70,9 +70,9 @@ export function readInk(inkml: string): Ink {
  */
 function scaleFinder(traces: ScannedTrace[], points: Float64Array): (axis: Axis) => number {
   const isHimetric = (axis: Axis) => Math.abs((axis.pixelsPerValue ?? 0) / PIXELS_PER_HIMETRIC - 1) < 1e-6;
-  const doubtful = traces.filter(({ format }) => !isHimetric(format.y));
-  const height = typicalHeight(doubtful, points);
-  const penWidth = upperQuartile(doubtful.map(({ brush }) => (brush.highlighter ? 0 : brush.width)));
+  const inOtherUnits = traces.filter(({ format }) => !isHimetric(format.y));
+  const height = typicalHeight(inOtherUnits, points);
+  const penWidth = upperQuartile(inOtherUnits.map(({ brush }) => (brush.highlighter ? 0 : brush.width)));
   const legibleHeight = Math.max(LEGIBLE_HEIGHT, LEGIBLE_PEN_WIDTHS * penWidth);
   return (axis) => {
     const { pixelsPerValue, direction } = axis;
@@ -83,11 +83,11 @@ function scaleFinder(traces: ScannedTrace[], points: Float64Array): (axis: Axis)
   };
 }
 
-/** Neither dots and dashes nor a few large shapes move it. */
+/** A typical size that neither dots and dashes nor a few large shapes can distort. */
 const upperQuartile = (sizes: number[]): number =>
   sizes.sort((a, b) => a - b)[Math.floor((sizes.length - 1) * 0.75)] ?? 0;
 
-/** Ink that is all flat goes by its widths. */
+/** Of the taller strokes. If all are flat, it is estimated from their widths. */
 function typicalHeight(traces: ScannedTrace[], points: Float64Array): number {
   const boxes = traces.map(({ start, end }) => {
     const box = emptyBox();

@@ -89,7 +89,7 @@ export class Msal {
   byDeviceCode(scopes: string[], show: (code: DeviceCode) => void): Promise<Issued> {
     const deviceCodeCallback = (code: DeviceCode) => {
       // MSAL calls back, with nothing, even when Entra refused to give a code.
-      if (this.#network.trouble) throw this.#network.trouble;
+      if (this.#network.lastError) throw this.#network.lastError;
       show(code);
     };
     return this.#issue(() => this.#client.acquireTokenByDeviceCode({ scopes, deviceCodeCallback }));
@@ -116,11 +116,11 @@ export class Msal {
   }
 
   async #exchange<T>(work: () => Promise<T>): Promise<T> {
-    this.#network.trouble = undefined;
+    this.#network.lastError = undefined;
     try {
       return await work();
     } catch (error) {
-      throw this.#network.trouble ?? fromMsal(error);
+      throw this.#network.lastError ?? fromMsal(error);
     }
   }
 }

@@ -13,7 +13,7 @@ const OAuthError = z.object({ error: z.string(), error_description: z.string().o
 /** MSAL's HTTP. MSAL's own has no timeout on a POST, and drops Entra's reason from several of its errors. */
 export class EntraNetwork implements INetworkModule {
   /** What was wrong with the latest reply. */
-  trouble: EntraRefusal | EntraOutage | undefined;
+  lastError: EntraRefusal | EntraOutage | undefined;
   readonly #clock: Clock;
   #pollDelay = 0;
 
@@ -48,12 +48,12 @@ export class EntraNetwork implements INetworkModule {
       const body = JSON.parse(await response.text());
       const refused = OAuthError.safeParse(body).data;
       if (status >= 500 || status === 429 || (!response.ok && !refused)) throw new Error('No verdict.');
-      this.trouble = refused && entraError(refused.error, refused.error_description);
+      this.lastError = refused && entraError(refused.error, refused.error_description);
       return { status, body, headers: Object.fromEntries(response.headers) };
     } catch (cause) {
       const how = status ? `its answer (HTTP ${status}) was of no use` : 'it could not be reached';
-      this.trouble = new EntraOutage(signal.aborted ? 'it did not answer in time' : how, { cause });
-      throw this.trouble;
+      this.lastError = new EntraOutage(signal.aborted ? 'it did not answer in time' : how, { cause });
+      throw this.lastError;
     }
   }
 }

@@ -23,7 +23,7 @@ export async function refresh(
 ): Promise<Refresh> {
   const { account } = saved;
   const msal = await openMsal(settings, tenantAuthority(settings.authority, account.tenantId), saved.cache);
-  const ending = (outcome: Refresh['outcome'], scopes: string[]): Refresh => {
+  const finish = (outcome: Refresh['outcome'], scopes: string[]): Refresh => {
     const same = !msal.cacheChanged && scopes.join() === saved.scopes.join();
     return { outcome, changed: same ? undefined : { account, cache: msal.cache, scopes } };
   };
@@ -35,16 +35,16 @@ export async function refresh(
       const issued = await msal.silently(account.id, scopes, force);
       if (missingScopes(scopes, issued.scopes, account.personal).length > 0) continue;
       const stillGranted = scopes === choices[0] ? saved.scopes : otherService;
-      return ending(issued, knownScopes([...stillGranted, ...issued.scopes]));
+      return finish(issued, knownScopes([...stillGranted, ...issued.scopes]));
     } catch (error) {
       if (!isEntraError(error)) throw error;
       if (!(error instanceof EntraRefusal && error.lacksConsent)) {
-        return ending(refreshFailure(error), saved.scopes);
+        return finish(refreshFailure(error), saved.scopes);
       }
     }
   }
-  if (service === 'files') return ending(filesNotGranted(), otherService);
+  if (service === 'files') return finish(filesNotGranted(), otherService);
   const failure =
     service === 'sharepoint' ? sharePointNotGranted(account.personal) : oneNoteNotGranted(settings.readOnly);
-  return ending(failure, otherService);
+  return finish(failure, otherService);
 }

@@ -37,7 +37,7 @@ export class SignIn implements Tokens {
   readonly #log: Log;
   #known: Reading | undefined;
   /** Graph has rejected these services' tokens. Another cached one may be as dead, so only Entra's answer counts. */
-  readonly #distrusted = new Set<Service>();
+  readonly #rejected = new Set<Service>();
   readonly #reading = new SharedWork<SavedSignIn>();
   readonly #renewing = new SharedWork<string>();
 
@@ -55,8 +55,8 @@ export class SignIn implements Tokens {
       const held = this.#known?.tokens.get(service);
       const lasts = (ms: number) =>
         held?.accessToken !== rejected && (held?.expiresAt ?? 0) > Date.now() + ms;
-      if (rejected && !lasts(0)) this.#distrusted.add(service);
-      const force = this.#distrusted.has(service);
+      if (rejected && !lasts(0)) this.#rejected.add(service);
+      const force = this.#rejected.has(service);
       if (held && !force && lasts(RENEW_EARLY)) return held.accessToken;
       try {
         return await this.#renewing.share(`${service} ${force}`, () => this.#renew(service, force));
@@ -107,7 +107,7 @@ export class SignIn implements Tokens {
     }
     if (!(outcome instanceof Failure)) {
       known?.tokens.set(service, outcome);
-      if (force) this.#distrusted.delete(service);
+      if (force) this.#rejected.delete(service);
       return outcome.accessToken;
     }
     // If a new sign-in was stored while Entra was refusing the old one, try the new one.

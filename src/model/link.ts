@@ -56,7 +56,7 @@ function parseOne(pasted: string): Link | undefined {
   return /^https?:\/\//i.test(text) ? parseWebLink(text) : undefined;
 }
 
-/** A link that was encoded twice gives itself away in its own punctuation; a "%20" in a title is no such sign. */
+/** A link's own punctuation shows whether it was encoded twice. A "%20" in a title does not: it may have been typed. */
 const decoderFor = (text: string, encodedTwice: RegExp) =>
   encodedTwice.test(text) ? (part: string) => unescape(unescape(part)) : unescape;
 

@@ -1,5 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { Failure } from '../core/failure.ts';
+import { abbreviated } from '../core/text-parts.ts';
 
 export type MatchedBy = 'exact' | 'without-prefix' | 'substring';
 
@@ -95,8 +96,7 @@ function nearestFirst<Named extends { name: string }>(named: Named[], key: strin
     .map(({ entry }) => entry);
 }
 
-const quote = (name: string): string =>
-  `"${name.length > LONGEST_QUOTE ? `${name.slice(0, LONGEST_QUOTE).toWellFormed()}…` : name}"`;
+const quote = (name: string): string => `"${abbreviated(name, LONGEST_QUOTE)}"`;
 
 function list(labels: string[]): string {
   const more = labels.length - MOST_LISTED;

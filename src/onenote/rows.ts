@@ -1,3 +1,4 @@
+import { startOf } from '../core/text-parts.ts';
 import { rowOf, titleOf, type LocatedPage, type PageRow } from '../model/places.ts';
 
 export type BriefRow = Pick<PageRow, 'id' | 'title' | 'lastModifiedDateTime'> & { path: string };
@@ -29,6 +30,6 @@ export function listedRowOf(
 ): ListedRow {
   const row = shapedRowOf(located, options);
   if (!options.preview) return row;
-  const start = textOf(located.page.id)?.trimStart().slice(0, PREVIEW_CHARACTERS);
-  return { ...row, preview: start?.replace(/\p{Cs}$/u, '') ?? null };
+  const text = textOf(located.page.id)?.trimStart();
+  return { ...row, preview: text === undefined ? null : startOf(text, PREVIEW_CHARACTERS) };
 }

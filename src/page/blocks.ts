@@ -32,9 +32,9 @@ class Flow {
     this.#tags = tags;
   }
 
-  readBox(nodes: ChildNode[], container: Element, boxLook: TextStyle): void {
+  readBox(nodes: ChildNode[], container: Element, boxStyle: TextStyle): void {
     const endParagraph = () => {
-      const block = this.#paragraph.finish(container, boxLook, this.#tags);
+      const block = this.#paragraph.finish(container, boxStyle, this.#tags);
       this.#paragraph = new ParagraphBuilder();
       if (block.kind === 'paragraph') this.#tags = [];
       if (block.kind === 'paragraph' || block.lines > 0) this.blocks.push(block);
@@ -70,7 +70,7 @@ class Flow {
       }
     };
 
-    for (const node of nodes) read(node, boxLook);
+    for (const node of nodes) read(node, boxStyle);
     endParagraph();
   }
 
@@ -124,7 +124,7 @@ function readList(list: Element, style: TextStyle): List {
   return { kind: 'list', id: list.attribs.id ?? null, items };
 }
 
-function readTable(table: Element, tableLook: TextStyle): Table {
+function readTable(table: Element, tableStyle: TextStyle): Table {
   const rows: Cell[][] = [];
   const readCell = (node: ChildNode, parent: Element, style: TextStyle): Cell[] => {
     if (isNamed(node, /^t[dh]$/)) {
@@ -153,7 +153,7 @@ function readTable(table: Element, tableLook: TextStyle): Table {
       if (cells.length > 0) rows.push(cells);
     }
   };
-  readRows(table, tableLook);
+  readRows(table, tableStyle);
   const bordered = Boolean(pixels(styleOf(table).get('border') ?? table.attribs.border));
   return { kind: 'table', id: table.attribs.id ?? null, bordered, rows };
 }

@@ -12,9 +12,9 @@ export interface Metrics {
   unknownHeight: number;
 }
 
-/** Text takes at least this much room, */
+/** The least room that text can take. */
 export const TIGHT: Metrics = { characterWidth: 0.42, lineHeight: 1.2, spacing: 0, unknownHeight: 0 };
-/** and at most this much. */
+/** The most room that text can take. */
 export const LOOSE: Metrics = { characterWidth: 0.55, lineHeight: 1.35, spacing: 10, unknownHeight: 600 };
 
 export const BLANK_LINE_HEIGHT = PLAIN.fontSize * TIGHT.lineHeight;

@@ -21,6 +21,10 @@ export async function openDatabase(file: string): Promise<DatabaseSync> {
 
 export const databaseInMemory = (): DatabaseSync => new DatabaseSync(':memory:');
 
+/** Whether another process holds the database's lock. */
+export const isLocked = (error: unknown): boolean =>
+  error instanceof Error && 'errcode' in error && error.errcode === SQLITE_BUSY;
+
 /** Two processes that switch a new file at once do not wait for each other: one is refused. */
 async function switchToWal(database: DatabaseSync): Promise<void> {
   const giveUpAt = systemClock.now() + LOCK_WAIT;
@@ -28,8 +32,7 @@ async function switchToWal(database: DatabaseSync): Promise<void> {
     try {
       return database.exec('PRAGMA journal_mode = WAL');
     } catch (error) {
-      const busy = error instanceof Error && 'errcode' in error && error.errcode === SQLITE_BUSY;
-      if (!busy || systemClock.now() > giveUpAt) throw error;
+      if (!isLocked(error) || systemClock.now() > giveUpAt) throw error;
       await systemClock.sleep(20);
     }
   }

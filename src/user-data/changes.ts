@@ -96,7 +96,7 @@ export class ChangeLog {
     const bytes = packed.length <= MOST_VERSION_CHARACTERS ? packed.length : 0;
     const revision = revisionAt(change.at) - (this.#sequence++ % CHANGES_PER_MILLISECOND);
     const fields = Object.entries({ ...change, revision, bytes, body: JSON.stringify({ added, removed }) });
-    // The change comes first, so that no versions are ever without one to purge them by.
+    // The change is stored first, because `purge` finds versions only through their change.
     await this.#documents.set(
       `${this.#changes}/${id}`,
       versioned(Object.fromEntries(fields.filter(([, value]) => value !== undefined))),
@@ -136,8 +136,8 @@ export class ChangeLog {
   }
 
   /**
-   * Deletes what has expired, what is past a limit, and what `isWanted` turns down. That reads the whole log, so it
-   * waits until the log has aged or grown, or `rule`, which stands for `isWanted`, is another.
+   * Deletes what has expired, what is past a limit, and what `isWanted` rejects. That reads the whole log, so it is
+   * skipped unless a day has passed, many changes were added, or `rule`, a key for `isWanted`, has changed.
    */
   async purge(rule: string, isWanted: (change: Change) => boolean): Promise<void> {
     const last = await this.#documents.get(this.#lastPurge);

@@ -30,7 +30,7 @@ const Stored = z.object({
   /** `saving` may lack blobs, so its page was not touched. After `saved`, the page may or may not be in OneNote. */
   state: z.enum(['saving', 'saved', 'deleted', 'moved']),
   keptAt: z.string(),
-  /** When it expires. */
+  /** When it expires. It has this name because the store sorts by it. */
   revision: z.number(),
   hasInk: z.boolean(),
   resources: Resources,
@@ -78,7 +78,7 @@ export class Trash {
   async keep(page: PageToKeep, download: (resource: Resource) => Promise<Uint8Array>): Promise<string> {
     const { html, inkml, ...described } = page;
     const id = sha256(page.pageId + fingerprintOf(page)).slice(0, 16);
-    // The document comes first, so that no blob is ever without one to purge it by.
+    // The document is stored first, because `purge` finds blobs only through their document.
     await this.#update(id, (former) => ({
       ...described,
       state: former?.state ?? 'saving',

@@ -197,7 +197,7 @@ export class Workers {
     const cached = this.#cache.get(key);
     if (cached) return cached.output as T;
     const output = await make();
-    // The largest outputs are the dearest to make again, so none counts as too large to keep.
+    // The largest outputs are the most expensive to make again, so none counts as too large to keep.
     this.#cache.set(key, { output }, { size: Math.min(bytesOf(output) + 1, CACHE_BYTES * 0.75) });
     return output;
   }

@@ -15,7 +15,7 @@ import { duration, type Display } from './display.ts';
 const LEASE_POLL = 2 * SECOND;
 /** A first fill can take all night, and must outlast a dropped network. */
 const MOST_FAILED_RUNS = 5;
-const MOST_FRUITLESS_RUNS = 3;
+const MOST_RUNS_WITHOUT_PROGRESS = 3;
 
 interface Dependencies {
   sync: Sync;
@@ -27,8 +27,8 @@ interface Dependencies {
 
 /** Runs the sync loop until nothing is left or `signal` aborts, and tells a person how it goes. */
 export class Fill {
-  /** A run that fails gives no report, so after one the counts of pages are short. */
-  readonly totals = { pagesUpdated: 0, pagesDeleted: 0, graphRequests: 0, files: 0, isShort: false };
+  /** A run that fails gives no report, so after one the counts of pages are too low. */
+  readonly totals = { pagesUpdated: 0, pagesDeleted: 0, graphRequests: 0, files: 0, isTooLow: false };
   /** The latest run's. */
   report: SyncReport | undefined;
   readonly #dependencies: Dependencies;
@@ -76,7 +76,7 @@ export class Fill {
       this.#showProgress({ ...quota, backgroundLeft: Math.max(0, quota.backgroundLeft - spent.requests) });
     };
     const report = await sync.run('due', onProgress).catch((error: unknown) => {
-      totals.isShort ||= totals.graphRequests > spentBefore;
+      totals.isTooLow ||= totals.graphRequests > spentBefore;
       throw error;
     });
     totals.pagesUpdated += report.pagesUpdated;
@@ -99,10 +99,10 @@ export class Fill {
   async #afterRun({ report, misses }: Iteration): Promise<void> {
     const { gate, clock, display } = this.#dependencies;
     // Runs make no progress when reading the tree alone takes many times the requests that a run may spend.
-    if (misses >= MOST_FRUITLESS_RUNS && !report?.backfillComplete) {
+    if (misses >= MOST_RUNS_WITHOUT_PROGRESS && !report?.backfillComplete) {
       throw new Failure(
         'budget_spent',
-        `${MOST_FRUITLESS_RUNS} runs in a row spent their requests before reaching a section or a page.`,
+        `${MOST_RUNS_WITHOUT_PROGRESS} runs in a row spent their requests before reaching a section or a page.`,
         'Raise MIRROR_SYNC_REQUEST_BUDGET, and run the command again.',
       );
     }

@@ -28,11 +28,11 @@ export async function listingFacts(
 ): Promise<Verdicts> {
   const listings = found.filter(({ pages }) => pages.length > 0);
   const [longest] = listings.toSorted((a, b) => b.pages.length - a.pages.length);
-  const [obstacle] = found.length === 0 ? failures : [];
+  const [failure] = found.length === 0 ? failures : [];
   return {
     ...(longest && longest.pages.length > 1
       ? await pagingFacts(new Reads(gate, undefined), longest)
-      : withoutPaging(obstacle && afterFailure(obstacle))),
+      : withoutPaging(failure && afterFailure(failure))),
     'section-stamp': longest ? sectionStampsLead(listings, treeReadAt) : noPage,
     'page-stamp': longest ? pageStampsMove(listings) : noPage,
     'link-guids': longest ? linksHoldGuids(listings) : noPage,

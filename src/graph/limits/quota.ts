@@ -52,7 +52,7 @@ export class Quota {
   readonly #options: QuotaOptions;
   readonly #clock: Clock;
   readonly #queue: RequestQueue;
-  readonly #shared: UsageStore;
+  readonly #usageStore: UsageStore;
   readonly #oneAtATime = pLimit(1);
   #reservation: Reservation | undefined;
   #hasSent = false;
@@ -65,7 +65,7 @@ export class Quota {
     this.#options = options;
     this.#clock = options.clock;
     this.#queue = queue;
-    this.#shared = new UsageStore(options);
+    this.#usageStore = new UsageStore(options);
   }
 
   /** How many requests may leave the queue. After a pause one always may, and finds out what the others hold. */
@@ -78,21 +78,23 @@ export class Quota {
     return this.#oneAtATime(async () => {
       this.#peakDemand = this.#slotsWanted();
       this.#upkeep ??= this.#startUpkeep();
-      // A refusal may be out of date, and a tool call is worth one read to learn of another instance's 429.
-      const isWorthARead = this.#refusal(lane) || (lane !== 'background' && this.#isReserved());
-      if (isWorthARead && !this.#shared.offline) await this.#shared.load();
+      // The usage is read again before a refusal, which may be out of date, and before a tool call's request,
+      // because another instance may have been throttled.
+      const shouldReload = this.#refusal(lane) || (lane !== 'background' && this.#isReserved());
+      if (shouldReload && !this.#usageStore.offline) await this.#usageStore.load();
       for (;;) {
         const refusal = this.#refusal(lane);
         if (refusal) return refusal;
-        if (this.#shared.offline || this.#isReserved()) break;
+        if (this.#usageStore.offline || this.#isReserved()) break;
         await this.#reserve();
         // The store was too busy. Going back to the queue lets the call's deadline end the retries.
-        if (!this.#reservation && !this.#shared.offline) return { limit: 'slots', until: this.#clock.now() };
+        if (!this.#reservation && !this.#usageStore.offline)
+          return { limit: 'slots', until: this.#clock.now() };
       }
       const held = this.#reservation;
       this.#reservation = held && { ...held, count: held.count - 1, waitingSince: null };
       this.#hasSent = true;
-      return { end: this.#shared.begin() };
+      return { end: this.#usageStore.begin() };
     });
   }
 
@@ -100,12 +102,12 @@ export class Quota {
   coolDown(notBefore = 0): Promise<number> {
     return this.#oneAtATime(async () => {
       const now = this.#clock.now();
-      const last = this.#shared.usage.coolDown;
+      const last = this.#usageStore.usage.coolDown;
       // Requests that were under way together are refused together, and count as one refusal.
       if (last.until > now) return last.until;
       const repeats = last.until > now - HOUR ? last.repeats + 1 : 0;
       const until = Math.max(notBefore, now + Math.min(FIRST_COOL_DOWN * 2 ** repeats, LONGEST_COOL_DOWN));
-      this.#shared.coolDown({ until, repeats });
+      this.#usageStore.coolDown({ until, repeats });
       await this.#release();
       return until;
     });
@@ -113,18 +115,18 @@ export class Quota {
 
   room(): Promise<{ minute: number; hour: number }> {
     return this.#oneAtATime(async () => {
-      if (!this.#shared.offline) await this.#shared.load();
+      if (!this.#usageStore.offline) await this.#usageStore.load();
       const left = (limit: number, window: number) =>
-        limit - countIn(this.#shared.usage.spendings, window, this.#clock.now());
+        limit - countIn(this.#usageStore.usage.spendings, window, this.#clock.now());
       return { minute: left(this.#options.perMinute, SHORT_WINDOW), hour: left(this.#options.perHour, HOUR) };
     });
   }
 
   status(): Promise<QuotaStatus> {
     return this.#oneAtATime(async () => {
-      if (!this.#shared.offline) await this.#shared.load();
+      if (!this.#usageStore.offline) await this.#usageStore.load();
       const now = this.#clock.now();
-      const { spendings, coolDown } = this.#shared.usage;
+      const { spendings, coolDown } = this.#usageStore.usage;
       const { perHour, perMinute } = this.#options;
       const spent = countIn(spendings, HOUR, now);
       const share = shareOf(perHour, 'background');
@@ -143,7 +145,7 @@ export class Quota {
   close(): Promise<void> {
     return this.#oneAtATime(async () => {
       // Without a reservation, requests were sent during an outage and are not stored yet.
-      if (!this.#reservation && this.#shared.hasUnsaved) await this.#release();
+      if (!this.#reservation && this.#usageStore.hasUnsaved) await this.#release();
       await this.#goIdle();
     });
   }
@@ -174,18 +176,18 @@ export class Quota {
 
   /** Renews the slots of requests that take long, and asks for more while requests wait. */
   async #keepSlots(): Promise<void> {
-    if (this.#shared.offline && !this.#othersAreSending()) return;
+    if (this.#usageStore.offline && !this.#othersAreSending()) return;
     const held = this.#reservation;
     const { demand } = this.#queue;
     if (!held || needsRenewal(held) || this.#holdsTooMany(held) || demand > held.slotsWanted)
       await this.#reserve();
-    else if (demand > held.slots) await this.#shared.load();
+    else if (demand > held.slots) await this.#usageStore.load();
   }
 
   async #reserve(): Promise<void> {
-    this.#reservation = await this.#shared.flush((usage) => {
+    this.#reservation = await this.#usageStore.flush((usage) => {
       const wanted = this.#slotsWanted();
-      const slots = Math.max(this.#shared.underWay, Math.min(wanted, this.#slotsAllowed(usage)));
+      const slots = Math.max(this.#usageStore.underWay, Math.min(wanted, this.#slotsAllowed(usage)));
       return {
         count: slots === 0 ? 0 : this.#requestsToReserve(usage),
         at: this.#clock.now() + RESERVATION_LIFE + timeouts.download,
@@ -196,8 +198,8 @@ export class Quota {
 
   /** Gives back all that the requests under way do not need. */
   async #release(): Promise<void> {
-    const { underWay } = this.#shared;
-    const kept = await this.#shared.flush(() => ({
+    const { underWay } = this.#usageStore;
+    const kept = await this.#usageStore.flush(() => ({
       count: 0,
       at: this.#clock.now() + timeouts.download,
       ...claimSlots(underWay, underWay, undefined),
@@ -207,14 +209,14 @@ export class Quota {
 
   #refusal(lane: Lane): Refusal | undefined {
     const now = this.#clock.now();
-    const { spendings, coolDown } = this.#shared.usage;
+    const { spendings, coolDown } = this.#usageStore.usage;
     const { perHour, perMinute } = this.#options;
     const limits: Refusal[] = [
       { limit: 'cool-down', until: coolDown.until },
       { limit: 'hour', until: fallsTo(shareOf(perHour, lane) - 1, spendings, HOUR, now) },
       { limit: 'minute', until: fallsTo(shareOf(perMinute, lane) - 1, spendings, SHORT_WINDOW, now) },
     ];
-    const isFull = this.#shared.underWay >= this.#slotsAllowedNow();
+    const isFull = this.#usageStore.underWay >= this.#slotsAllowedNow();
     return limits.find(({ until }) => until > now) ?? (isFull ? { limit: 'slots', until: now } : undefined);
   }
 
@@ -222,12 +224,12 @@ export class Quota {
   #isReserved(): boolean {
     const held = this.#reservation;
     if (!held || held.count <= 0 || this.#clock.now() >= held.at - timeouts.download) return false;
-    return this.#shared.underWay < held.slots && isSafeToUse(held) && !this.#holdsTooMany(held);
+    return this.#usageStore.underWay < held.slots && isSafeToUse(held) && !this.#holdsTooMany(held);
   }
 
   /** Whether another instance is waiting for a slot that this one holds and is not using. */
   #holdsTooMany({ slots }: Reservation): boolean {
-    return slots > Math.max(this.#shared.underWay, this.#slotsAllowed(this.#shared.usage));
+    return slots > Math.max(this.#usageStore.underWay, this.#slotsAllowed(this.#usageStore.usage));
   }
 
   #requestsToReserve({ spendings, coolDown }: Usage): number {
@@ -249,16 +251,16 @@ export class Quota {
 
   #slotsAllowed({ others }: Usage): number {
     const waitingSince = this.#reservation?.waitingSince ?? null;
-    return slotsAllowed({ owner: this.#shared.owner, waitingSince }, others);
+    return slotsAllowed({ owner: this.#usageStore.owner, waitingSince }, others);
   }
 
   /** Without the store no slot can be claimed. So an instance uses one, and none while others may be using all. */
   #slotsAllowedNow(): number {
-    if (!this.#shared.offline) return this.#slotsAllowed(this.#shared.usage);
+    if (!this.#usageStore.offline) return this.#slotsAllowed(this.#usageStore.usage);
     return this.#othersAreSending() ? 0 : 1;
   }
 
   #othersAreSending(): boolean {
-    return this.#shared.usage.others.some(mayBeLive);
+    return this.#usageStore.usage.others.some(mayBeLive);
   }
 }

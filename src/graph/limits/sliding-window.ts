@@ -6,7 +6,7 @@ export interface Spending {
   count: number;
 }
 
-const GRAIN = 5 * SECOND;
+const MERGE_INTERVAL = 5 * SECOND;
 
 /** The requests that fall in the sliding window of `length` that ends at `now`. */
 export function countIn(spendings: Spending[], length: number, now: number): number {
@@ -27,7 +27,7 @@ export function compact(spendings: Spending[], since: number): Spending[] {
   const merged = new Map<number, Spending>();
   for (const { at, count } of spendings) {
     if (at <= since) continue;
-    const key = Math.floor(at / GRAIN);
+    const key = Math.floor(at / MERGE_INTERVAL);
     const other = merged.get(key) ?? { at, count: 0 };
     merged.set(key, { at: Math.max(at, other.at), count: count + other.count });
   }

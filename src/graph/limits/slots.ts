@@ -49,14 +49,14 @@ export function claimSlots(slots: number, slotsWanted: number, previous: SlotCla
 export function slotsAllowed(self: Omit<Claimant, 'slotsWanted'>, others: (SlotClaim & Claimant)[]): number {
   const live = others.filter(isLive);
   const free = SLOTS_IN_ALL - live.reduce((sum, { slots }) => sum + slots, 0);
-  const share = dealOut([{ ...self, slotsWanted: SLOTS_PER_INSTANCE }, ...live]).filter(
+  const share = allocateSlots([{ ...self, slotsWanted: SLOTS_PER_INSTANCE }, ...live]).filter(
     ({ owner }) => owner === self.owner,
   );
   return Math.max(0, Math.min(free, share.length));
 }
 
 /** Who gets each slot, when they are dealt out one a round. The longest wait comes first, so nobody starves. */
-function dealOut(claimants: Claimant[]): Claimant[] {
+function allocateSlots(claimants: Claimant[]): Claimant[] {
   const waited = ({ waitingSince }: Claimant): number => waitingSince ?? Number.MAX_SAFE_INTEGER;
   const inOrder = claimants.toSorted((a, b) => waited(a) - waited(b) || (a.owner < b.owner ? -1 : 1));
   const rounds = Array.from({ length: SLOTS_PER_INSTANCE }, (_, round) =>

@@ -15,8 +15,8 @@ export const isUnexplained = (error: unknown): boolean =>
   error instanceof GraphFailure && error.status === 500 && error.graphCode === '19999';
 
 /**
- * Some reads are cheapest in a form that nobody has seen Graph accept. Each has plainer forms to fall back on,
- * and one that worked is used from then on.
+ * The cheapest form of some queries is one that Graph may refuse. Each has plainer forms to fall back on, and the
+ * first that works is used from then on.
  */
 export class QueryFallbacks {
   readonly #log: Log;

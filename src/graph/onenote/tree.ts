@@ -168,7 +168,7 @@ const pathTo = ({ root, notebookId, parentGroupId }: Place): string =>
     ? pathOf('sectionGroup', { root, id: parentGroupId })
     : pathOf('notebook', { root, id: notebookId });
 
-/** Expanded rows, unless they may be only the first batch. */
+/** Expanded rows, or null if they may be only the first batch. */
 const whole = <Row>(rows: Row[] | null, nextLink: string | null): Row[] | null =>
   nextLink || rows?.length === BATCH ? null : rows;
 

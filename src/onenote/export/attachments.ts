@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { extension } from 'mime-types';
 import { isFailure, type Failure } from '../../core/failure.ts';
+import { joinNotes } from '../../core/notes.ts';
 import { sha256 } from '../../core/signing.ts';
 import { version } from '../../core/version.ts';
 import { fingerprintOf } from '../../model/fingerprint.ts';
@@ -33,7 +34,7 @@ export class PageAttachments {
 
   /** Resolves to its path, unless it could not be had. */
   async resource({ id, kind, name, mimeType }: Resource): Promise<string | undefined> {
-    const saved = await this.#once(id, name ?? 'A picture', async () => {
+    const saved = await this.#saveOnce(id, name ?? 'A picture', async () => {
       const bytes = await this.#fetch(id);
       if (kind === 'image') return { paths: [this.#saveImage('image', mimeType, bytes)], note: null };
       const folder = posix.join(this.#note.attachmentFolder, hashOf(bytes));
@@ -52,7 +53,7 @@ export class PageAttachments {
       fingerprintOf({ ...page, html: page.html ?? '' }),
       ...this.#failures.keys(),
     ];
-    return this.#once(sha256(source.join()), 'The handwriting', async () => {
+    return this.#saveOnce(sha256(source.join()), 'The handwriting', async () => {
       const paths: string[] = [];
       const notes = new Set<string | null>();
       for (let next: number | null = 1; next !== null;) {
@@ -65,11 +66,11 @@ export class PageAttachments {
         notes.add(drawn.note);
         next = drawn.nextTile;
       }
-      return { paths, note: [...notes].filter(Boolean).join(' ') || null };
+      return { paths, note: joinNotes(...notes) };
     });
   }
 
-  async #once(
+  async #saveOnce(
     source: string,
     label: string,
     make: () => Promise<SourceRecord>,

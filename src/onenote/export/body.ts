@@ -22,7 +22,9 @@ export function bodyOf(html: string, addresses: Addresses): { markdown: string; 
   const paragraphs = paragraphsOf(blocksOf(page));
   for (const paragraph of paragraphs) {
     if (paragraph.role !== 'code')
-      paragraph.lines = paragraph.lines.map((line) => line.map((inline) => localised(inline, addresses)));
+      paragraph.lines = paragraph.lines.map((line) =>
+        line.map((inline) => withExportAddresses(inline, addresses)),
+      );
   }
   const outlines = page.outlines.map(({ blocks }) => toMarkdown(withoutLayoutTables(blocks)));
   const tags = new Set(paragraphs.flatMap((paragraph) => paragraph.tags.map(({ name }) => name)));
@@ -35,7 +37,7 @@ export function bodyOf(html: string, addresses: Addresses): { markdown: string; 
   };
 }
 
-function localised(inline: Inline, addresses: Addresses): Inline {
+function withExportAddresses(inline: Inline, addresses: Addresses): Inline {
   const linked = (href: string | null) => href && addresses.ofLink(href);
   switch (inline.kind) {
     case 'text': {

@@ -2,11 +2,11 @@ import * as fs from 'node:fs';
 import { join, posix, resolve } from 'node:path';
 import { errorCode, Failure } from '../../core/failure.ts';
 import { sha256 } from '../../core/signing.ts';
+import { isLocked } from '../../store/sqlite.ts';
 import { Manifest } from './manifest.ts';
 
 /** Obsidian shows no folder that starts with a dot. */
 const OWN_FOLDER = '.onenote-export';
-const SQLITE_BUSY = 5;
 
 /** `kept`: the file should change, but someone else made or edited it. */
 export type WriteOutcome = 'written' | 'unchanged' | 'kept';
@@ -99,7 +99,7 @@ export class ExportFolder implements Disposable {
   /** What the disk refused, as an expected failure. Any other error comes back unchanged. */
   explained(error: unknown): unknown {
     if (!(error instanceof Error)) return error;
-    if ('errcode' in error && error.errcode === SQLITE_BUSY)
+    if (isLocked(error))
       return new Failure('conflict', `Another export is writing to ${this.root}.`, 'Wait for it to end.');
     if (errorCode(error) === 'ERR_SQLITE_ERROR') {
       const what = `The export's manifest in ${join(this.root, OWN_FOLDER)} cannot be used (${error.message}).`;
@@ -110,10 +110,10 @@ export class ExportFolder implements Disposable {
       );
     }
     if (!('syscall' in error)) return error;
-    const path = 'dest' in error ? error.dest : 'path' in error ? error.path : this.root;
+    const { dest, path = this.root }: { dest?: string; path?: string } & Error = error;
     return new Failure(
       'store_unavailable',
-      `Could not write to ${String(path)} (${String(errorCode(error))}).`,
+      `Could not write to ${dest ?? path} (${String(errorCode(error))}).`,
       'Give a folder that you can write to, on a disk that has room. The next run goes on from here.',
     );
   }

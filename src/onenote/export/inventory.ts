@@ -104,7 +104,7 @@ export class Inventory {
     for (const page of listing.pages) this.#pages.add(keyOf(section.id, identityOf(page)));
   }
 
-  /** One context serves until the export has to wait, so that one check of OneNote vouches for all the copies. */
+  /** One context is reused until the export is throttled, so that a single refresh shows which copies are current. */
   async #inContext<T>(read: (context: ReadContext) => Promise<T>): Promise<T> {
     try {
       if (!this.#context) {

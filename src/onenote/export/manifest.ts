@@ -8,7 +8,7 @@ const Path = z.string().refine((path) => path.split('/').every((name) => /^[^.\\
 
 const FileRecord = z.object({
   path: Path,
-  /** The last is of what was written last. The one before counts too, since a kill may have come before the write. */
+  /** Of the latest write, and before it of the previous one: a kill may have come between recording and writing. */
   hashes: z.array(z.string()),
 });
 

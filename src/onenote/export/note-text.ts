@@ -34,7 +34,7 @@ const yamlTime = (time: string | null): string | null =>
 export const isNoteOf = (text: string, pageId: string): boolean =>
   text.includes(`\nonenote_id: ${yaml(pageId)}`);
 
-/** Text that stays text. */
+/** Escapes text so that Markdown shows it as it is. */
 export const plain = (text: string): string =>
   text
     .split('\n')

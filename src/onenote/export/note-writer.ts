@@ -72,7 +72,7 @@ export class NoteWriter {
     );
   }
 
-  /** Of all in the note that can change while the page does not. */
+  /** A hash of what can change in the note while the page stays the same: front matter, link targets and transcript. */
   #surroundingsHash(links: string[], transcript: Handwriting['reading']): string {
     const frame = noteText(this.#note, { markdown: '', tags: [], handwriting: null, gaps: [] });
     const targets = links.map((address) => this.#run.links.resolve(address, this.#note));

@@ -13,7 +13,7 @@ export class ExportReport {
   isFinished = false;
 
   /** Something went wrong, and no page came of the run. */
-  get isFruitless(): boolean {
+  get hasExportedNothing(): boolean {
     const { written, unchanged, kept } = this.pages;
     return this.remarks.size > 0 && written + unchanged + kept === 0;
   }

@@ -43,7 +43,7 @@ export async function lookUp<T>(context: ReadContext, root: Root | undefined, se
 }
 
 /**
- * For a write, which must not act on a name that has since changed hands. Only the branch of the tree that leads to the
+ * For a write, which must not act on a name that by now belongs to something else. Only the branch of the tree that leads to the
  * target is checked, unless that shows a change. An ambiguous name still costs no request.
  */
 export async function lookUpNow<T extends Place | Found>(
@@ -166,8 +166,8 @@ export class Lookup {
       const resolver = this.#follow(link);
       return types.includes('section') ? resolver.section() : this.#opened(await resolver.notebook());
     }
-    const recalled = this.#context.trees.cached(reference);
-    if (recalled) return recalled;
+    const cached = this.#context.trees.cached(reference);
+    if (cached) return cached;
     const [first = '', ...names] = splitPath(reference);
     if (names.length > 0) return this.#containerAt(first, names, types);
     const directory = await this.#context.trees.of(this.#root ?? 'me', this.#policy, this.#branch);

@@ -2,6 +2,7 @@ import { SECOND, type Clock } from '../../core/clock.ts';
 import { timeLeft } from '../../core/deadline.ts';
 import { ignoreFailure, isFailure } from '../../core/failure.ts';
 import { limits } from '../../core/limits.ts';
+import { joinNotes } from '../../core/notes.ts';
 import type { Remark } from '../../core/notes.ts';
 import { textPart } from '../../core/text-parts.ts';
 import type { InkSummary } from '../../ink/summary.ts';
@@ -11,11 +12,10 @@ import type { Root } from '../../model/model.ts';
 import { titleOf } from '../../model/places.ts';
 import { isVersionOf } from '../../model/transcript.ts';
 import type { PageFormat } from '../../page/render.ts';
-import type { Transcripts } from '../../user-data/transcripts.ts';
-import type { Workers } from '../../workers/workers.ts';
 import { pathOf } from '../rows.ts';
-import type { ReadContext, Sources } from '../sources/sources.ts';
-import type { LoadedPage, PageCursor, PageLoader } from './page-loader.ts';
+import type { ReadContext } from '../sources/sources.ts';
+import type { ReadDependencies } from './dependencies.ts';
+import type { LoadedPage, PageCursor } from './page-loader.ts';
 
 export interface PageText {
   id: string;
@@ -37,11 +37,7 @@ export type Batch = Fresh<{
   next: BatchPosition | null;
 }>;
 
-interface Dependencies {
-  sources: Sources;
-  loader: PageLoader;
-  workers: Workers;
-  transcripts: Pick<Transcripts, 'find'>;
+interface Dependencies extends ReadDependencies {
   clock: Clock;
 }
 
@@ -65,7 +61,7 @@ export class PageBatchReader {
   async read(references: string[], { root, format, from }: Options): Promise<Batch> {
     const { sources, workers, clock } = this.#dependencies;
     const context = await sources.open();
-    // One refresh vouches for every copy, where reading each page live would cost a request or two.
+    // One refresh shows which copies are current. Reading each page live would cost a request or two a page.
     if (context.mirror?.holdsAny(root)) await context.mirror.refresh();
 
     const items: Batch['items'] = [];
@@ -160,6 +156,6 @@ function leastFresh(all: Freshness[]): Freshness {
   return {
     source: source ?? 'onenote',
     mirroredAt,
-    note: [...new Set(all.flatMap(({ note }) => note ?? []))].join(' ') || null,
+    note: joinNotes(...new Set(all.map(({ note }) => note))),
   };
 }

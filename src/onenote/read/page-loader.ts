@@ -53,7 +53,7 @@ export class PageLoader {
     isLive = false,
   ): Promise<LoadedPage> {
     const finding = lookUp(context, root, (lookup) => lookup.page(reference));
-    const known = await (isPageId(reference) ? this.#unlessNew(reference, finding) : finding);
+    const known = await (isPageId(reference) ? this.#explainingNewPage(reference, finding) : finding);
     if (isPageId(reference)) return this.#read(context, known, isLive);
 
     // A path or link was followed through listings that may be old. The page itself shows whether they were.
@@ -67,7 +67,7 @@ export class PageLoader {
   }
 
   async resume(context: ReadContext, { root, pageId, hash }: PageCursor): Promise<LoadedPage> {
-    const kept = this.#recall(context, pageId, KEPT_FOR);
+    const kept = this.#keptPage(context, pageId, KEPT_FOR);
     const loaded = kept?.hash === hash ? kept : await this.load(context, pageId, root);
     if (loaded.hash === hash) return loaded;
     throw new Failure(
@@ -79,7 +79,7 @@ export class PageLoader {
 
   /**
    * The page as it was last seen if that is `enough`, and else as it is now. With `mustBeCurrent`, what was seen
-   * counts only if OneNote has just vouched for it.
+   * counts only if it was read within the last minute.
    */
   async loadUnless(
     context: ReadContext,
@@ -93,9 +93,9 @@ export class PageLoader {
     const { root, mustBeCurrent, enough } = options;
     const longest = mustBeCurrent ? CURRENT_FOR : KEPT_FOR;
     const located =
-      this.#recall(context, reference, KEPT_FOR)?.located ??
+      this.#keptPage(context, reference, KEPT_FOR)?.located ??
       (await lookUp(context, root, (lookup) => lookup.page(reference)));
-    const kept = this.#recall(context, located.page.id, longest);
+    const kept = this.#keptPage(context, located.page.id, longest);
     if (kept && (await enough(kept))) return kept;
     const content = !mustBeCurrent && (await context.mirror?.copy(located.page.id)?.read());
     if (content && (await enough({ content }))) return { located, content };
@@ -114,7 +114,7 @@ export class PageLoader {
   }
 
   async #read({ pages, mirror }: ReadContext, known: LocatedPage, isLive: boolean): Promise<LoadedPage> {
-    const read = await this.#unlessNew(
+    const read = await this.#explainingNewPage(
       known.page.id,
       isLive ? pages.liveContent(known) : pages.content(known),
     );
@@ -132,14 +132,14 @@ export class PageLoader {
   }
 
   /** Graph can answer 404 for minutes about a page that it has just created. */
-  #unlessNew<T>(pageId: string, reading: Promise<T>): Promise<T> {
+  #explainingNewPage<T>(pageId: string, reading: Promise<T>): Promise<T> {
     return reading.catch(async (error: unknown) => {
       throw isFailure(error, 'not_found') && (await this.#history.isAwaited(pageId)) ? notServedYet() : error;
     });
   }
 
   /** A kept page, unless it is older than `longest` or the mirror has had news of it since. */
-  #recall({ mirror }: ReadContext, pageId: string, longest: number): LoadedPage | undefined {
+  #keptPage({ mirror }: ReadContext, pageId: string, longest: number): LoadedPage | undefined {
     const kept = this.#kept.get(pageId);
     const age = Math.abs(this.#clock.now() - (kept?.at ?? 0));
     if (!kept || age > longest || kept.version !== mirror?.pageVersion(pageId)) return undefined;

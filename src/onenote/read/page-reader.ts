@@ -4,20 +4,20 @@ import { isoTime } from '../../core/clock.ts';
 import { isFailure } from '../../core/failure.ts';
 import { limits, MB } from '../../core/limits.ts';
 import type { Picture } from '../../core/picture.ts';
-import { textPart } from '../../core/text-parts.ts';
+import { startOf, textPart } from '../../core/text-parts.ts';
 import { extraPictureTexts, parseFilePageKey, recognisedInk } from '../../model/file-reading.ts';
 import type { Root } from '../../model/model.ts';
 import { isVersionOf } from '../../model/transcript.ts';
 import type { InkSummary } from '../../ink/summary.ts';
-import type { Transcripts } from '../../user-data/transcripts.ts';
 import type { PageFormat, Resource } from '../../page/render.ts';
-import type { DrawnTiles, FetchPicture, PageSource, Tile, Workers } from '../../workers/workers.ts';
+import type { DrawnTiles, FetchPicture, PageSource, Tile } from '../../workers/workers.ts';
 import { counted } from '../../core/notes.ts';
 import { current, withNotes, type Fresh } from '../../mirror/index.ts';
 import { isPageId, lookUp } from '../lookup/lookup.ts';
-import type { LoadedPage, PageCursor, PageLoader } from './page-loader.ts';
+import type { LoadedPage, PageCursor } from './page-loader.ts';
 import { addressOf, rowOf, type PageRow } from '../../model/places.ts';
-import type { ReadContext, Sources } from '../sources/sources.ts';
+import type { ReadContext } from '../sources/sources.ts';
+import type { ReadDependencies } from './dependencies.ts';
 
 /** Where the text and the tiles go on; null for one that has ended. */
 export type ReadingPosition = PageCursor & { character: number | null; tile: number | null };
@@ -68,13 +68,6 @@ export type PageStart = Fresh<{
   resourceCount: number;
 }>;
 
-interface Dependencies {
-  sources: Sources;
-  loader: PageLoader;
-  workers: Workers;
-  transcripts: Pick<Transcripts, 'find'>;
-}
-
 /** As long as Graph's previews. */
 const PREVIEW_CHARACTERS = 300;
 
@@ -98,14 +91,14 @@ const moreTiles = ({ tileCount, nextTile }: DrawnTiles) =>
 
 /** One page's text and handwriting. */
 export class PageReader {
-  readonly #dependencies: Dependencies;
+  readonly #dependencies: ReadDependencies;
   /** Stands in for the mirror's cache where there is none, so that a closer look at a slide costs no request. */
   readonly #recentPictures = new LRUCache<string, Uint8Array>({
     maxSize: 32 * MB,
     sizeCalculation: ({ length }) => length + 1,
   });
 
-  constructor(dependencies: Dependencies) {
+  constructor(dependencies: ReadDependencies) {
     this.#dependencies = dependencies;
   }
 
@@ -133,7 +126,7 @@ export class PageReader {
       workers.summarizeInk(loaded.content.inkml),
     ]);
     const text = character === null ? { text: '', next: null } : textPart(rendered.content, character);
-    // A page of ink alone is drawn without loading what sets text.
+    // A page with only ink is drawn without loading the fonts and the text layout.
     const page = { html: rendered.hasContent ? loaded.content.html : null, inkml: loaded.content.inkml };
     const [drawn, reading] = summary
       ? await Promise.all([
@@ -146,13 +139,13 @@ export class PageReader {
     const pictureTexts =
       rendered.resources.length > 0 && !from ? extraPictureTexts(loaded.content, loaded.content.html) : [];
     const hasMore = text.next !== null || drawn.nextTile !== null;
-    const invitation = drawn.tiles.length > 0 && reading?.isWanted && drawn.nextTile === null;
+    const asksForTranscript = drawn.tiles.length > 0 && reading?.isWanted && drawn.nextTile === null;
     return {
       row: rowOf(loaded.located),
       content: text.text,
       contentTruncated: text.next !== null,
       resources: rendered.resources,
-      pictureText: pictureTexts.join('\n\n').slice(0, limits.textPartCharacters).toWellFormed() || null,
+      pictureText: startOf(pictureTexts.join('\n\n'), limits.textPartCharacters) || null,
       ink: summary && {
         version: summary.version,
         strokes: summary.strokes,
@@ -172,7 +165,7 @@ export class PageReader {
         moreTiles(drawn),
         summary && !options.images && 'The handwriting is not drawn, because images is false.',
         reading?.trouble,
-        invitation &&
+        asksForTranscript &&
           'If you can read the handwriting, pass all of it to save_transcript with ink.version, so that it can be searched.',
       ),
     };
@@ -223,7 +216,7 @@ export class PageReader {
     const contentTruncated = rendered.content.length > options.characters;
     return {
       row: rowOf(loaded.located),
-      content: rendered.content.slice(0, options.characters).replace(/\p{Cs}$/u, ''),
+      content: startOf(rendered.content, options.characters),
       contentTruncated,
       resourceCount: rendered.resources.length,
       transcript: reading?.transcript ?? null,
@@ -248,7 +241,7 @@ export class PageReader {
     if (context.mirror?.isOnDisk) {
       const { content, freshness } = await loader.load(context, reference, root);
       const { content: text, resources } = await workers.renderPage(content.html, 'text');
-      const previewText = text.slice(0, PREVIEW_CHARACTERS).toWellFormed();
+      const previewText = startOf(text, PREVIEW_CHARACTERS);
       return { previewText, hasPreviewImage: resources.some(({ kind }) => kind === 'image'), freshness };
     }
     const isUnknownId =
@@ -269,7 +262,7 @@ export class PageReader {
     };
   }
 
-  /** Ink that cannot be drawn does not cost the reader the text. */
+  /** If the ink cannot be drawn, the page's text is still returned. */
   async #drawInk(
     page: PageSource,
     firstTile: number | null,

@@ -2,14 +2,9 @@ import { Failure } from '../../core/failure.ts';
 import type { PageContent, Root } from '../../model/model.ts';
 import { isVersionOf } from '../../model/transcript.ts';
 import type { Transcripts } from '../../user-data/transcripts.ts';
-import type { Workers } from '../../workers/workers.ts';
-import type { Sources } from '../sources/sources.ts';
-import type { PageLoader } from './page-loader.ts';
+import type { ReadDependencies } from './dependencies.ts';
 
-interface Dependencies {
-  sources: Sources;
-  loader: PageLoader;
-  workers: Workers;
+interface Dependencies extends ReadDependencies {
   transcripts: Transcripts;
 }
 

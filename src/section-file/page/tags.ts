@@ -1,5 +1,4 @@
-import { Element } from 'domhandler';
-import { doneState, tagsOn } from '../../page/tags.ts';
+import { isCheckBox } from '../../page/tags.ts';
 import { Property } from '../schema.ts';
 import type { Node, Space } from '../store/space.ts';
 
@@ -37,8 +36,6 @@ const NAMED_BY_LABEL = new Set(['call-back', 'web-site-to-visit']);
 const DONE = 1;
 
 /** Whether the readers of a page take this name for a check box. */
-const isCheckBox = (name: string) => doneState(tagsOn(new Element('p', { 'data-tag': name }))) !== null;
-
 /** The value of `data-tag`. A custom tag, which Graph drops, is named after its label. */
 export function tagsOf(space: Space, node: Node): string {
   const names = node.properties.sets(Property.tags).flatMap((tag) => {

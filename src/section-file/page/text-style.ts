@@ -66,7 +66,7 @@ function readStyle({ properties }: Node, inherited: TextStyle): TextStyle {
   return style;
 }
 
-/** The element that Graph writes for a paragraph style, and its look. */
+/** The element that Graph writes for a paragraph style, and how its text is formatted. */
 export function paragraphStyle(node: Node | undefined): { name: string; style: TextStyle } {
   const name = node?.properties.text(Property.styleName) ?? '';
   const style = styleFrom(node, DEFAULT_STYLE);
@@ -76,7 +76,7 @@ export function paragraphStyle(node: Node | undefined): { name: string; style: T
   };
 }
 
-/** The CSS that turns the look of `outer` into that of `style`. */
+/** The CSS that turns the formatting of `outer` into that of `style`. */
 export function cssOf(style: TextStyle, outer: TextStyle): string {
   return css({
     'font-family': style.font !== outer.font && style.font,
