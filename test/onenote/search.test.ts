@@ -11,6 +11,10 @@ const cases = readdirSync(folder)
   .map((file) => JSON.parse(readFileSync(new URL(file, folder), 'utf8')));
 const bytes = Buffer.from('x');
 
+/** The account's files are no real documents, which every search of it says. */
+const ONLY_UNREADABLE_FILES =
+  /^The text of 3 attachments \(.*\) could not be read; get_attachment says why\.$/;
+
 const account = {
   'Work/Plans': [
     { title: 'Walrus budget', body: '<p>Nothing more here.</p>', age: 40 * DAY },
@@ -60,8 +64,9 @@ test('a title outranks a body that repeats the word, and a search costs no reque
     ],
   );
   assert.equal(result.items[2].snippet, 'Buy stamps Post the walrus');
-  assert.deepEqual([requests, result.source, result.note, result.total], [0, 'onenote', null, 3]);
-  assert.equal(result.coverage.complete, true);
+  assert.deepEqual([requests, result.source, result.total], [0, 'onenote', 3]);
+  assert.match(result.note, ONLY_UNREADABLE_FILES);
+  assert.deepEqual([result.coverage.complete, result.coverage.attachmentsUnread], [false, 3]);
 });
 
 test('picture text, attachment names, tags and link addresses are searched', async () => {
@@ -82,7 +87,7 @@ for (const { name, expect } of cases) {
         items.some((hit) => hit.sectionName === name),
         query,
       );
-      assert.equal(note, null, query);
+      assert.match(note, ONLY_UNREADABLE_FILES, query);
     }
   });
 }
