@@ -10,10 +10,15 @@ export type { Batch, ReadOptions };
 const HEAP_MB = 384;
 const YOUNG_HEAP_MB = 8;
 
+/** Its code ends a run without blaming the file. */
+const shuttingDown = (): Failure =>
+  new Failure('budget_spent', 'The server is shutting down.', 'The next run continues from here.');
+
 /** Parses section files on a thread of its own, so that a fill never takes the threads that tool calls need. */
 export class SectionReader {
   #thread: Promise<Tinypool> | undefined;
   #handles = 0;
+  #isClosed = false;
 
   /** Bytes are handed over to the thread, and cannot be used afterwards. */
   async *read(source: Uint8Array<ArrayBuffer> | SectionLocator, options: ReadOptions): AsyncGenerator<Batch> {
@@ -34,14 +39,15 @@ export class SectionReader {
   }
 
   async close(): Promise<void> {
-    const thread = this.#thread;
-    this.#thread = undefined;
-    await (await thread)?.destroy();
+    this.#isClosed = true;
+    await (await this.#thread)?.destroy();
   }
 
   async #send(request: Request, transferList: ArrayBuffer[] = []): Promise<Batch | undefined> {
+    if (this.#isClosed) throw shuttingDown();
     const thread = await (this.#thread ??= startThread());
     const reply: Reply = await thread.run(request, { transferList }).catch((error: unknown) => {
+      if (this.#isClosed) throw shuttingDown();
       if (errorCode(error) !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
       throw new Failure(
         'too_large',

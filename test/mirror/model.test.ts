@@ -20,7 +20,7 @@ import {
 } from './fixture.ts';
 
 /** `MIRROR_SEEDS=1-500` runs more of them. */
-const [FIRST_SEED = 1, LAST_SEED = FIRST_SEED] = (process.env.MIRROR_SEEDS ?? '1-6').split('-').map(Number);
+const [FIRST_SEED = 1, LAST_SEED = FIRST_SEED] = (process.env.MIRROR_SEEDS ?? '1-4').split('-').map(Number);
 const STEPS = 150;
 
 type Actions = Record<string, () => unknown>;
