@@ -34,18 +34,14 @@ export const heading = (level: number, lines: Lines): string =>
 export const escaped = (words: string): string =>
   /^[a-z\d .,:/%-]*$/i.test(words) ? words : escapeFor(words, false)(words);
 
-/** Runs whose text can have line breaks in it. */
-export const inlineText = (runs: TextRun[]): string =>
-  inlineMarkdown(
-    linesFrom(
-      runs.flatMap((one) =>
-        one.text
-          .split('\n')
-          .flatMap((text) => [null, { ...one, text }])
-          .slice(1),
-      ),
-    ),
-  ).join('\n');
+/** Parts a run at the line breaks in its text. */
+export const withLineBreaks = <Run extends TextRun>(whole: Run): (Run | null)[] =>
+  whole.text
+    .split('\n')
+    .flatMap((text) => [null, { ...whole, text }])
+    .slice(1);
+
+export const inlineText = (pieces: (Inline | null)[]): string => inlineMarkdown(linesFrom(pieces)).join('\n');
 
 /** A comment after its author's name. Excel's notes often start with the name already. */
 export function signed(author: string | undefined, markdown: string): string {

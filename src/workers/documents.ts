@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import type { Clock } from '../core/clock.ts';
 import { Failure } from '../core/failure.ts';
 import { limits, MB } from '../core/limits.ts';
 import { joinNotes } from '../core/notes.ts';
@@ -58,9 +59,10 @@ export class Documents {
   readonly #converter: Converter;
   readonly #opened = new LRUCache<string, Opened>({ max: CACHE_ENTRIES, maxSize: CACHE_BYTES });
   /** Files that are being downloaded or wait to be converted: one of the largest, and some small ones. */
-  readonly #downloads = new MemoryBudget(2 * limits.documentBytes - MB);
+  readonly #downloads: MemoryBudget;
 
-  constructor(converter: Converter) {
+  constructor(clock: Clock, converter: Converter) {
+    this.#downloads = new MemoryBudget(clock, 2 * limits.documentBytes - MB);
     this.#converter = converter;
   }
 
@@ -103,7 +105,8 @@ export class Documents {
       const reading = request.find ? await this.#read(opened, options) : undefined;
       if (!reading) return this.#draw(file, options.pages ?? [{ first: 1, last: Infinity }], position, null);
       if (reading.kind === 'paged') {
-        const { chosen, remark } = choosePages(reading, request);
+        const { chosen, remark: found } = choosePages(reading, request);
+        const remark = joinNotes(found, reading.note);
         const spans = chosen.map(({ number }) => ({ first: number, last: number }));
         if (spans.length > 0) return this.#draw(file, spans, position, remark);
         return { outline: outlineOf(reading), content: null, pictures: [], next: null, note: remark };

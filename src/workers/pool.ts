@@ -31,21 +31,31 @@ export class Pool {
   readonly #clock: Clock;
   /** Tasks wait here: in Tinypool's own queue they would be stranded when the threads ahead of them are ended. */
   readonly #whenFree = pLimit(THREADS);
-  readonly #budget = new MemoryBudget(BUDGET_BYTES);
+  readonly #budget: MemoryBudget;
   #threads: Promise<Tinypool> | undefined;
 
   constructor(clock: Clock) {
     this.#clock = clock;
+    this.#budget = new MemoryBudget(clock, BUDGET_BYTES);
   }
 
   /** Ends the task's thread if the deadline passes first. */
   async run<Name extends TaskName>(name: Name, input: TaskInput<Name>): Promise<TaskOutput<Name>> {
+    const bytes = Math.min(await expectedBytes(name, input), LARGEST_SHARE);
+    return this.#budget.spend(bytes, () => this.#runInTime(name, input, bytes));
+  }
+
+  async #runInTime<Name extends TaskName>(
+    name: Name,
+    input: TaskInput<Name>,
+    bytes: number,
+  ): Promise<TaskOutput<Name>> {
     const allowed = Math.min(timeLeft(this.#clock), LONGEST_TASK_MS);
     if (allowed <= 0) throw tooSlow();
     const signal = this.#clock.timeout(allowed);
     const outcome = await new Promise<Outcome<Name>>((resolve, reject) => {
       signal.addEventListener('abort', reject);
-      this.#runWhenItFits(name, input, signal)
+      this.#whenFree(() => this.#runOnThread(name, input, bytes, signal))
         .then(resolve, reject)
         .finally(() => signal.removeEventListener('abort', reject));
     }).catch((error: unknown) => {
@@ -61,23 +71,20 @@ export class Pool {
     return this.#budget.spend(bytes, work);
   }
 
-  async #runWhenItFits<Name extends TaskName>(
+  async #runOnThread<Name extends TaskName>(
     name: Name,
     input: TaskInput<Name>,
+    bytes: number,
     signal: AbortSignal,
   ): Promise<Outcome<Name>> {
-    const bytes = Math.min(await expectedBytes(name, input), LARGEST_SHARE);
-    const run = async () => {
-      signal.throwIfAborted();
-      const threads = await (this.#threads ??= startThreads());
-      try {
-        return await threads.run({ name, input }, { signal });
-      } finally {
-        if (bytes >= LARGE_TASK_BYTES && process.memoryUsage.rss() >= LARGE_PROCESS_BYTES)
-          await threads.recycleWorkers();
-      }
-    };
-    return this.#budget.spend(bytes, () => this.#whenFree(run));
+    signal.throwIfAborted();
+    const threads = await (this.#threads ??= startThreads());
+    try {
+      return await threads.run({ name, input }, { signal });
+    } finally {
+      if (bytes >= LARGE_TASK_BYTES && process.memoryUsage.rss() >= LARGE_PROCESS_BYTES)
+        await threads.recycleWorkers();
+    }
   }
 
   async close(): Promise<void> {

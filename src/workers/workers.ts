@@ -42,13 +42,14 @@ const CACHE_ENTRIES = 64;
 export class Workers {
   readonly sections = new SectionReader();
   readonly #clock: Clock;
-  readonly documents: Documents = new Documents(this);
+  readonly documents: Documents;
   readonly #pool: Pool;
   readonly #cache = new LRUCache<string, { output: unknown }>({ max: CACHE_ENTRIES, maxSize: CACHE_BYTES });
 
   constructor(clock: Clock) {
     this.#clock = clock;
     this.#pool = new Pool(clock);
+    this.documents = new Documents(clock, this);
   }
 
   /** Draws one reply's worth of tiles, from `firstTile` (1 for the first). The view `ink` fails if that is wholly damaged. */
@@ -140,7 +141,8 @@ export class Workers {
   async readDocument(file: DocumentFile, options: ReadOptions = {}): Promise<DocumentReading> {
     const type = await typeOfFile(file);
     // Plain text is decoded sooner than it is copied to a thread and back.
-    if (type === 'text') return runTask('readDocument', [file, options]);
+    if (type === 'text')
+      return this.#pool.reserve(2 * file.bytes.length, () => runTask('readDocument', [file, options]));
     // The image library has threads of its own, and must not be unloaded along with one of ours.
     if (type === 'picture')
       return this.#pool.reserve(UNKNOWN_BYTES, () => runTask('readDocument', [file, options]));

@@ -345,3 +345,23 @@ test('a locked PDF says so, and a damaged one does not spoil the next', async ()
   await assert.rejects(readPdf(Buffer.from('%PDF-1.4 secret'), {}));
   assert.equal((await readPdf(page(at(50, 700, 'Next')), {})).pages[0].markdown, '## Page 1\n\nNext');
 });
+
+test('a table that goes on without its header says when a column has gone, whichever page is asked for', async () => {
+  const row = (y: number, ...cells: string[]) =>
+    cells.map((text, column) => at(50 + 120 * column, y, text)).join('');
+  const paidIn = row(700, '5 May', 'Northfield', '', '900.00') + row(688, '6 May', 'Varga', '', '120.00');
+  const file = pdf([
+    row(700, 'Date', 'Details', 'Paid out', 'Paid in') + row(688, '3 May', 'Brightwater', '250.00'),
+    row(700, '4 May', 'Okafor', '10.00') + row(688, '4 May', 'Lindqvist', '', '20.00'),
+    paidIn,
+    paidIn,
+    at(50, 700, 'Terms'),
+    paidIn,
+  ]);
+  const cautioned = async (options: object) =>
+    (await readPdf(file, options)).pages
+      .filter(({ cautions }) => cautions.includes(CAUTIONS.continued))
+      .map(({ number }) => number);
+  assert.deepEqual(await cautioned({}), [3, 4]);
+  assert.deepEqual(await cautioned({ pages: [{ first: 4, last: 4 }] }), [4]);
+});

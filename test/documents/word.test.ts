@@ -263,3 +263,15 @@ test('Word: moved text comes once, a deleted paragraph end joins, and a drawing 
       <mc:Fallback><w:pict>${box}</w:pict></mc:Fallback></mc:AlternateContent></w:r>`);
   assert.equal(await wordText(body), 'One line moved\n\nBoxed');
 });
+
+test('Word: an emoji is kept, and so is a footnote whose mark stands before a bracket', async () => {
+  const emoji = `<w:r><mc:AlternateContent><mc:Choice Requires="w16se"><w16se:symEx w16se:font="Segoe UI Emoji" w16se:char="1F44D"/></mc:Choice>
+    <mc:Fallback><w:t>👍</w:t></mc:Fallback></mc:AlternateContent></w:r>`;
+  const file = docx(paragraph(`${emoji}<w:r><w:footnoteReference w:id="1"/></w:r>${run('(a)')}`), {
+    'word/footnotes.xml': wordPart(
+      'footnotes',
+      `<w:footnote w:id="1">${paragraph(run('Agreed'))}</w:footnote>`,
+    ),
+  });
+  assert.match(await markdownOf('a.docx', file), /^👍.*\n\n\[\^1\]: Agreed$/);
+});

@@ -23,7 +23,10 @@ export const columnName = (column: number): string =>
 
 /** Takes B7, A1:F200, whole columns (A:C), whole rows (5:20) and an open end (A5:C). */
 export function parseRange(written = ''): CellRange | undefined {
-  const corners = written.replace(/[$\s]/g, '').split(':');
+  const corners = written
+    .replace(/\sto\s/i, ':')
+    .replace(/^\s*=|[$\s]/g, '')
+    .split(/[:\-–]|\.\./);
   if (corners.length > 2 || !corners.every((corner) => corner && /^[a-z]{0,3}(?:[1-9]\d*)?$/i.test(corner)))
     return undefined;
   const span = (numberOf: (corner: string) => number): Span => {

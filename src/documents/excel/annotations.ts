@@ -1,11 +1,13 @@
 import type { Element, ParentNode } from 'domhandler';
 import { textContent } from 'domutils';
+import { effectOf, WHITE } from '../colors.ts';
 import { escaped, signed, section } from '../markdown.ts';
 import { frameBlocks, textBlocks } from '../office/drawingml.ts';
 import type { Part } from '../office/part.ts';
 import { child, children, descendants, first } from '../office/xml.ts';
 import { columnName } from './addresses.ts';
 import { fontOf, markdownOfText, richText } from './cells.ts';
+import type { Palette } from './palette.ts';
 
 /** Everything that a sheet shows besides its cells. */
 export class Annotations {
@@ -13,8 +15,10 @@ export class Annotations {
   hasConditionalFormats = false;
   readonly #people: Map<string | undefined, string | undefined>;
   readonly #conditionalFormats: Element[];
+  readonly #palette: Palette;
 
-  constructor(workbook: Part, styles: ParentNode | undefined) {
+  constructor(workbook: Part, styles: ParentNode | undefined, palette: Palette) {
+    this.#palette = palette;
     const people = descendants(workbook.partOfType('person')?.root, 'person');
     this.#people = new Map(people.map(({ attribs }) => [attribs.id, attribs.displayName]));
     this.#conditionalFormats = children(first(styles, 'dxfs'));
@@ -67,7 +71,12 @@ export class Annotations {
       children(group, 'cfRule').flatMap((rule) => {
         const format = child(rule, 'dxf') ?? this.#conditionalFormats[Number(rule.attribs.dxfId)];
         const pattern = child(format, 'numFmt')?.attribs.formatCode;
+        // Unlike a cell's own fill, a rule's has its colour in `bgColor`.
+        const fill = first(format, 'bgColor');
+        const background = fill ? this.#palette.colorOf(fill) : WHITE;
         const effects = [
+          effectOf(this.#palette.colorOf(child(child(format, 'font'), 'color')), background),
+          effectOf(background, undefined) === 'red' && 'on red',
           fontOf(child(format, 'font')).marks.includes('strike') && 'struck out',
           pattern && `shown in the format ${pattern}`,
         ].filter(Boolean);

@@ -9,19 +9,9 @@ import type { TextAllowance } from '../text-allowance.ts';
 import type { Sheet } from '../types.ts';
 import { columnName, columnNumber, parseRange, type CellRange } from './addresses.ts';
 import type { Cells } from './cells.ts';
-import {
-  firstRowFrom,
-  rowAt,
-  rowCount,
-  rowNumber,
-  RowPacker,
-  type PackedRows,
-  type RowLine,
-} from './rows.ts';
+import { headerRows } from './header-rows.ts';
+import { firstRowFrom, rowAt, rowNumber, RowPacker, type RowLine } from './rows.ts';
 import { attributeReader, streamRows } from './sheet-data.ts';
-
-/** A title, a date and a remark can stand above the header row. */
-const ROWS_SEARCHED_FOR_HEADER = 20;
 
 const label = (name: string, hidden: boolean): string => (hidden ? `${name} (hidden)` : name);
 
@@ -130,21 +120,4 @@ function mergeMarker({ rows, columns }: CellRange) {
     else if (value) return column === columns.first ? mergedAbove(value) : MERGED_LEFT;
     return text;
   };
-}
-
-/** The first row of a filter or table. Without one, the first row that fills most of the columns in use around it. */
-function headerRows(rows: PackedRows, tableStart = Infinity): number[] {
-  const declared = firstRowFrom(rows, tableStart);
-  if (declared < rowCount(rows)) return [declared];
-  const top = Array.from({ length: Math.min(rowCount(rows), ROWS_SEARCHED_FOR_HEADER) }, (_, at) =>
-    rowAt(rows, at).split('\t').slice(1).filter(Boolean),
-  );
-  // A title is one value, however many columns it is merged across.
-  const widths = top.map((row) => (row.filter((text) => text !== MERGED_LEFT).length > 1 ? row.length : 1));
-  const at = widths.findIndex((width) => width > Math.max(...widths) / 2);
-  if (at < 0) return [];
-  // There is a second row of headings under those that span columns, and where the numbers start only below it.
-  const hasNumber = (row: string[] = []) => row.some((text) => /^\W*\d/.test(text));
-  const isDouble = top[at]!.includes(MERGED_LEFT) || (!hasNumber(top[at + 1]) && hasNumber(top[at + 2]));
-  return isDouble && top[at + 1] ? [at, at + 1] : [at];
 }

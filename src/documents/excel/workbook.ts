@@ -7,14 +7,16 @@ import { TextAllowance } from '../text-allowance.ts';
 import type { ReadOptions, Sheet, WorkbookReading } from '../types.ts';
 import { Annotations } from './annotations.ts';
 import { Cells } from './cells.ts';
+import { Palette } from './palette.ts';
 import { RowPacker } from './rows.ts';
 import { readGrid } from './sheet.ts';
 
 export async function readWorkbook(bytes: Buffer, { maxCharacters }: ReadOptions): Promise<WorkbookReading> {
   const workbook = Part.main(await openPackage(bytes), 'xl/workbook.xml');
   const styles = workbook.partOfType('styles')?.root;
-  const cells = await Cells.of(workbook, styles);
-  const annotations = new Annotations(workbook, styles);
+  const palette = new Palette(workbook, styles);
+  const cells = await Cells.of(workbook, styles, palette);
+  const annotations = new Annotations(workbook, styles, palette);
   const allowance = new TextAllowance(maxCharacters);
   const sheets: Sheet[] = [];
   let anyMerged = false;
@@ -41,9 +43,10 @@ export async function readWorkbook(bytes: Buffer, { maxCharacters }: ReadOptions
   if (sheets.length === 0) throw new Error('A workbook has at least one sheet.');
   const note = joinNotes(
     cells.rounded && 'Numbers are rounded as the workbook shows them.',
+    ...cells.colorRemarks,
     anyMerged && MERGED_NOTE,
     annotations.hasConditionalFormats &&
-      'Conditional formats strike out or reformat some cells. They are not applied here, but listed after the rows of their sheet.',
+      'Conditional formats strike out, hide or reformat some cells, or turn them red, which may mean a loss. They are not applied here, but listed after the rows of their sheet.',
     annotations.hasPictures && 'Pictures in the workbook are left out.',
   );
   return { kind: 'workbook', sheets, note };

@@ -1,8 +1,8 @@
 import { Failure } from '../../core/failure.ts';
 
 const LONGEST = 200;
-/** What our Markdown can put between two characters that stand side by side in the document. */
-const MARKUP = String.raw`(?:[\\*~]|</?[a-z]{1,6}>){0,6}`;
+/** What can stand between two characters that a reader sees side by side: emphasis, a link, a hyphen at a line's end. */
+const MARKUP = String.raw`(?:[\\*~[\u00AD]|</?[a-z]{1,6}>|\]\([^\s)]{1,2000}\)|-\n){0,6}`;
 const ALIKE = [`'‘’`, `"“”`, '-‐‑–−'];
 
 const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
@@ -16,12 +16,18 @@ export function finderOf(text: string): RegExp {
       'Pass a few words.',
     );
   }
-  const characters = Array.from(text.normalize().trim().replace(/\s+/g, ' '));
+  const words = text
+    .normalize()
+    .trim()
+    .replace(/^["“]([^"“”]+)["”]$/, '$1')
+    .replace(/\s+/g, ' ');
+  const characters = Array.from(words);
   const pattern = characters.map((character, at) => {
     const own = patternOf(character);
     if (at === 0) return own;
-    if (/[\\*~<]/.test(character)) return String.raw`\\?${own}`;
-    // 2310.75 also finds 2,310.75.
+    if (/[\\*~<[]/.test(character)) return String.raw`\\?${own}`;
+    // 2310.75 and 2,310.75 find each other.
+    if (/^\d,\d{3}(?!\d)/.test(characters.slice(at - 1).join(''))) return ',?';
     const startsThousands = /^\d(?:\d{3})+(?!\d)/.test(characters.slice(at - 1).join(''));
     return (startsThousands ? ',?' : '') + MARKUP + own;
   });

@@ -60,6 +60,10 @@ export function excerptOfWorkbook(
             piecesFrom(0).reduce((sum) => sum + 1, 0),
             'row',
           )}.`,
+        finder &&
+          content === '' &&
+          /\d/.test(request.find!) &&
+          'Numbers are searched as they are shown, and dates in the form 2026-03-01.',
         assumed &&
           sheets.length > 1 &&
           `The range is from the sheet "${assumed.name}". Pass sheet for another.`,
@@ -105,7 +109,7 @@ function sheetNamed(sheets: Sheet[], wanted: string): Sheet {
       .normalize()
       .toLowerCase()
       .trim()
-      .replace(/^'(.*)'$/, '$1')
+      .replace(/^(['"])(.*)\1!?$/, '$2')
       .replaceAll("''", "'")
       .replace(/ \(hidden\)$/, '')
       .replace(/\s+/g, ' ');
@@ -150,7 +154,11 @@ function* sheetPieces(
   for (let index = first; index < count; index++) {
     const line = rowAt(rows, index);
     if (rowNumber(line) > wantedRows.last) break;
-    if (finder && !finder.test(line)) continue;
+    if (finder && !finder.test(line)) {
+      // A title above the header row can match too, and the rows below still need that header.
+      if (headerRows.includes(index)) lead = undefined;
+      continue;
+    }
     const cells = cellsOf(line);
     const words = cells.slice(1).join('\t');
     if (!words.trim() || (finder && !finder.test(words))) continue;

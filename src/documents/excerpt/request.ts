@@ -27,10 +27,14 @@ export const DocumentPosition = z.object({
 });
 export type DocumentPosition = z.infer<typeof DocumentPosition>;
 
-/** Takes "3", "3-5", "3-" and lists of those. */
+/** Takes "3", "3-5", "3-" and lists of those, also as in "pages 3 to 5 and 9" or "[3, 4]". */
 export function parsePages(written: string | undefined): Span[] | undefined {
-  return written?.split(/[,;]/).map((entry) => {
-    const [, from, dash, to] = /^\s*0*([1-9]\d*)\s*(?:([-–—])\s*([1-9]\d*)?\s*)?$/.exec(entry) ?? [];
+  const list = written
+    ?.replace(/\b(?:pages?|slides?|pp?)\b\.?|[[\]]|[,;]\s*$/gi, '')
+    .replace(/\bto\b|\.\.|[:–—]/gi, '-')
+    .replace(/\b(?:end|last)\s*$/i, '');
+  return list?.split(/[,;]\s*(?:and\b)?|\band\b|(?<=\d)\s+(?=\d)/i).map((entry) => {
+    const [, from, dash, to] = /^\s*0*([1-9]\d*)\s*(?:(-)\s*([1-9]\d*)?\s*)?$/.exec(entry) ?? [];
     if (!from) {
       throw new Failure(
         'bad_input',

@@ -2,21 +2,24 @@ import type { Element, ParentNode } from 'domhandler';
 import { textContent } from 'domutils';
 import { fromSymbolFont } from '../../core/symbol-fonts.ts';
 import { numeral } from '../../page/list-markers.ts';
-import type { Inline, Mark } from '../../page/model.ts';
+import type { Mark } from '../../page/model.ts';
+import { effectOf, withColorMarks, type Color, type ColoredPiece, type ColorEffect } from '../colors.ts';
 import { linesFrom, markdownTable, paragraph, run, type Lines } from '../markdown.ts';
 import { chartBlocks } from './chart.ts';
 import { mathmlOf } from './equations.ts';
 import { joinLists, meaningfulBullet, type ListItem } from './lists.ts';
 import { MERGED_LEFT, mergedAbove } from './merged-cells.ts';
 import type { Part } from './part.ts';
+import { fillOf, Theme } from './theme.ts';
 import { child, children, descendants, first, isTrue, nameOf, shownChildren } from './xml.ts';
 
 const DEEPEST_LEVEL = 8;
+const NO_THEME: Theme = new Theme(undefined);
 
 /** A table, chart or SmartArt. */
-export function frameBlocks(frame: Element, part: Part): string[] {
+export function frameBlocks(frame: Element, part: Part, theme = NO_THEME): string[] {
   const table = first(frame, 'tbl');
-  if (table) return [tableOf(table, part)];
+  if (table) return [tableOf(table, part, theme)];
   const chart = part.partNamedBy(first(frame, 'chart'));
   if (chart) return chartBlocks(chart.root);
   const smartArt = part.partNamedBy(first(frame, 'relIds'), 'dm');
@@ -24,14 +27,19 @@ export function frameBlocks(frame: Element, part: Part): string[] {
 }
 
 /** A cell that a merge covers is still in the file, and can hold text that is not shown. */
-function tableOf(table: Element, part: Part): string {
+function tableOf(table: Element, part: Part, theme: Theme): string {
   const above: string[] = [];
   const rows = children(table, 'tr').map((row) => {
     let left = '';
     return children(row, 'tc').map((cell, column) => {
       if (isTrue(cell.attribs.hMerge)) return left && MERGED_LEFT;
       const isCovered = isTrue(cell.attribs.vMerge);
-      left = above[column] = isCovered ? (above[column] ?? '') : textBlocks(cell, part).join('\n');
+      const inherited = {
+        ...NOTHING_INHERITED,
+        theme,
+        background: theme.colorIn(fillOf(child(cell, 'tcPr'))),
+      };
+      left = above[column] = isCovered ? (above[column] ?? '') : textBlocks(cell, part, inherited).join('\n');
       return isCovered ? left && mergedAbove(left) : left;
     });
   });
@@ -57,11 +65,14 @@ function smartArtBlocks(data: Part): string[] {
   return joinLists([top?.attribs.modelId, ...unread.keys()].flatMap((id) => itemsFrom(id, 0)));
 }
 
-/** What a shape's text takes from its layout and master. */
+/** What a shape's text takes from its slide, layout and master. */
 export interface InheritedText {
   /** The nearest first. */
   listStyles: Element[];
   isBulleted: boolean;
+  theme?: Theme;
+  /** The colour behind the text, if that is known. */
+  background?: Color | undefined;
 }
 
 const NOTHING_INHERITED: InheritedText = { listStyles: [], isBulleted: false };
@@ -107,12 +118,19 @@ function paragraphsOf(shape: ParentNode | undefined, part: Part, inherited: Inhe
     const level = Math.min(Math.max(0, Math.trunc(Number(own?.attribs.lvl)) || 0), DEEPEST_LEVEL);
     const ofLevel = listStyles.flatMap((style) => children(child(style, `lvl${level + 1}pPr`)));
     const runDefaults = ofLevel.filter((setting) => nameOf(setting) === 'defRPr');
-    const lines = linesFrom(shownChildren(source).flatMap((piece) => inlines(piece, part, runDefaults)));
+    const lines = linesFrom(
+      withColorMarks(shownChildren(source).flatMap((piece) => inlines(piece, part, runDefaults, inherited))),
+    );
     return { lines, level, settings: [...children(own), ...ofLevel] };
   });
 }
 
-function inlines(piece: Element, part: Part, runDefaults: Element[]): (Inline | null)[] {
+function inlines(
+  piece: Element,
+  part: Part,
+  runDefaults: Element[],
+  inherited: InheritedText,
+): ColoredPiece[] {
   if (nameOf(piece) === 'br') return [null];
   const equations = descendants(piece, 'oMath');
   if (equations.length > 0)
@@ -130,5 +148,21 @@ function inlines(piece: Element, part: Part, runDefaults: Element[]): (Inline | 
   const text = textContent(children(piece, 't')).replace(/[\uF020-\uF0FF]+|[^\uF020-\uF0FF]+/g, (stretch) =>
     fromSymbolFont((/[\uF020-\uF0FF]/.test(stretch) && font('sym')) || font('latin'), stretch),
   );
-  return [run(text, marks, part.addressNamedBy(first(piece, 'hlinkClick')))];
+  const link = part.addressNamedBy(first(piece, 'hlinkClick'));
+  return [{ ...run(text, marks, link), effect: colorEffect(properties, inherited) }];
+}
+
+function colorEffect(
+  properties: Element[],
+  { theme = NO_THEME, background }: InheritedText,
+): ColorEffect | undefined {
+  const fill = properties.map(fillOf).find(Boolean);
+  if (!fill) return undefined;
+  const outline = fillOf(child(properties[0], 'ln'));
+  if (outline && nameOf(outline) !== 'noFill') return undefined;
+  const isClear = nameOf(fill) === 'noFill' || child(children(fill)[0], 'alpha')?.attribs.val === '0';
+  const highlight = child(properties[0], 'highlight');
+  return isClear
+    ? 'invisible'
+    : effectOf(theme.colorIn(fill), highlight ? theme.colorIn(highlight) : background);
 }

@@ -16,6 +16,7 @@ const DAY_SECONDS = 86_400;
 export class NumberFormat {
   /** Whether any number so far has been shown with fewer digits than it has. */
   hasRounded = false;
+  readonly isRedWhenPositive: boolean = false;
   readonly #pattern: string = 'General';
   readonly #type: string = 'plain';
   readonly #isScaled: boolean = false;
@@ -33,9 +34,14 @@ export class NumberFormat {
       const { type, scale } = getFormatInfo(pattern);
       if (/^(?:general|@|)$/i.test(pattern) || type === 'error') return;
       [this.#pattern, this.#type, this.#isScaled] = [pattern, type, scale < 1];
+      this.isRedWhenPositive = /^[^;<>=]*\[red\][^;<>=]*(?:;|$)/i.test(pattern);
     } catch {
       // A format that is not understood leaves its numbers plain.
     }
+  }
+
+  get isDate(): boolean {
+    return this.#type.startsWith('date');
   }
 
   get hidesText(): boolean {
@@ -45,7 +51,7 @@ export class NumberFormat {
   show(number: number): string {
     if (this.#type === 'plain') return exact(number);
     if (this.#type === 'time') return this.#time(number);
-    if (this.#type.startsWith('date')) return this.#date(number);
+    if (this.isDate) return this.#date(number);
 
     const text = shown(this.#pattern, number);
     if (text === '' && number !== 0) return `${exact(number)} (hidden)`;

@@ -9,6 +9,7 @@ export const CAUTIONS = {
   drawnOn: `lines, stamps or handwriting lie over the page, and may cross out or add to its text. ${LOOK}`,
   overlapping: `some words are printed over others, so their order is doubtful. ${LOOK}`,
   columns: `it is doubtful which column some values stand in. ${LOOK}`,
+  continued: `a table seems to go on from the page before with fewer columns. An empty column leaves no tab here, so values may seem to stand further left than they do. ${LOOK}`,
   order: `lines that stand side by side are read across, though they may be separate columns. ${LOOK}`,
   merged: `a table has merged cells, whose value also holds for the empty columns beside it. ${LOOK}`,
   red: `a figure marked [red] is printed in red with no sign, which may mean that it is negative. ${LOOK}`,

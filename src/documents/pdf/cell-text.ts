@@ -1,4 +1,5 @@
 /** Writes out a cell or a line, with marks for what only its looks say. Distances are in font sizes. */
+import { isRed, RED_MARK } from '../colors.ts';
 import type { Caution } from './cautions.ts';
 import type { Glyph } from './glyphs.ts';
 import { lettersOf, type Cell, type Stretch } from './lines.ts';
@@ -42,7 +43,7 @@ function lineText(cells: Cell[], cautions: Set<Caution>): string {
       );
       if (!isRedFigure(at, words)) return text.join('');
       cautions.add('red');
-      return `${text.join('')} [red]`;
+      return `${text.join('')} ${RED_MARK}`;
     })
     .join(' ');
 }
@@ -98,20 +99,16 @@ function withAccents(glyphs: Glyph[]): string {
   return text;
 }
 
-const isRed = ({
-  setting: {
-    color: [red, green, blue],
-  },
-}: Glyph) => red > 140 && Math.max(green, blue) < 0.45 * red;
+const isInRed = ({ setting }: Glyph) => isRed(setting.color);
 
 /** Accounts show a loss in red, often with no minus. A red sentence or a link to "Figure 3" means nothing of the kind. */
 function isRedFigure(at: number, words: Glyph[][]): boolean {
   const textOf = (word: Glyph[]) => word.map(({ text }) => text).join('');
   const digits = words[at]!.filter(({ text }) => /\d/.test(text));
-  if (digits.length === 0 || !digits.every(isRed)) return false;
+  if (digits.length === 0 || !digits.every(isInRed)) return false;
   const text = textOf(words[at]!).replace(/[.,;]$/, '');
   const isSigned = /^[-−–(]\p{Sc}?$/u.test(textOf(words[at - 1] ?? []));
-  const isInRedSentence = words.some((word) => isRed(word[0]!) && /\p{L}{4}/u.test(textOf(word)));
+  const isInRedSentence = words.some((word) => isInRed(word[0]!) && /\p{L}{4}/u.test(textOf(word)));
   return (
     FIGURE.test(text) && !isSigned && !isInRedSentence && (words.length === 1 || /\d{2}|\p{Sc}|%/u.test(text))
   );

@@ -2,6 +2,7 @@ import type { Box } from '../../core/box.ts';
 import { readAnnotations } from './annotations.ts';
 import type { Caution } from './cautions.ts';
 import { cellText } from './cell-text.ts';
+import { shapesOf, type TableShape } from './continued-tables.ts';
 import type { PdfPage } from './engine.ts';
 import { areaOf, fromRectangle, sharedArea, turnedBox } from './geometry.ts';
 import { readGlyphs, withoutOverprints, type Glyph } from './glyphs.ts';
@@ -20,6 +21,7 @@ export interface PageReading {
   /** Comments and form fields, as blocks of Markdown. */
   additions: string[];
   cautions: Set<Caution>;
+  tables: TableShape[];
 }
 
 /** The share of the page that pictures cover: from `large` it is worth saying, and from `most` it may be a scan. */
@@ -56,14 +58,14 @@ export function readPage(page: PdfPage): PageReading {
   if (isGarbled(shown)) cautions.add('garbled');
 
   strikeWithin(shown, struck);
-  const hiddenText = textOf(withoutOverprints(glyphs.filter((glyph) => hidden.has(glyph))), [], new Set());
+  const unseen = layOut(withoutOverprints(glyphs.filter((glyph) => hidden.has(glyph))), [], new Set());
   const additions = [
     comments.join('\n'),
     fields.size > 0 ? `### Form fields\n\n${[...fields].join('\n')}` : '',
   ];
   return {
-    text: textOf(shown, graphics.rules, cautions),
-    hiddenText: hiddenText.replace(/\s+/g, ' ').trim(),
+    ...layOut(shown, graphics.rules, cautions),
+    hiddenText: unseen.text.replace(/\s+/g, ' ').trim(),
     additions: additions.filter(Boolean),
     cautions,
   };
@@ -80,11 +82,15 @@ const isGarbled = (glyphs: Glyph[]) =>
   glyphs.some((glyph, at) => !glyph.isNamed && !glyph.space && glyphs[at - 1]?.baseline === glyph.baseline);
 
 /** Text that runs in another direction, such as a watermark or a note up the margin, follows the main text. */
-function textOf(glyphs: Glyph[], pageRules: Box[], cautions: Set<Caution>): string {
+function layOut(
+  glyphs: Glyph[],
+  pageRules: Box[],
+  cautions: Set<Caution>,
+): Pick<PageReading, 'text' | 'tables'> {
   const directions = [...Map.groupBy(glyphs, ({ degrees }) => degrees)].sort(
     (a, b) => b[1].length - a[1].length,
   );
-  const lines = directions.flatMap(([degrees, own]) => {
+  const grids = directions.flatMap(([degrees, own]) => {
     const rules = degrees % 90 === 0 ? pageRules.map((rule) => turnedBox(rule, degrees)) : [];
     const borders = new Rules(rules);
     strikeByRules(own, rules, cautions);
@@ -95,16 +101,16 @@ function textOf(glyphs: Glyph[], pageRules: Box[], cautions: Set<Caution>): stri
         if (mayMixColumns(unruled)) cautions.add('order');
         const cells = rows.map((row) => cellsOf(row, borders));
         return gridsOf(cells, borders, cautions);
-      })
-      .flatMap((grid) => {
-        const startsRight = isMostlyRightToLeft(grid.flat(2).flatMap((cell) => cell.glyphs));
-        return grid.map((row) =>
-          (startsRight ? row.toReversed() : row)
-            .map((cells) => cellText(cells, cautions))
-            .join('\t')
-            .trimEnd(),
-        );
       });
   });
-  return lines.join('\n').toWellFormed();
+  const lines = grids.flatMap((grid) => {
+    const startsRight = isMostlyRightToLeft(grid.flat(2).flatMap((cell) => cell.glyphs));
+    return grid.map((row) =>
+      (startsRight ? row.toReversed() : row)
+        .map((cells) => cellText(cells, cautions))
+        .join('\t')
+        .trimEnd(),
+    );
+  });
+  return { text: lines.join('\n').toWellFormed(), tables: shapesOf(grids) };
 }

@@ -1,23 +1,37 @@
 import { isWithin } from '../pages.ts';
-import type { DocumentPage, DocumentReading, PagedReading, ReadOptions } from '../types.ts';
+import type { DocumentPage, DocumentReading, ReadOptions } from '../types.ts';
 import { CAUTIONS } from './cautions.ts';
+import { lacksColumns, type TableShape } from './continued-tables.ts';
 import { LOCKED, UNLOCK, withPdf, type Pdf } from './engine.ts';
 import { readPage, type PageReading } from './page.ts';
 
-const DAMAGED: PageReading = { text: '', hiddenText: '', additions: [], cautions: new Set(['damaged']) };
+const DAMAGED: PageReading = {
+  text: '',
+  hiddenText: '',
+  additions: [],
+  cautions: new Set(['damaged']),
+  tables: [],
+};
 /** About a thousand full pages. Many more could not be read within one call's deadline. */
 const MOST_CHARACTERS = 4_000_000;
 const QUOTED_CHARACTERS = 1000;
 
-export async function readPdf(bytes: Buffer, options: ReadOptions): Promise<DocumentReading | PagedReading> {
+export async function readPdf(bytes: Buffer, options: ReadOptions): Promise<DocumentReading> {
   const reading = await withPdf(bytes, (pdf) => readPages(pdf, options));
   return reading === 'locked' ? { kind: 'unreadable', note: `${LOCKED} ${UNLOCK}` } : reading;
 }
 
-function readPages(pdf: Pdf, options: ReadOptions): DocumentReading | PagedReading {
+function readPages(pdf: Pdf, options: ReadOptions): DocumentReading {
   const { pageCount } = pdf;
   const pages: DocumentPage[] = [];
   const stamps: string[] = [];
+  const tablesByPage = new Map<number, TableShape[]>();
+  const read = (number: number) => {
+    const page = pdf.withPage(number, readPage) ?? DAMAGED;
+    tablesByPage.set(number, page.tables);
+    return page;
+  };
+  const tablesOn = (number: number) => tablesByPage.get(number) ?? read(number).tables;
   let room = options.maxCharacters ?? MOST_CHARACTERS;
   for (let number = 1; number <= pageCount; number++) {
     if (!isWithin(options.pages, number)) continue;
@@ -25,7 +39,8 @@ function readPages(pdf: Pdf, options: ReadOptions): DocumentReading | PagedReadi
       const note = `This PDF is too long to read or search at once, so pages from ${number} on were not read. Pass pages: "${number}-" for them.`;
       return { kind: 'paged', unit: 'page', pageCount, pages, note };
     }
-    const { text, hiddenText, additions, cautions } = pdf.withPage(number, readPage) ?? DAMAGED;
+    const { text, hiddenText, additions, cautions } = read(number);
+    if (lacksColumns(number, tablesOn)) cautions.add('continued');
     if (cautions.has('scanned') && additions.length === 0) stamps.push(text);
     const markdown = [
       `## Page ${number}`,

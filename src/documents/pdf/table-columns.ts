@@ -9,6 +9,9 @@ export interface Column {
   cells: { cell: Cell; row: number }[];
 }
 
+/** A year can be a heading, but not a figure with decimals. */
+const AMOUNT = /^\P{L}*\d[.,]\d{2}\W*$/u;
+
 type Extent = Pick<Column, 'left' | 'right'>;
 
 export const overlaps = (a: Extent, b: Extent): boolean => a.left < b.right && b.left < a.right;
@@ -52,7 +55,7 @@ function withHeadingsJoined(columns: Column[], rules: Rules, cautions: Set<Cauti
   const isFigures = ({ cells }: Column) => cells.every(({ cell }) => /\d/.test(lettersOf(cell)));
   for (const [at, heading] of columns.entries()) {
     const [{ cell, row }, second] = heading.cells as [Column['cells'][number], unknown];
-    if (second) continue;
+    if (second || AMOUNT.test(lettersOf(cell))) continue;
     const between = (other: Column): [number, number] => [
       Math.min(heading.right, other.right),
       Math.max(heading.left, other.left),

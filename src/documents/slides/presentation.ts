@@ -1,5 +1,6 @@
 import type { Element } from 'domhandler';
 import { textContent } from 'domutils';
+import { colorRemarks } from '../colors.ts';
 import {
   escaped,
   heading,
@@ -19,6 +20,7 @@ import { child, children, descendants, first, isTrue, nameOf } from '../office/x
 import { isWithin } from '../pages.ts';
 import { TextAllowance } from '../text-allowance.ts';
 import type { DocumentPage, PagedReading, ReadOptions } from '../types.ts';
+import { Backgrounds } from './backgrounds.ts';
 import { readingOrder } from './reading-order.ts';
 import { shapesOf, type Shape } from './shapes.ts';
 
@@ -41,7 +43,7 @@ export async function readPresentation(bytes: Buffer, options: ReadOptions): Pro
 class SlideReader {
   readonly #size: Element['attribs'];
   readonly #authors: Map<string | undefined, string | undefined>;
-  /** Layouts and masters by path, so that each is parsed once. */
+  /** Layouts, masters and themes by path, so that each is parsed once. */
   readonly #templates = new Map<string, Part>();
 
   constructor(presentation: Part) {
@@ -57,10 +59,21 @@ class SlideReader {
     if (!slide) return { number, markdown: `## Slide ${number} (missing from the file)`, cautions: [] };
     const layout = this.#template(slide.partOfType('slideLayout'));
     const master = this.#template(layout?.partOfType('slideMaster'));
-    const shapes = shapesOf(
+    const templates = [layout, master].filter((part) => part !== undefined);
+    const shapes = shapesOf(slide, templates);
+    const backgrounds = new Backgrounds(
       slide,
-      [layout, master].filter((part) => part !== undefined),
+      shapes,
+      templates,
+      this.#template(master?.partOfType('theme')),
     );
+    for (const shape of shapes) {
+      shape.inherited = {
+        ...shape.inherited,
+        theme: backgrounds.theme,
+        background: backgrounds.behind(shape),
+      };
+    }
     const titleShape = shapes.find(({ role, hidden }) => role === 'title' && !hidden);
     const title = textLines(titleShape?.element, slide, titleShape?.inherited);
     const name = `Slide ${number}${isTrue(children(slide.root)[0]?.attribs.show ?? '1') ? '' : ' (hidden)'}`;
@@ -84,6 +97,7 @@ class SlideReader {
     const cautions = [
       order.isDoubtful && 'boxes stand in a grid, which may be meant to be read in another order.',
       /^\[Picture/m.test(markdown) && 'pictures are marked, not shown.',
+      ...colorRemarks(markdown),
       hasMergedCells(markdown) && MERGED_NOTE,
     ];
     return { number, markdown, cautions: cautions.filter((caution) => caution !== false) };
@@ -133,7 +147,7 @@ function blocksOf({ element, role, inherited }: Shape, slide: Part): string[] {
     case 'contentPart':
       return ['[Handwriting]'];
     case 'graphicFrame':
-      return frameBlocks(element, slide);
+      return frameBlocks(element, slide, inherited.theme);
     default:
       return [];
   }

@@ -1,4 +1,5 @@
 import { joinNotes } from '../../core/notes.ts';
+import { colorRemarks } from '../colors.ts';
 import { joinBlocks, section, signed } from '../markdown.ts';
 import { hasMergedCells, MERGED_NOTE } from '../office/merged-cells.ts';
 import { openPackage, type Package } from '../office/package.ts';
@@ -28,7 +29,7 @@ export async function readWordDocument(bytes: Buffer, { maxCharacters }: ReadOpt
   const context = (): WordContext => ({ ...shared, numbering: new Numbering(lists, styles) });
 
   const body = joinBlocks(await new BlockReader(main, context()).stream());
-  const labels = new Set(body.match(/\[\^[\w-]+\]/g));
+  const labels = new Set(body.match(/\[\^[\w-]+\\?\]/g)?.map((label) => label.replace('\\', '')));
   const markdown = joinBlocks([
     body,
     ...['footnote', 'endnote', 'comment'].flatMap((kind) =>
@@ -39,6 +40,7 @@ export async function readWordDocument(bytes: Buffer, { maxCharacters }: ReadOpt
   const note = joinNotes(
     markdown === '' && 'The document holds no text.',
     ...NOTES.map(([finding, sentence]) => shared.findings.has(finding) && sentence),
+    ...colorRemarks(markdown),
     hasMergedCells(markdown) && MERGED_NOTE,
   );
   return { kind: 'text', markdown, note };

@@ -2,18 +2,22 @@ import type { Element } from 'domhandler';
 import { textContent } from 'domutils';
 import { fromSymbolFont } from '../../core/symbol-fonts.ts';
 import type { Inline } from '../../page/model.ts';
+import { effectOf, withColorMarks, type ColoredPiece } from '../colors.ts';
 import { pictureMarker, run } from '../markdown.ts';
 import { mathmlOf } from '../office/equations.ts';
 import type { Part } from '../office/part.ts';
 import { attribute, child, children, descendants, first, nameOf, shownChildren } from '../office/xml.ts';
+import { backgroundOf } from './backgrounds.ts';
 import { answerOf, linkOf, showsPrompt, valueOf, type Field } from './fields.ts';
 import type { RunFormat, Styles } from './styles.ts';
 
-/** What a document holds that its note must own up to. */
+/** What a document holds that its note must mention. */
 export type Finding = 'pictures' | 'trackedChanges' | 'hiddenText' | 'embedded';
 
 /** Null is a line break. */
 type Piece = Inline | null;
+
+const LAST_CODE_POINT = 0x10_ffff;
 
 const CHARACTERS = new Map([
   ['tab', '\t'],
@@ -43,7 +47,7 @@ export class RunReader {
   read(paragraph: Element, style: string | undefined): { pieces: Piece[]; drawings: Element[] } {
     this.#paragraphStyle = style;
     this.#drawings = [];
-    const pieces = this.#inside(paragraph, undefined);
+    const pieces = withColorMarks(this.#inside(paragraph, undefined));
     // A field whose end is missing must not swallow the rest of the document.
     this.#fields = this.#fields.filter(({ hasResult }) => hasResult);
     return { pieces, drawings: this.#drawings };
@@ -92,7 +96,8 @@ export class RunReader {
 
   #run(source: Element, link: string | undefined): Piece[] {
     const format = this.#styles.formatOf(child(source, 'rPr'), this.#paragraphStyle);
-    return shownChildren(source).flatMap((element) => {
+    const effect = format.color && effectOf(format.color, backgroundOf(source, this.#styles));
+    return shownChildren(source).flatMap((element): ColoredPiece[] => {
       const ofField = this.#followField(element);
       if (this.#fields.some(({ hasResult }) => !hasResult)) return [];
       // Word hides the mark of a comment in some styles, but shows the comment.
@@ -101,7 +106,9 @@ export class RunReader {
         return [];
       }
       const href = link ?? this.#fields.map(linkOf).find(Boolean);
-      return ofField ? [run(ofField, format.marks, href)] : this.#content(element, format, href);
+      const pieces = ofField ? [run(ofField, format.marks, href)] : this.#content(element, format, href);
+      const isText = ofField || nameOf(element) === 't';
+      return effect && isText ? pieces.map((piece) => piece && { ...piece, effect }) : pieces;
     });
   }
 
@@ -123,6 +130,13 @@ export class RunReader {
       case 'sym': {
         const character = String.fromCharCode(Number.parseInt(attribute(element, 'char') ?? 'FFFD', 16));
         return [run(fromSymbolFont(attribute(element, 'font') ?? font, character), marks, link)];
+      }
+      // An emoji.
+      case 'symEx': {
+        const code = Number.parseInt(attribute(element, 'char') ?? '', 16);
+        return [
+          run(code >= 0 && code <= LAST_CODE_POINT ? String.fromCodePoint(code) : '\uFFFD', marks, link),
+        ];
       }
       case 'br':
       case 'cr':

@@ -1,5 +1,6 @@
 import type { Element, ParentNode } from 'domhandler';
 import type { Mark } from '../../page/model.ts';
+import { BLACK, parseColor, type Color } from '../colors.ts';
 import { attribute, child, descendants, first } from '../office/xml.ts';
 
 /** A longer chain of styles that are based on each other is a loop. */
@@ -20,6 +21,8 @@ export interface RunFormat {
   marks: Mark[];
   font: string;
   hidden: boolean;
+  /** Undefined where Word chooses one that can be seen. */
+  color: Color | undefined;
 }
 
 /** What paragraphs and runs take from their styles. */
@@ -40,14 +43,22 @@ export class Styles {
 
   /** The `pPr` or `rPr` of a style, then of each style that it is based on. */
   chain(id: string | undefined, kind: 'pPr' | 'rPr'): Element[] {
-    const chain: Element[] = [];
+    return this.#lineage(id).flatMap((style) => child(style, kind) ?? []);
+  }
+
+  /** Whether a table's style colours any of its cells. */
+  shades(id: string | undefined): boolean {
+    return this.#lineage(id).some((style) => first(style, 'shd'));
+  }
+
+  #lineage(id: string | undefined): Element[] {
+    const lineage: Element[] = [];
     let style = id === undefined ? undefined : this.#styles.get(id);
-    for (let length = 0; style && length < LONGEST_CHAIN; length++) {
-      const properties = child(style, kind);
-      if (properties) chain.push(properties);
+    while (style && lineage.length < LONGEST_CHAIN) {
+      lineage.push(style);
       style = this.#styles.get(setting(style, 'basedOn') ?? '');
     }
-    return chain;
+    return lineage;
   }
 
   /** In lower case and without spaces. A built-in style has its English name in every language. */
@@ -75,7 +86,11 @@ export class Styles {
     if (toggled('strike') || isOn('dstrike', ...all)) marks.push('strike');
     if (alignment === 'superscript' || raised >= RAISED_BY) marks.push('sup');
     else if (alignment === 'subscript' || raised <= -RAISED_BY) marks.push('sub');
-    return { marks, font: all.map(fontOf).find(Boolean) ?? '', hidden: toggled('vanish') };
+    // Word's automatic colour turns white on dark shading, but stays black under a black highlighter.
+    const color =
+      parseColor(attribute(inherited('color'), 'val')) ??
+      (setting(own, 'highlight') === 'black' ? BLACK : undefined);
+    return { marks, font: all.map(fontOf).find(Boolean) ?? '', hidden: toggled('vanish'), color };
   }
 }
 
