@@ -96,7 +96,7 @@ async function fetchAll(
   const fetchOne = async (id: string, at: number) => {
     if (at >= PICTURES_PER_REPLY) return TOO_MANY;
     try {
-      return (await fetchPicture?.(id)) ?? 'It is not at hand.';
+      return (await fetchPicture?.(id)) ?? 'It is not available.';
     } catch (error) {
       if (!isFailure(error)) throw error;
       return error.message;

@@ -22,6 +22,9 @@ export const systemClock: Clock = {
 
 export const isoTime = (time: number): string => new Date(time).toISOString();
 
+/** In whole seconds, as Graph's stamps are. */
+export const isoSeconds = (time: number): string => isoTime(time).replace(/\.\d+/, '');
+
 /**
  * Whether a wait of `length` that ends at `until` is still on. An end that is much too far ahead means that the
  * clock was set back, and counts as over.

@@ -1,5 +1,6 @@
 import type { Failure } from '../core/failure.ts';
 import type { Remark } from '../core/notes.ts';
+import { ABOUT_PARTIAL_TREE } from '../model/directory.ts';
 import type { Container } from '../model/directory.ts';
 import type { Root } from '../model/model.ts';
 import { freshnessOf, type Freshness } from './freshness.ts';
@@ -46,10 +47,7 @@ export function freshnessOfAnswer(view: ViewState, basis: Basis, remark?: Remark
     ...stalePages.map(({ copy }) => copy?.fetchedAt ?? asOf),
     ...(needsCheck && !isChecked ? roots.map((root) => status.state.get('check', root)?.at ?? asOf) : []),
   ];
-  const partialTree =
-    isPartial &&
-    sections.length === 0 &&
-    'Some section groups could not be read, so sections may be missing.';
+  const partialTree = isPartial && sections.length === 0 && ABOUT_PARTIAL_TREE;
   const cause = needsCheck && !isChecked && (partialTree || whyUnchecked(view));
   return freshnessOf({ inDoubt, frozen: frozen.map(listedAt) }, cause, remark);
 }

@@ -10,7 +10,7 @@ export interface Freshness {
 
 export type Fresh<T> = T & { freshness: Freshness };
 
-/** When those parts of an answer were read that OneNote has not just vouched for. */
+/** The read times of those parts of an answer that were not just checked against OneNote. */
 interface ReadTimes {
   /** Parts that may have changed since. */
   inDoubt?: number[];

@@ -3,7 +3,7 @@ import type { PageContent } from '../model/model.ts';
 import type { Workers } from '../workers/workers.ts';
 import type { SyncStatus } from './status/sync-status.ts';
 
-/** What the id of a page is worth in Graph. A page that was first seen in a section file may have been shown under a guess. */
+/** Maps the ids that we have shown to Graph's. A page that was first seen in a section file may have been shown under a guess. */
 export class PageIds {
   readonly #status: SyncStatus;
   readonly #workers: Workers;

@@ -39,7 +39,7 @@ function endingWith(
 }
 
 /** For a write that the mirror need not know of. */
-export const unmarkedWrite = endingWith(() => Promise.resolve(), false);
+export const untrackedWrite = endingWith(() => Promise.resolve(), false);
 
 export function beginWrite(mirror: Dependencies, given: WriteSubject): Promise<PendingWrite> {
   return withDeadline(mirror.clock, TIME_TO_FLAG, async () => {
@@ -49,7 +49,7 @@ export function beginWrite(mirror: Dependencies, given: WriteSubject): Promise<P
     const section =
       (known?.parent ?? status?.sections.get(given.section?.id ?? ''))?.section ?? given.section;
     const isSelected = section && status?.selects({ root: section.root, id: section.notebookId });
-    if (isSelected === false) return unmarkedWrite;
+    if (isSelected === false) return untrackedWrite;
 
     const subject = { section, page: known?.entry ?? given.page, pageId };
     const write = { kind: 'write', flagId: randomUUID(), subject, isMirrored: isSelected ?? false } as const;

@@ -38,7 +38,7 @@ export interface StoredListing extends Stored {
 
 /** The mirror as one tool call sees it. Nothing that goes wrong with the mirror fails the call. */
 export class MirrorView {
-  /** Why the mirror lacks something that is stored or that we wrote. It then vouches for nothing and takes nothing in. */
+  /** Why the mirror lacks something that is stored or that we wrote. It then calls nothing current, and ingests nothing. */
   readonly impairment: Failure | undefined;
   readonly #mirror: Dependencies;
   readonly #refresher: Refresher;

@@ -8,6 +8,9 @@ export type ContainerType = Container['type'];
 export type ContainerOf<Type extends ContainerType> = Extract<Container, { type: Type }>;
 export type Child = ContainerOf<'sectionGroup' | 'section'>;
 
+/** What an answer says when it comes from a container that `isPartial`. */
+export const ABOUT_PARTIAL_TREE = 'Some section groups could not be read, so sections may be missing.';
+
 const parentIdOf = (child: Child): string => child.parentGroupId ?? child.notebookId;
 
 /** What a plain list of notebooks shows: nothing of what lies in them. */

@@ -1,4 +1,4 @@
-import { isoTime } from '../core/clock.ts';
+import { isoSeconds } from '../core/clock.ts';
 import type { Directory } from './directory.ts';
 import { stampOf, type Address, type Page, type PageWithParents, type Root, type Section } from './model.ts';
 
@@ -66,7 +66,6 @@ export function rowOf({ page, section, notebookName, modifiedAt }: LocatedPage):
     order: page.order,
     webUrl: page.webUrl,
     createdDateTime: page.createdDateTime,
-    lastModifiedDateTime:
-      modifiedAt > stampOf(page) ? isoTime(modifiedAt).replace(/\.\d+/, '') : page.lastModifiedDateTime,
+    lastModifiedDateTime: modifiedAt > stampOf(page) ? isoSeconds(modifiedAt) : page.lastModifiedDateTime,
   };
 }

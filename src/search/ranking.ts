@@ -90,7 +90,7 @@ class Bm25 {
   readonly scores: Float32Array;
   readonly wordCounts: Uint16Array;
   readonly #corpus: Corpus;
-  // Of the concept at hand, and zero between two.
+  // For the concept that is being added. They are reset to zero after each.
   readonly #frequencies: Float32Array;
   readonly #typedFrequencies: Float32Array;
   readonly #hasWord: Uint8Array;

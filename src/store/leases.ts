@@ -13,7 +13,7 @@ const Holder = z.object({
 });
 type Holder = z.infer<typeof Holder>;
 
-/** Claims on documents' paths by one owner. Each expires, so that a killed owner blocks nobody for long. */
+/** One owner's leases, each on a document's path. Each expires, so that a killed owner blocks nobody for long. */
 export class Leases {
   readonly #store: Store;
   readonly #clock: Clock;

@@ -1,4 +1,4 @@
-import { isoTime, type Clock } from '../core/clock.ts';
+import { isoSeconds, type Clock } from '../core/clock.ts';
 import type { Remark } from '../core/notes.ts';
 import type { Prompt } from '../mcp/prompts.ts';
 
@@ -24,7 +24,7 @@ function message(task: Remark[], steps: Remark[]): string {
   return [task.filter(Boolean).join(' '), numbered.join('\n'), ABOUT_GAPS].join('\n\n');
 }
 
-const now = (clock: Clock): string => `It is now ${isoTime(clock.now()).replace(/\.\d+/, '')}.`;
+const now = (clock: Clock): string => `It is now ${isoSeconds(clock.now())}.`;
 
 const weeklyReview = ({ has, clock }: Server): Prompt => ({
   name: 'weekly_review',

@@ -11,7 +11,7 @@ import type { Feed } from './feed.ts';
 import type { SectionFileFeed } from './section-files.ts';
 
 /** About 150 pages of prose. A page's attachments are split into words again whenever the page changes. */
-export const MOST_ATTACHMENT_CHARACTERS = 500_000;
+const MOST_ATTACHMENT_CHARACTERS = 500_000;
 
 /** Reads the text of attachments: from the cache, else from their section's file, else from OneNote's API. */
 export class AttachmentFeed implements Feed<'attachments'> {

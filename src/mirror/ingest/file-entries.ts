@@ -1,4 +1,4 @@
-import { isoTime } from '../../core/clock.ts';
+import { isoSeconds } from '../../core/clock.ts';
 import { filePageKey } from '../../model/file-reading.ts';
 import { stampOf, type Section } from '../../model/model.ts';
 import type { Entry } from '../storage/records.ts';
@@ -7,7 +7,7 @@ import type { PageInFile } from './observation.ts';
 /** The row that OneNote's listing would have for a page of a file. */
 export function entryFromFile(page: PageInFile, section: Section, isOnDisk: boolean): Entry {
   const { title, level, order, linkGuid, createdDateTime, derivedId, modifiedAt } = page;
-  const inSeconds = (time: number): string | null => (time ? isoTime(time).replace(/\.\d+/, '') : null);
+  const inSeconds = (time: number): string | null => (time ? isoSeconds(time) : null);
   return {
     id: filePageKey(linkGuid, section.id),
     title,

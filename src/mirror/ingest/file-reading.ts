@@ -4,7 +4,7 @@ import type { Dependencies } from '../dependencies.ts';
 import { indexContent } from '../storage/content-indexer.ts';
 
 /** A page's letters, digits and ticked to-dos. Graph and the parser space and punctuate one page differently. */
-export async function gistOf(workers: Workers, content: PageContent): Promise<string> {
+export async function comparableTextOf(workers: Workers, content: PageContent): Promise<string> {
   const { text, todos } = (await indexContent(workers, content)).digest;
   const letters = text.normalize('NFC').replace(/[^\p{L}\p{N}]/gu, '');
   return `${letters} ${todos.map(({ done }) => done).join()}`;
@@ -35,7 +35,7 @@ export async function combine(
   mayBeSame: boolean,
 ): Promise<{ content: PageContent; isSame: boolean }> {
   const describe = async (content: PageContent) => ({
-    gist: await gistOf(workers, content),
+    text: await comparableTextOf(workers, content),
     resources: /<(img|object)\b/.test(content.html)
       ? (await workers.renderPage(content.html, 'text')).resources
       : [],
@@ -43,7 +43,7 @@ export async function combine(
   const [graph, file] = await Promise.all([describe(ofGraph), describe(ofFile)]);
   const isSame =
     mayBeSame &&
-    graph.gist === file.gist &&
+    graph.text === file.text &&
     graph.resources.length === file.resources.length &&
     graph.resources.every(
       ({ kind, name }, index) => kind === file.resources[index]?.kind && name === file.resources[index].name,

@@ -32,7 +32,7 @@ export async function ingest(mirror: Dependencies, seen: Observation): Promise<C
     case 'tree-failed':
       return replica.commit((state) => afterTree(state, seen));
     case 'listing':
-      return commitAndTell(
+      return commitAndNotify(
         mirror,
         (state) => afterListing(state, seen),
         () => watchListing(mirror, seen),
@@ -42,7 +42,7 @@ export async function ingest(mirror: Dependencies, seen: Observation): Promise<C
     case 'page': {
       const read = underItsKey(mirror, seen);
       const fetched = await prepareFromApi(mirror, read.page.id, seen.content);
-      return commitAndTell(
+      return commitAndNotify(
         mirror,
         (state) => afterPage(state, read, fetched),
         () => watchPage(mirror, read, fetched),
@@ -50,7 +50,7 @@ export async function ingest(mirror: Dependencies, seen: Observation): Promise<C
     }
     case 'page-failed': {
       const read = underItsKey(mirror, seen);
-      return commitAndTell(
+      return commitAndNotify(
         mirror,
         (state) => afterFailedPage(state, read),
         () => watchPage(mirror, read),
@@ -62,14 +62,14 @@ export async function ingest(mirror: Dependencies, seen: Observation): Promise<C
       ]);
     case 'file-pages': {
       const updates = await prepareFilePages(mirror, seen);
-      return commitAndTell(
+      return commitAndNotify(
         mirror,
         (state) => afterFilePages(state, seen, updates),
         () => watchFilePages(mirror, seen, updates),
       );
     }
     case 'file':
-      return commitAndTell(
+      return commitAndNotify(
         mirror,
         (state) => afterFile(state, seen),
         () => watchListing(mirror, seen),
@@ -107,7 +107,7 @@ async function prepareFromApi(mirror: Dependencies, key: string, content: PageCo
   return prepare(mirror, key, await withStoredFileReading(mirror, key, content));
 }
 
-async function commitAndTell(
+async function commitAndNotify(
   { replica, listener, log }: Dependencies,
   decide: Decision,
   watch: () => Promise<EventsIn>,

@@ -5,7 +5,7 @@ import type { Moment } from '../status/timing.ts';
 import type { Change, Entry } from '../storage/records.ts';
 import { entryFromFile } from './file-entries.ts';
 import type { FilePageUpdate } from './file-pages.ts';
-import { gistOf } from './file-reading.ts';
+import { comparableTextOf } from './file-reading.ts';
 import type { Observation } from './observation.ts';
 import { graphIdOf, matchPages } from './page-ids.ts';
 import { isSameContent } from './pages.ts';
@@ -120,8 +120,9 @@ export async function watchPage(
   // A change of feed is no edit, so a stamp has to tell of one. If only the section's does, the text must differ too.
   if (copy?.origin === 'file' && stampOf(page) <= copy.stamp) {
     const hasSectionMoved = stampOf(section) > Math.max(copy.sectionStamp, manifest.file?.sectionStamp ?? 0);
-    const gists = before && hasSectionMoved && [before, after].map((each) => gistOf(mirror.workers, each));
-    if (!gists || new Set(await Promise.all(gists)).size === 1) return () => [];
+    const texts =
+      before && hasSectionMoved && [before, after].map((each) => comparableTextOf(mirror.workers, each));
+    if (!texts || new Set(await Promise.all(texts)).size === 1) return () => [];
   }
   // A live read can find an edit before any stamp has told of it.
   const at =

@@ -1,6 +1,5 @@
-import { MINUTE } from '../../core/clock.ts';
 import type { Section } from '../../model/model.ts';
-import { flagsAfterRead, LISTING_LAG } from '../status/timing.ts';
+import { flagsAfterRead, LISTING_LAG, WRITE_SETTLES_AFTER } from '../status/timing.ts';
 import type { Change, DirtyFlag, Entry, Manifest } from '../storage/records.ts';
 import type { MirrorState } from '../storage/state.ts';
 import { mayHoldUnderAnotherId, withoutPage, withPage } from './manifests.ts';
@@ -8,16 +7,13 @@ import type { Observation } from './observation.ts';
 import { copyOf, discarding, isSameContent, storing } from './pages.ts';
 import type { Fetched } from './prepare.ts';
 
-/** No tool call lasts this long, so by then a write has either landed or never will. */
-const SETTLES_AFTER = MINUTE;
-
 type Write = Observation<'write'>;
 type Landed = Extract<Write, { page: unknown }>;
 
 /** A page and its section are flagged as dirty before a write, so that a crash leaves them due. */
 export function afterWrite(state: MirrorState, write: Write, fetched: Fetched | undefined): Change[] {
   const { section, pageId } = write.subject;
-  const flag = { id: write.flagId, settlesAt: write.start.local + SETTLES_AFTER, readSince: false };
+  const flag = { id: write.flagId, settlesAt: write.start.local + WRITE_SETTLES_AFTER, readSince: false };
   if (write.outcome === 'refused') return flagging(state, write, undefined);
   if (write.outcome === 'unknown' || !section) return flagging(state, write, flag);
 

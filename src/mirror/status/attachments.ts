@@ -11,7 +11,7 @@ const WITHOUT_TEXT = new Set(['picture', 'onenote', 'unknown']);
 export const mayHoldText = ({ name, mimeType }: { name: string; mimeType: string | null }): boolean =>
   !WITHOUT_TEXT.has(documentType(name, mimeType));
 
-/** `dueAt` is never for one that was tried and cannot be read. */
+/** `dueAt` is `NEVER` for one that was tried and cannot be read. */
 export type UnreadAttachment = IndexedAttachment & { dueAt: number };
 
 const latest = new WeakMap<MirrorState, { revision: number; unread: UnreadAttachment[] }>();

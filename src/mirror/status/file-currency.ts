@@ -9,7 +9,7 @@ import { LISTING_LAG, SAME_STAMP } from './timing.ts';
  */
 
 /** The longest that a file is expected to trail. */
-export const FILE_LAG = DAY;
+const FILE_LAG = DAY;
 /** How far the clocks of the drive, of OneNote and of the author's device may differ. */
 const CLOCK_SLACK = MINUTE;
 

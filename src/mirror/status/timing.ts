@@ -14,6 +14,9 @@ export const LISTING_LAG = 15 * MINUTE;
 /** How long a write can take to show in a page's content and its section's stamp. */
 export const WRITE_LAG = 5 * SECOND;
 
+/** No tool call lasts this long, so by then a write has either landed or never will. */
+export const WRITE_SETTLES_AFTER = MINUTE;
+
 /** A tree that failed, or a refresh that did not finish, is not tried again by a read for this long. */
 export const REFRESH_PAUSE = 5 * MINUTE;
 

@@ -27,7 +27,7 @@ const FILES_FOR_A_FIRST_ANSWER = 24;
 /** Below this part of the hourly limit, what is left for background work is spread out. */
 const LOW_SHARE = 1 / 6;
 
-/** How far OneNote has just vouched for the mirror. */
+/** How much of the mirror has just been checked against OneNote. */
 export interface Check {
   /** Roots whose tree was read within the time that a refresh holds. */
   roots: ReadonlySet<Root>;

@@ -69,20 +69,20 @@ export class Sync {
     if (mode !== 'due' && this.#mirror.files?.kind !== 'disk')
       await replica.commit(() => askingForSweep(replica.status, mode, clock.now()));
     const { sectionsFromFiles } = run.counts;
-    const tell = (): void =>
+    const reportProgress = (): void =>
       onProgress?.(planner.backlog(), { requests: run.oneNote.budget.spent, files: sectionsFromFiles.size });
     const workBegan = clock.now();
     await run.work(
-      () => (tell(), planner.forSync(run)),
+      () => (reportProgress(), planner.forSync(run)),
       async ({ kind }) => {
         await lease.hold();
         if (kind !== 'file') return;
         if (sectionsFromFiles.size >= FILES_TO_TIME)
           this.timeForAFile = (clock.now() - workBegan) / sectionsFromFiles.size;
-        tell();
+        reportProgress();
       },
     );
-    tell();
+    reportProgress();
     if (run.stoppedBy && !isFailure(run.stoppedBy, 'budget_spent', 'throttled')) throw run.stoppedBy;
 
     if (!hasDueWork(this.#mirror, startedAt)) await replica.commit((state) => pausingRefreshes(state, 0));

@@ -1,6 +1,7 @@
 import { MINUTE } from '../../core/clock.ts';
 import { isFailure } from '../../core/failure.ts';
 import { current } from '../../mirror/index.ts';
+import { ABOUT_PARTIAL_TREE } from '../../model/directory.ts';
 import type { ContainerOf, Directory } from '../../model/directory.ts';
 import { placeIn, type LocatedPage, type Place } from '../../model/places.ts';
 import { lookUp } from '../lookup/lookup.ts';
@@ -64,10 +65,7 @@ export class Inventory {
       }
       this.directories.set(notebook.id, directory);
       if (directory.isPartial(notebook)) {
-        this.#report.remark(
-          notebook.displayName,
-          'Some section groups could not be read, so sections may be missing.',
-        );
+        this.#report.remark(notebook.displayName, ABOUT_PARTIAL_TREE);
         this.#report.isWorthRepeating = true;
       }
       for (const section of directory.sectionsIn(notebook))

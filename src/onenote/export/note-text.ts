@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { isoSeconds } from '../../core/clock.ts';
 import { rowOf, titleOf } from '../../model/places.ts';
 import { escapeFor, escapeLabel, escapeLineStart } from '../../page/markdown-escape.ts';
 import { relativeLink } from './file-names.ts';
@@ -29,7 +30,7 @@ const yaml = (value: unknown): string =>
 
 /** Obsidian shows a property as a date only if it has no quotes. */
 const yamlTime = (time: string | null): string | null =>
-  time && Date.parse(time) > 0 ? new Date(time).toISOString().replace(/\.\d+/, '') : null;
+  time && Date.parse(time) > 0 ? isoSeconds(Date.parse(time)) : null;
 
 export const isNoteOf = (text: string, pageId: string): boolean =>
   text.includes(`\nonenote_id: ${yaml(pageId)}`);

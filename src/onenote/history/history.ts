@@ -5,6 +5,7 @@ import { withDeadline } from '../../core/deadline.ts';
 import { bestEffort, type Log } from '../../core/log.ts';
 import { counted, joinNotes } from '../../core/notes.ts';
 import { sha256 } from '../../core/signing.ts';
+import { abbreviated } from '../../core/text-parts.ts';
 import {
   isSelected,
   LISTING_LAG,
@@ -41,8 +42,8 @@ export type Draft = Omit<NewChange, 'id' | 'at' | 'by' | 'state' | 'isMirrored' 
   isSeen?: boolean;
 };
 
-/** Marks a write as the undo of a change. */
-export type UndoMark = Required<Pick<NewChange, 'id' | 'undoes'>>;
+/** For a write that undoes a change: the id that it is recorded under, and the id of that change. */
+export type UndoIds = Required<Pick<NewChange, 'id' | 'undoes'>>;
 
 /** A write that is on record as sent. Neither method fails. */
 export interface Recording {
@@ -95,23 +96,23 @@ export class History implements MirrorListener {
   /** Call it before the write is sent, so that a crash leaves it on record. It never fails. */
   async begin(given: Draft): Promise<Recording> {
     const draft = { ...given, id: given.id ?? changeIdFrom(randomUUID()) };
-    const sent = await this.#briefly(() => this.#put(draft, 'server', 'sent'));
+    const sent = await this.#bestEffort(() => this.#put(draft, 'server', 'sent'));
     return {
       isStored: sent !== undefined,
-      refused: () => this.#briefly(() => this.changes.delete(draft.id)),
+      refused: () => this.#bestEffort(() => this.changes.delete(draft.id)),
       done: (update) => this.record({ ...draft, ...update }, sent),
     };
   }
 
   /** For a write that has landed. It never fails. */
   async record(draft: Draft, sent?: Change): Promise<Recorded> {
-    const change = (await this.#briefly(() => this.#put(draft, 'server', 'done'))) ?? sent;
+    const change = (await this.#bestEffort(() => this.#put(draft, 'server', 'done'))) ?? sent;
     if (!change)
       return {
         changeId: null,
         note: 'The store is down, so this change is not on record and cannot be undone.',
       };
-    await this.#briefly(() => this.#purge());
+    await this.#bestEffort(() => this.#purge());
     const isTooLarge = draft.after && change.bytes === 0;
     return {
       changeId: change.id,
@@ -121,7 +122,7 @@ export class History implements MirrorListener {
 
   /** Marks as done a write whose outcome has been learnt since. */
   async confirm(id: string): Promise<string | null> {
-    const confirmed = await this.#briefly(async () => {
+    const confirmed = await this.#bestEffort(async () => {
       const change = await this.changes.get(id);
       if (change?.state !== 'sent') return change;
       return this.changes.put({ ...change, state: 'done' }, await this.changes.versionsOf(change));
@@ -131,13 +132,13 @@ export class History implements MirrorListener {
 
   /** For what the read after a write shows besides that write. */
   async recordSeen(draft: Draft): Promise<void> {
-    await this.#briefly(() => this.#put(draft, 'onenote', 'done'));
+    await this.#bestEffort(() => this.#put(draft, 'onenote', 'done'));
   }
 
   /** Whether we created the page so lately that a 404 may only mean that Graph does not serve it yet. */
   async isAwaited(pageId: string): Promise<boolean> {
     const now = this.#dependencies.clock.now();
-    const awaited = await this.#briefly(async () => {
+    const awaited = await this.#bestEffort(async () => {
       for await (const change of this.changes.since(now - LISTING_LAG)) {
         if (change.former?.pageId === pageId) return false;
         if (change.pageId === pageId)
@@ -234,7 +235,7 @@ export class History implements MirrorListener {
     await this.changes.purge(rule, (change) => outlivesSelection(selection, change));
   }
 
-  #briefly<T>(work: () => Promise<T>): Promise<T | undefined> {
+  #bestEffort<T>(work: () => Promise<T>): Promise<T | undefined> {
     const { clock, log } = this.#dependencies;
     return bestEffort(withDeadline(clock, TIME_FOR_STORE, work), log);
   }
@@ -251,7 +252,7 @@ export const whereaboutsIn = ({ root, pageId, sectionId, notebookId, path }: Whe
 function shortened(lines: string[]): string[] {
   let room = MOST_CHARACTERS;
   return lines.flatMap((line) => {
-    const kept = line.length <= room ? line : room > 0 && `${line.slice(0, room).toWellFormed()}…`;
+    const kept = (line.length <= room || room > 0) && abbreviated(line, room);
     room -= line.length + 1;
     return kept === false ? [] : kept;
   });

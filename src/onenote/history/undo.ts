@@ -1,6 +1,6 @@
-import { MINUTE } from '../../core/clock.ts';
 import { Failure, ignoreFailure, isFailure } from '../../core/failure.ts';
 import { tryAgainAt } from '../../graph/failure.ts';
+import { WRITE_SETTLES_AFTER } from '../../mirror/index.ts';
 import { locate, placeOutsideTree, rowOf, titleOf, type PageRow } from '../../model/places.ts';
 import type { Change, Versions, Whereabouts } from '../../user-data/changes.ts';
 import { KEPT_DAYS } from '../../user-data/expiry.ts';
@@ -12,11 +12,8 @@ import type { PageRemover } from '../write/remove.ts';
 import { quoted } from '../write/reports.ts';
 import type { PageRestorer } from '../write/restore.ts';
 import type { LivePage, PageReference } from '../write/targets.ts';
-import { changeIdFrom, type Recorded, type UndoMark } from './history.ts';
+import { changeIdFrom, type Recorded, type UndoIds } from './history.ts';
 import { whyNotUndoable } from './list.ts';
-
-/** No tool call lasts this long, so by then a write has either landed or never will. */
-const SETTLES_AFTER = MINUTE;
 
 type Undone = PageRow & Recorded;
 
@@ -28,7 +25,7 @@ interface Writers {
 }
 
 /** An undo's id follows from its change's, so that any later call, on any instance, finds it. */
-const undoMarkOf = ({ id }: Change): UndoMark => ({ id: changeIdFrom('undo', id), undoes: id });
+const undoIdsOf = ({ id }: Change): UndoIds => ({ id: changeIdFrom('undo', id), undoes: id });
 
 /** Takes back one of this server's writes, by another write. */
 export class Undo {
@@ -81,7 +78,7 @@ export class Undo {
       );
     }
     for (let isUndone = false; ; isUndone = !isUndone) {
-      const undo: Change | undefined = await changes.get(undoMarkOf(change).id);
+      const undo: Change | undefined = await changes.get(undoIdsOf(change).id);
       if (undo?.state !== 'done') return { change, isUndone, attempt: undo };
       change = undo;
     }
@@ -90,8 +87,8 @@ export class Undo {
   async #takeBack(change: Change, attempt: Change | undefined): Promise<Undone> {
     const { history, clock } = this.#dependencies;
     const { editor, remover, mover, restorer } = this.#writers;
-    const mark = undoMarkOf(change);
-    if (change.kind === 'deleted') return restorer.restore(change, mark, attempt);
+    const undoIds = undoIdsOf(change);
+    if (change.kind === 'deleted') return restorer.restore(change, undoIds, attempt);
 
     const page = await this.#pageNow(change);
     if (change.kind === 'moved') {
@@ -100,16 +97,16 @@ export class Undo {
         trashId: _trashId,
         brokenLinks: _links,
         ...moved
-      } = await mover.page(page, { section: sectionId ?? '', root, keepOriginal: false }, mark);
+      } = await mover.page(page, { section: sectionId ?? '', root, keepOriginal: false }, undoIds);
       return moved;
     }
     // Graph may not show such a write yet, and the undo would be planned from the page as it was before it.
     const settlesAt = (attempt ?? (change.state === 'sent' ? change : undefined))?.at ?? -Infinity;
-    if (clock.now() < settlesAt + SETTLES_AFTER) {
+    if (clock.now() < settlesAt + WRITE_SETTLES_AFTER) {
       throw new Failure(
         'unavailable',
         `Nothing was sent: ${attempt ? 'an earlier undo of this change' : 'this change'} may still be taking effect.`,
-        tryAgainAt(settlesAt + SETTLES_AFTER, clock.now()),
+        tryAgainAt(settlesAt + WRITE_SETTLES_AFTER, clock.now()),
       );
     }
     if (change.kind === 'created') {
@@ -117,20 +114,20 @@ export class Undo {
       const removing = remover.remove(
         page,
         (content) => this.#checkAsCreated(change, versions, content),
-        mark,
+        undoIds,
       );
       const removed = await (attempt ? ignoreFailure(removing, 'not_found') : removing);
       if (removed) return { ...rowOf(removed.located), changeId: removed.changeId, note: removed.note };
-      await history.confirm(mark.id);
+      await history.confirm(undoIds.id);
       return this.#alreadyUndone(attempt!);
     }
 
     const undone =
       change.kind === 'renamed'
-        ? await editor.undoRename(page, { from: change.title, to: change.formerTitle ?? '' }, mark)
-        : await editor.undoEdit(page, await this.#versionsOf(change), mark);
+        ? await editor.undoRename(page, { from: change.title, to: change.formerTitle ?? '' }, undoIds)
+        : await editor.undoEdit(page, await this.#versionsOf(change), undoIds);
     // With nothing left to take back, the earlier attempt has landed.
-    return attempt && !undone.changeId ? { ...undone, changeId: await history.confirm(mark.id) } : undone;
+    return attempt && !undone.changeId ? { ...undone, changeId: await history.confirm(undoIds.id) } : undone;
   }
 
   /** The page's id changes whenever it is moved or restored. */

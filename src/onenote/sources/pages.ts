@@ -1,6 +1,7 @@
 import type { Clock } from '../../core/clock.ts';
 import { Failure, ignoreFailure, isFailure } from '../../core/failure.ts';
 import { counted } from '../../core/notes.ts';
+import { ReadOnce } from '../../core/read-once.ts';
 import type { OneNoteReader } from '../../graph/onenote/reader.ts';
 import { BATCH } from '../../graph/reads.ts';
 import { parseFilePageKey } from '../../model/file-reading.ts';
@@ -28,7 +29,7 @@ import type { CachePolicy } from './trees.ts';
 const PROBES = 5;
 
 type Listing = Fresh<{ pages: LocatedPage[] }>;
-/** `checkedAt` is when OneNote last vouched for it. */
+/** `checkedAt` is when it was last checked against OneNote. */
 export type Content = Fresh<{ content: PageContent; isLive: boolean; checkedAt: number }>;
 
 const noLongerThere = (): Failure =>
@@ -80,7 +81,7 @@ export class PageSource {
   readonly #reader: OneNoteReader;
   readonly #mirror: MirrorView | undefined;
   readonly #clock: Clock;
-  readonly #read = new Map<string, Promise<unknown>>();
+  readonly #once = new ReadOnce();
 
   constructor(reader: OneNoteReader, mirror: MirrorView | undefined, clock: Clock) {
     this.#reader = reader;
@@ -119,7 +120,7 @@ export class PageSource {
         (stored.pages.length < BATCH || known.some(({ page }) => this.#mirror?.ids.isUnlisted(page.id))));
     const rows = isSmall
       ? undefined
-      : await this.#once(`${place.section.id}/${title}`, () => ignoreFailure(filter(), 'bad_input'));
+      : await this.#once.get(`${place.section.id}/${title}`, () => ignoreFailure(filter(), 'bad_input'));
     if (!rows) return (await this.liveListing(place)).pages.filter(isTitled);
     const listed = rows.filter(({ id }) => !stored?.isOverridden(id)).map((page) => locate(place, page));
     return [...listed.filter(isTitled), ...known.filter(({ page }) => stored?.isOverridden(page.id))];
@@ -135,7 +136,7 @@ export class PageSource {
   }
 
   liveListing(place: Place): Promise<Listing> {
-    return this.#once(place.section.id, () => this.#list(place));
+    return this.#once.get(place.section.id, () => this.#list(place));
   }
 
   /** Costs a request unless the mirror knows the page, in which case it also knows its root. */
@@ -144,7 +145,7 @@ export class PageSource {
     const known = this.#mirror?.page(address.id);
     if (known) return known;
     if (parseFilePageKey(address.id)) return this.#byFileKey(address);
-    const page = await this.#once(address.id, () => this.#reader.page(address));
+    const page = await this.#once.get(address.id, () => this.#reader.page(address));
     const directory = this.#mirror?.directory;
     const section = directory?.get(page.sectionId ?? '');
     const isKnown = directory && section?.type === 'section';
@@ -155,9 +156,9 @@ export class PageSource {
     const copy = this.#mirror?.copy(located.page.id);
     const read = async () => {
       const content = await copy?.read();
-      const vouchedAt =
+      const treeCheckedAt =
         copy?.freshness.source === 'onenote' ? this.#mirror?.checkedAt(located.section.root) : 0;
-      return content && { content, isLive: false, checkedAt: Math.max(copy!.readAt, vouchedAt ?? 0) };
+      return content && { content, isLive: false, checkedAt: Math.max(copy!.readAt, treeCheckedAt ?? 0) };
     };
     return storedOrLive(copy, read, () => this.liveContent(located));
   }
@@ -221,7 +222,7 @@ export class PageSource {
   /** A picture or file on the page. With a mirror it costs one request, once. */
   resource(located: LocatedPage, id: string): Promise<Uint8Array> {
     const fetch = async () => (await this.#reader.resource({ root: located.section.root, id })).bytes;
-    return this.#once(id, () => this.#mirror?.resource(located, id, fetch) ?? fetch());
+    return this.#once.get(id, () => this.#mirror?.resource(located, id, fetch) ?? fetch());
   }
 
   /** A key of ours names the page's section and GUID, so it works even if the mirror has never seen it or has dropped it. */
@@ -266,10 +267,5 @@ export class PageSource {
       pages: merged,
       freshness: leftOut > 0 ? freshnessOf({ inDoubt: [listedAt ?? start.local] }, doubt) : current(),
     };
-  }
-
-  #once<T>(key: string, read: () => Promise<T>): Promise<T> {
-    if (!this.#read.has(key)) this.#read.set(key, read());
-    return this.#read.get(key) as Promise<T>;
   }
 }

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { SECOND, type Clock } from '../../core/clock.ts';
 import type { OneNoteReader } from '../../graph/onenote/reader.ts';
 import { current, type Freshness, type MirrorView } from '../../mirror/index.ts';
-import { Directory, unreadTree, type Container } from '../../model/directory.ts';
+import { ABOUT_PARTIAL_TREE, Directory, unreadTree, type Container } from '../../model/directory.ts';
 import type { Notebook, Root } from '../../model/model.ts';
 
 /** `cached` takes whatever is known already; `current` spends a request unless OneNote was just checked. */
@@ -113,11 +113,7 @@ export class TreeSource {
   /** How current `directory` is about `root`, or about just one of its containers. */
   freshnessOf(directory: Directory, root: Root, container?: Container): Freshness {
     if (directory === this.#mirror?.directory) return this.#mirror.treeFreshness(root, container);
-    return current(
-      container &&
-        directory.isPartial(container) &&
-        'Some section groups could not be read, so sections may be missing.',
-    );
+    return current(container && directory.isPartial(container) && ABOUT_PARTIAL_TREE);
   }
 
   #once(key: string, read: () => Promise<Directory>): Promise<Directory> {

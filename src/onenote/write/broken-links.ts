@@ -1,7 +1,7 @@
 import { bestEffort, type Log } from '../../core/log.ts';
 import { counted, joinNotes } from '../../core/notes.ts';
-import { titleOf } from '../../model/places.ts';
 import { pagesLinkingTo } from '../query/backlinks.ts';
+import { pathOf } from '../rows.ts';
 import type { LocatedTarget } from './targets.ts';
 
 const MOST_NAMED = 20;
@@ -24,7 +24,7 @@ export async function linksBrokenBy(
       .filter(({ page }) => page.id !== located.page.id);
     const brokenLinks = linking
       .slice(0, MOST_NAMED)
-      .map(({ path, page }) => ({ pageId: page.id, path: `${path}/${titleOf(page)}` }));
+      .map((each) => ({ pageId: each.page.id, path: pathOf(each) }));
     const paths = brokenLinks.map(({ path }) => `"${path}"`).join(', ');
     const note = joinNotes(
       linking.length > 0 && `That breaks links on ${counted(linking.length, 'page')}: ${paths}.`,

@@ -9,7 +9,7 @@ import {
   type ContainerType,
 } from '../../model/directory.ts';
 import type { Root } from '../../model/model.ts';
-import { unmarkedWrite } from '../../mirror/index.ts';
+import { untrackedWrite } from '../../mirror/index.ts';
 import type { Recorded } from '../history/history.ts';
 import { KIND } from '../lookup/containers.ts';
 import { lookUpNow } from '../lookup/lookup.ts';
@@ -98,11 +98,11 @@ export class Containers {
       );
     }
     const created = await sendOnce<Container>(this.#dependencies, {
-      pending: unmarkedWrite,
+      pending: untrackedWrite,
       recording: undefined,
       spacingKey: wanted.id,
       send: () => this.#send(wanted),
-      look: async () => {
+      check: async () => {
         const landed = namesake(wanted, await this.#readAgain(wanted));
         return landed ? { landed } : 'absent';
       },

@@ -33,7 +33,7 @@ const Progress = z.object({
   isOneOfMany: z.boolean().default(false),
   /** The original's, which a copy keeps. */
   createdAt: z.string().nullable().default(null),
-  /** When the record expires. */
+  /** When the record expires. It has this name because the store sorts by it. */
   revision: z.number(),
 });
 export type Progress = z.infer<typeof Progress>;
@@ -92,7 +92,7 @@ export class Copying {
         spacingKey: this.#section.id,
         isSeenInListing: true,
         send: async () => ({ operation: await writer.copyPage(this.#page, this.#section) }),
-        look: async () => {
+        check: async () => {
           const copyId = await this.#listedCopy(claim, isCopy);
           return copyId ? { landed: { copyId } } : 'absent';
         },

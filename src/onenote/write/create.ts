@@ -12,7 +12,7 @@ import {
   type Root,
   type Section,
 } from '../../model/model.ts';
-import { SAME_STAMP, unmarkedWrite } from '../../mirror/index.ts';
+import { SAME_STAMP, untrackedWrite } from '../../mirror/index.ts';
 import type { Body } from '../../page/write/body.ts';
 import type { NewPage } from '../../page/write/create.ts';
 import type { NewFile } from '../../page/write/media.ts';
@@ -115,7 +115,7 @@ export class PageCreator {
   ): Promise<{ located: LocatedPage; content: PageContent | undefined }> {
     const { gate, writer, mirror, clock, log } = this.#dependencies;
     const { section } = place;
-    const pending = (await mirror?.beginWrite({ section })) ?? unmarkedWrite;
+    const pending = (await mirror?.beginWrite({ section })) ?? untrackedWrite;
     const sentAt = clock.now();
     let lookalike: Page | undefined;
 
@@ -125,10 +125,10 @@ export class PageCreator {
       spacingKey: section.id,
       isSeenInListing: true,
       send: async () => ({ page: await writer.createPage(section, html, parts) }),
-      look: async () => {
+      check: async () => {
         const since = (): number => gate.graphNow() - (clock.now() - sentAt) - SAME_STAMP;
         const isNew = (page: Page): boolean =>
-          !this.#created.has(page.id) && !known.has(page.id) && (isListed || bornAt(page) >= since());
+          !this.#created.has(page.id) && !known.has(page.id) && (isListed || createdAt(page) >= since());
         const { found, lookalikes } = await this.lookFor(section, title, html, isNew);
         [lookalike] = lookalikes;
         if (found) return { landed: found };
@@ -180,4 +180,4 @@ export class PageCreator {
 export const locateNew = (place: Place, page: Created['page']): LocatedPage =>
   locate(place.section.displayName ? place : placeOutsideTree(place.section.root, page), page);
 
-const bornAt = (page: Page): number => Date.parse(page.createdDateTime ?? '') || stampOf(page);
+const createdAt = (page: Page): number => Date.parse(page.createdDateTime ?? '') || stampOf(page);

@@ -16,7 +16,7 @@ import type { WriteSpacing } from './spacing.ts';
 /** What every kind of write works with. */
 export interface WriteDependencies {
   gate: Gate;
-  /** Unlike a read context, it leaves the mirror alone, which a read during a write must. */
+  /** For reads during a write, which must not feed the mirror as a read context does. */
   reader: OneNoteReader;
   writer: OneNoteWriter;
   sources: Sources;

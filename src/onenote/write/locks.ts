@@ -73,20 +73,20 @@ export class WriteLocks {
   /** Goes ahead without the lease while the store is down. */
   async #underLease<Result>(id: string, write: (lock: Lock) => Promise<Result>): Promise<Result> {
     const path = `${this.#collection}/${sha256(id).slice(0, 32)}`;
-    const briefly = <T>(work: () => Promise<T>): Promise<T | undefined> =>
+    const bestEffort = <T>(work: () => Promise<T>): Promise<T | undefined> =>
       ignoreFailure(withDeadline(this.#clock, TIME_FOR_STORE, work));
     const ask = (): Promise<'ours' | 'taken'> =>
       this.#leases.take(path).then((other) => (other ? 'taken' : 'ours'));
-    let lease = await briefly(ask);
+    let lease = await bestEffort(ask);
     while (lease === 'taken') {
       if (timeLeft(this.#clock) < ASK_AGAIN_AFTER + TIME_TO_WRITE) throw waitedTooLong();
       await this.#clock.sleep(ASK_AGAIN_AFTER);
-      lease = await briefly(ask);
+      lease = await bestEffort(ask);
     }
     try {
       return await write({ isLeased: lease === 'ours' });
     } finally {
-      await briefly(() => this.#leases.release(path));
+      await bestEffort(() => this.#leases.release(path));
     }
   }
 

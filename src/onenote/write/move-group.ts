@@ -2,6 +2,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { SECOND } from '../../core/clock.ts';
 import { raceAbort } from '../../core/deadline.ts';
 import { Failure, ignoreFailure } from '../../core/failure.ts';
+import { ReadOnce } from '../../core/read-once.ts';
 import type { Operation, Page, PageContent } from '../../model/model.ts';
 import type { LocatedPage, Place } from '../../model/places.ts';
 import { hasTitle } from '../lookup/titles.ts';
@@ -23,11 +24,11 @@ export interface FoundCopy {
   content: PageContent;
 }
 
-/** One move's way to what its group shares. */
+/** What one move shares with the others of its group. */
 export interface GroupMember {
   readonly context: ReadContext;
-  /** Writes to one section go one at a time, so that only the first finds out whether OneNote minds their pace. */
-  inTurn<T>(this: void, sectionId: string, write: () => Promise<T>): Promise<T>;
+  /** Writes to one section go one at a time, so that if OneNote refuses writes for coming too fast, only the first meets that. */
+  oneAtATime<T>(this: void, sectionId: string, write: () => Promise<T>): Promise<T>;
   /** The ids of the section's pages that have the original's title. */
   announce(place: Place, original: LivePage): Promise<string[]>;
   /** Resolves once every move has asked for its copy or left. */
@@ -48,7 +49,7 @@ export class MoveGroup {
   readonly #context: ReadContext;
   readonly #listings: CallListings;
   readonly #queues = new Map<string, LimitFunction>();
-  readonly #shared = new Map<string, Promise<unknown>>();
+  readonly #once = new ReadOnce();
   readonly #originals: { sectionId: string; original: LivePage }[] = [];
   readonly #allAsked = Promise.withResolvers<void>();
   #yetToAsk: number;
@@ -72,7 +73,7 @@ export class MoveGroup {
     return {
       context: this.#context,
       leave,
-      inTurn: (sectionId, write) => {
+      oneAtATime: (sectionId, write) => {
         if (!this.#queues.has(sectionId)) this.#queues.set(sectionId, pLimit(1));
         return this.#queues.get(sectionId)!(write);
       },
@@ -135,9 +136,9 @@ export class MoveGroup {
     isCopy: (content: PageContent) => Promise<boolean>,
   ): Promise<FoundCopy | undefined> {
     const { reader } = this.#dependencies;
-    const listed = await this.#once(`${section.id} ${round}`, () => reader.pages(section));
+    const listed = await this.#once.get(`${section.id} ${round}`, () => reader.pages(section));
     for (const page of listed.filter(isCandidate)) {
-      const content = await this.#once(page.id, () =>
+      const content = await this.#once.get(page.id, () =>
         ignoreFailure(reader.content({ root: section.root, id: page.id }), 'not_found'),
       );
       if (content && (await isCopy(content))) return { page, content };
@@ -147,15 +148,10 @@ export class MoveGroup {
 
   /** In each round, one operation is polled for all: copies that are not listed are either still running, or listed late. */
   async #isUnlisted(operation: Operation, round: number): Promise<boolean> {
-    const state = await this.#once(`operation ${round}`, () =>
+    const state = await this.#once.get(`operation ${round}`, () =>
       ignoreFailure(this.#dependencies.reader.operation(operation), 'not_found'),
     );
     this.#listingsLag ||= state?.status !== 'running';
     return this.#listingsLag;
-  }
-
-  #once<T>(key: string, read: () => Promise<T>): Promise<T> {
-    if (!this.#shared.has(key)) this.#shared.set(key, read());
-    return this.#shared.get(key) as Promise<T>;
   }
 }

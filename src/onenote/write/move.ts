@@ -2,8 +2,8 @@ import { Failure, ignoreFailure, isFailure } from '../../core/failure.ts';
 import { joinNotes } from '../../core/notes.ts';
 import type { PageContent, Root } from '../../model/model.ts';
 import { checkCopyable } from '../../graph/onenote/writer.ts';
-import { unmarkedWrite, WRITE_LAG } from '../../mirror/index.ts';
-import { changeIdFrom, whereaboutsOf, type Draft, type Recorded, type UndoMark } from '../history/history.ts';
+import { untrackedWrite, WRITE_LAG } from '../../mirror/index.ts';
+import { changeIdFrom, whereaboutsOf, type Draft, type Recorded, type UndoIds } from '../history/history.ts';
 import { lookUpNow } from '../lookup/lookup.ts';
 import { addressOf, locate, rowOf, type LocatedPage, type PageRow, type Place } from '../../model/places.ts';
 import { linksBrokenBy, type BrokenLink } from './broken-links.ts';
@@ -70,7 +70,7 @@ export class PageMover {
   page(
     page: PageReference,
     { section, root, keepOriginal, member }: Destination,
-    undo?: UndoMark,
+    undo?: UndoIds,
   ): Promise<Moved> {
     const { locks, history } = this.#dependencies;
     return locks.take(
@@ -90,7 +90,7 @@ export class PageMover {
       async ({ target: found, place, copying }, lock) => {
         if (!keepOriginal) requireLease(lock);
         const stored = await copying.recall();
-        const mark = { id: changeIdFrom('move', found.id, place.section.id), ...undo };
+        const ids = { id: changeIdFrom('move', found.id, place.section.id), ...undo };
         let job: Job;
         try {
           const target = await this.#targets.locate(found);
@@ -98,7 +98,7 @@ export class PageMover {
         } catch (error) {
           if (!stored?.copyId || !stored.trashId || !isFailure(error, 'not_found')) throw error;
           const copy = await this.#describe(place, stored.copyId);
-          const changeId = await history.confirm(mark.id);
+          const changeId = await history.confirm(ids.id);
           return {
             ...rowOf(copy),
             trashId: stored.trashId,
@@ -107,7 +107,7 @@ export class PageMover {
             note: `An earlier call moved it. ${NEW_ID}`,
           };
         }
-        return keepOriginal ? this.#duplicate(job, stored) : this.#move(job, stored, mark);
+        return keepOriginal ? this.#duplicate(job, stored) : this.#move(job, stored, ids);
       },
     );
   }
@@ -129,7 +129,7 @@ export class PageMover {
     return { ...rowOf(located), trashId: null, changeId, brokenLinks: [], note: joinNotes(aboutFlaw, note) };
   }
 
-  async #move(job: Job, stored: Progress | undefined, mark: Pick<Draft, 'id' | 'undoes'>): Promise<Moved> {
+  async #move(job: Job, stored: Progress | undefined, ids: Pick<Draft, 'id' | 'undoes'>): Promise<Moved> {
     const { target, original, member } = job;
     const { title } = original;
     if (target.located.section.id === job.place.section.id) {
@@ -153,13 +153,13 @@ export class PageMover {
     const former = whereaboutsOf(target, target.located);
     const change = {
       ...whereaboutsOf(addressOf(copy.located), copy.located),
-      ...mark,
+      ...ids,
       kind: 'moved',
       title,
       former,
     } as const;
     const remove = () => this.#remover.deleteKept(kept, change);
-    const recorded = await (member?.inTurn(spacingKeyOf(target), remove) ?? remove()).catch(
+    const recorded = await (member?.oneAtATime(spacingKeyOf(target), remove) ?? remove()).catch(
       (error: unknown) => {
         if (!isFailure(error)) throw error;
         throw new Failure(
@@ -188,7 +188,7 @@ export class PageMover {
     const namesakeIds =
       stored?.namesakeIds ??
       (await (member?.announce(place, original) ?? this.#targets.namesakeIds(place, title)));
-    const pending = (await mirror?.beginWrite({ section: place.section })) ?? unmarkedWrite;
+    const pending = (await mirror?.beginWrite({ section: place.section })) ?? untrackedWrite;
     const isCopy = async (content: PageContent) => !(await this.#flawOf(content, original));
     let found: FoundCopy | undefined;
     const shortcut: Shortcut = async (operation) => {
@@ -211,7 +211,7 @@ export class PageMover {
       );
     let copy: Copy | undefined;
     try {
-      const started = stored ?? (await (member?.inTurn(place.section.id, start) ?? start()));
+      const started = stored ?? (await (member?.oneAtATime(place.section.id, start) ?? start()));
       await member?.waitForOthers();
       const progress = await copying.finish(
         { ...started, trashId },
@@ -257,7 +257,7 @@ export class PageMover {
     if (!seen) throw new Failure('timeout', 'OneNote has made the copy, but does not show it yet.', AGAIN);
 
     // A bulk move gives no row, and the mirror's next listing fills in the rest.
-    const sketch = {
+    const partialRow = {
       ...target.located.page,
       id: progress.copyId,
       level: null,
@@ -265,7 +265,7 @@ export class PageMover {
       webUrl: null,
       linkGuid: null,
     };
-    const located = member ? locate(place, sketch) : await this.#describe(place, progress.copyId);
+    const located = member ? locate(place, partialRow) : await this.#describe(place, progress.copyId);
     const page = { ...located.page, title: located.page.title || original.title };
     return { ...seen, located: { ...located, page }, progress };
   }

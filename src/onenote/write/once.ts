@@ -14,26 +14,26 @@ const TIME_TO_CHECK = WRITE_LAG + 2 * TIME_TO_READ;
 /** With less than this left a write is not sent, because its outcome could not be learnt. */
 export const TIME_TO_WRITE = 3 * SECOND + TIME_TO_CHECK;
 
-/** When to look for a write: at once, after Graph's usual lag, and once more for a request that was still on its way. */
-export const LOOKS = [0, WRITE_LAG, 2 * WRITE_LAG];
+/** When to check for a write: at once, after Graph's usual lag, and once more for a request that was still on its way. */
+export const CHECK_PAUSES = [0, WRITE_LAG, 2 * WRITE_LAG];
 
 /** What a read shows of a write. `absent` means that nothing of it shows, and `unknown` that the read cannot tell. */
-export type Sighting<T> = { landed: T } | 'absent' | 'unknown';
+export type CheckResult<T> = { landed: T } | 'absent' | 'unknown';
 
 interface Write<T> {
   /** The section that it changes, or else the page or container. */
   spacingKey: string;
   send(): Promise<T>;
   /** Reads OneNote after an unclear answer. */
-  look(): Promise<Sighting<T>>;
-  /** `look` relies on a listing, which trails further than a page does. */
+  check(): Promise<CheckResult<T>>;
+  /** `check` relies on a listing, which trails further than a page does. */
   isSeenInListing?: boolean;
 }
 
 interface Attempt<T> extends Write<T> {
   pending: Pick<PendingWrite, 'refused' | 'unsure'>;
   recording: Pick<Recording, 'refused'> | undefined;
-  /** What the caller should do if no look shows it. */
+  /** What the caller should do if no check shows it. */
   howToCheck(): string;
 }
 
@@ -46,7 +46,7 @@ export const isUnclear = (error: unknown): error is GraphFailure =>
 export const isConflict = (error: unknown): boolean =>
   error instanceof GraphFailure && error.code === 'conflict';
 
-const landedIn = <T>(seen: Sighting<T> | undefined): { landed: T } | undefined =>
+const landedIn = <T>(seen: CheckResult<T> | undefined): { landed: T } | undefined =>
   typeof seen === 'object' ? seen : undefined;
 
 /** Makes a write take effect at most once. It ends `pending` and `recording` unless the write landed. */
@@ -60,7 +60,7 @@ export async function sendOnce<T>(dependencies: Dependencies, attempt: Attempt<T
       await (isFailure(error) ? Promise.all([pending.refused(), recording?.refused()]) : pending.unsure());
       throw error;
     }
-    const seen = await poll(clock, LOOKS, () => bestEffort(attempt.look(), log).then(landedIn));
+    const seen = await poll(clock, CHECK_PAUSES, () => bestEffort(attempt.check(), log).then(landedIn));
     if (seen) return seen.landed;
     await pending.unsure();
     throw new Failure(
@@ -72,7 +72,7 @@ export async function sendOnce<T>(dependencies: Dependencies, attempt: Attempt<T
 }
 
 /**
- * OneNote turns away a write that comes too soon after another, and now and then applies it all the same. So it is sent
+ * OneNote refuses a write that comes too soon after another, and now and then applies it all the same. So it is sent
  * again only after Graph's lag has passed, and a read has shown nothing of it.
  */
 export async function sendPastCollisions<T>(
@@ -91,9 +91,9 @@ export async function sendPastCollisions<T>(
         collision = error;
         spacing.noteCollision();
       }
-      const lookLater = () => pause(clock, WRITE_LAG).then(() => bestEffort(write.look(), log));
-      let seen = await lookLater();
-      if (seen === 'absent' && write.isSeenInListing) seen = await lookLater();
+      const checkLater = () => pause(clock, WRITE_LAG).then(() => bestEffort(write.check(), log));
+      let seen = await checkLater();
+      if (seen === 'absent' && write.isSeenInListing) seen = await checkLater();
       if (typeof seen === 'object') return seen.landed;
       if (seen !== 'absent') throw collision;
       if (!collides) throw error;
@@ -123,16 +123,16 @@ export async function pause(clock: Clock, ms: number): Promise<void> {
   if (granted > 0) await clock.sleep(granted);
 }
 
-/** Calls `look` after each of `pauses` until it finds something, or the time is up. */
+/** Calls `check` after each of `pauses` until it finds something, or the time is up. */
 export async function poll<T>(
   clock: Clock,
   pauses: number[],
-  look: () => Promise<T | undefined>,
+  check: () => Promise<T | undefined>,
 ): Promise<T | undefined> {
   for (const ms of pauses) {
     if (ms > 0 && timeLeft(clock) <= TIME_TO_READ) break;
     await pause(clock, ms);
-    const found = await look();
+    const found = await check();
     if (found !== undefined) return found;
   }
   return undefined;

@@ -9,7 +9,7 @@ import type { Edit, EditPlan } from '../../page/write/edit.ts';
 import type { PageChange } from '../../page/write/page-change.ts';
 import type { TodoChange } from '../../page/write/todo.ts';
 import type { Versions } from '../../user-data/changes.ts';
-import type { Recorded, UndoMark } from '../history/history.ts';
+import type { Recorded, UndoIds } from '../history/history.ts';
 import { findShownFiles, type BytesOf } from './copied-files.ts';
 import type { WriteDependencies } from './dependencies.ts';
 import { pause } from './once.ts';
@@ -70,7 +70,7 @@ export class PageEditor {
   undoRename(
     page: PageReference,
     { from, to }: Record<'from' | 'to', string>,
-    undo: UndoMark,
+    undo: UndoIds,
   ): Promise<Written> {
     const approve = (_: unknown, { title }: { title: string }): boolean => {
       if (title === from || title === to) return title !== to;
@@ -90,7 +90,7 @@ export class PageEditor {
     );
   }
 
-  undoEdit(page: PageReference, { before, after, isSeen }: Versions, undo: UndoMark): Promise<Written> {
+  undoEdit(page: PageReference, { before, after, isSeen }: Versions, undo: UndoIds): Promise<Written> {
     const change = { kind: 'undo', edit: { before: before ?? '', after, isSeen } } as const;
     return this.#locked(page, undefined, async (found) => {
       const target = await this.#targets.locate(found);

@@ -9,7 +9,7 @@ import type { PageContent } from '../../model/model.ts';
 import type { Verdict } from '../../page/write/outcome.ts';
 import type { PageChange, PlanFor } from '../../page/write/page-change.ts';
 import type { WritePlan } from '../../page/write/plan.ts';
-import { whereaboutsOf, type Draft, type Recorded, type UndoMark } from '../history/history.ts';
+import { whereaboutsOf, type Draft, type Recorded, type UndoIds } from '../history/history.ts';
 import { partsFor, type BytesOf } from './copied-files.ts';
 import type { WriteDependencies } from './dependencies.ts';
 import { isConflict, pause, sendOnce } from './once.ts';
@@ -25,7 +25,7 @@ export interface PatchOptions<Given extends PageChange> {
   bytesOf?: BytesOf;
   /** Sees each plan before it is sent. It may refuse, or return false if the page is already as wanted. */
   approve?(plan: PlanFor<Given>, page: LivePage): Promise<boolean> | boolean;
-  undo?: UndoMark;
+  undo?: UndoIds;
 }
 
 export interface Patched<Given extends PageChange> extends Recorded {
@@ -135,7 +135,7 @@ export class PagePatcher {
     return { plan, before, inkNote };
   }
 
-  async #send(job: Job, bytesOf: BytesOf | undefined, undo: UndoMark | undefined): Promise<Recorded> {
+  async #send(job: Job, bytesOf: BytesOf | undefined, undo: UndoIds | undefined): Promise<Recorded> {
     const { writer, history, clock } = this.#dependencies;
     const { target, change, before, plan } = job;
     const parts = bytesOf ? await partsFor(plan.copies, bytesOf) : [];
@@ -150,7 +150,7 @@ export class PagePatcher {
       recording,
       spacingKey: spacingKeyOf(target),
       send: () => writer.patch(target, plan.commands, parts, before.eTag).then(() => null),
-      look: () =>
+      check: () =>
         this.#readBack(job).then((seen) => (seen.outcome === 'landed' ? { landed: seen } : seen.outcome)),
       howToCheck: () =>
         `In a minute, read page ${target.id} with get_page_content, and repeat this call only if the change is missing.`,

@@ -6,7 +6,7 @@ import { joinNotes } from '../../core/notes.ts';
 import { GraphFailure } from '../../graph/failure.ts';
 import { WRITE_LAG } from '../../mirror/index.ts';
 import type { PageContent } from '../../model/model.ts';
-import { changeIdFrom, whereaboutsOf, type Draft, type Recorded, type UndoMark } from '../history/history.ts';
+import { changeIdFrom, whereaboutsOf, type Draft, type Recorded, type UndoIds } from '../history/history.ts';
 import { hasTitle } from '../lookup/titles.ts';
 import type { LocatedPage } from '../../model/places.ts';
 import {
@@ -66,7 +66,7 @@ export class PageRemover {
   remove(
     page: PageReference,
     check: (content: LivePage) => Promise<void> | void,
-    undo?: UndoMark,
+    undo?: UndoIds,
   ): Promise<Recorded & { trashId: string; located: LocatedPage }> {
     return this.#dependencies.locks.take(
       () => {
@@ -146,8 +146,8 @@ export class PageRemover {
       history.begin({ ...change, trashId }),
     ]);
     await spacing.wait(spacingKey);
-    // Graph is not known to have a conditional delete. The nearest thing is a last look just before the request.
-    const latest = await this.#lastLook(kept).catch(async (error: unknown) => {
+    // Graph is not known to have a conditional delete. The nearest thing is to read the page just before the request.
+    const latest = await this.#reread(kept).catch(async (error: unknown) => {
       await Promise.all([pending.refused(), recording.refused()]);
       throw error;
     });
@@ -158,8 +158,8 @@ export class PageRemover {
         recording,
         spacingKey,
         send: () => this.#sendDelete(kept, latest?.eTag),
-        look: async () => {
-          const seen = await this.#lastLook(kept);
+        check: async () => {
+          const seen = await this.#reread(kept);
           if (!seen) return { landed: true };
           return seen === 'edited' ? 'unknown' : 'absent';
         },
@@ -180,12 +180,12 @@ export class PageRemover {
   }
 
   /** Undefined if the page is gone. */
-  async #lastLook({ target, content }: Kept): Promise<PageContent | 'edited' | undefined> {
+  async #reread({ target, content }: Kept): Promise<PageContent | 'edited' | undefined> {
     const latest = await ignoreFailure(this.#dependencies.reader.content(target), 'not_found');
     return latest && fingerprintOf(latest) !== fingerprintOf(content) ? 'edited' : latest;
   }
 
-  /** False if the page has been edited since the last look. */
+  /** False if the page has been edited since it was last read. */
   async #sendDelete(kept: Kept, eTag: string | undefined): Promise<boolean> {
     const { writer, clock } = this.#dependencies;
     try {
@@ -195,7 +195,7 @@ export class PageRemover {
       if (!eTag || !(error instanceof GraphFailure) || error.status !== 412) throw error;
       // The ETag is the content's. If that stays as it is, Graph has compared it with something else.
       await pause(clock, WRITE_LAG);
-      const latest = await this.#lastLook(kept);
+      const latest = await this.#reread(kept);
       return latest !== 'edited' && this.#sendDelete(kept, latest?.eTag === eTag ? undefined : latest?.eTag);
     }
   }

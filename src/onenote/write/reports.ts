@@ -1,11 +1,12 @@
 /** What a write's result says of things that did not go as asked. */
+import { abbreviated } from '../../core/text-parts.ts';
 import type { Differences } from '../../page/write/outcome.ts';
 
 const MOST_QUOTED = 2000;
 
 export function quoted(lines: string[], most = MOST_QUOTED): string {
   const text = lines.map((line) => `"${line}"`).join(', ');
-  return text.length <= most ? text : `${text.slice(0, most).toWellFormed()}… (${lines.length} lines in all)`;
+  return text.length <= most ? text : `${abbreviated(text, most)} (${lines.length} lines in all)`;
 }
 
 export function aboutDifferences({ missing, moved, unexpected }: Differences): string {

@@ -8,13 +8,7 @@ import { addressOf, rowOf, type LocatedPage, type PageRow, type Place } from '..
 import type { Change } from '../../user-data/changes.ts';
 import type { KeptPage } from '../../user-data/trash.ts';
 import { Trash } from '../../user-data/trash.ts';
-import {
-  whereaboutsIn,
-  whereaboutsOf,
-  type Draft,
-  type Recorded,
-  type UndoMark,
-} from '../history/history.ts';
+import { whereaboutsIn, whereaboutsOf, type Draft, type Recorded, type UndoIds } from '../history/history.ts';
 import { lookUpNow } from '../lookup/lookup.ts';
 import { partsFor } from './copied-files.ts';
 import { locateNew, type PageCreator } from './create.ts';
@@ -52,7 +46,7 @@ export class PageRestorer {
   }
 
   /** `attempt` is the record of an earlier call that did not finish. */
-  async restore(deletion: Change, undo: UndoMark, attempt: Change | undefined): Promise<PageRow & Recorded> {
+  async restore(deletion: Change, undo: UndoIds, attempt: Change | undefined): Promise<PageRow & Recorded> {
     const { workers, history, transcripts, reader } = this.#dependencies;
     const restoration = await this.#prepare(deletion);
     const { kept, place, sizes } = restoration;

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { MINUTE, SECOND, type Clock } from '../../core/clock.ts';
 import { timeLeft } from '../../core/deadline.ts';
 
-/** Writes this far apart pass. */
+/** OneNote accepts writes to one section that are this far apart. */
 const GAP = 2 * SECOND;
 const REMEMBERED_FOR = 30 * MINUTE;
 

@@ -3,7 +3,7 @@ import { MINUTE, SECOND } from '../../core/clock.ts';
 import { Failure, ignoreFailure, isFailure } from '../../core/failure.ts';
 import { sha256 } from '../../core/signing.ts';
 import type { Address, PageContent, Root } from '../../model/model.ts';
-import { LISTING_LAG, unmarkedWrite, type PendingWrite } from '../../mirror/index.ts';
+import { LISTING_LAG, untrackedWrite, type PendingWrite } from '../../mirror/index.ts';
 import { parseFilePageKey } from '../../model/file-reading.ts';
 import { parseLink } from '../../model/link.ts';
 import { notServedYet } from '../history/new-pages.ts';
@@ -11,7 +11,7 @@ import { isPageId, lookUpNow, type Names } from '../lookup/lookup.ts';
 import { hasTitle } from '../lookup/titles.ts';
 import { addressOf, type LocatedPage, type Place } from '../../model/places.ts';
 import type { ReadContext } from '../sources/sources.ts';
-import { LOOKS, poll } from './once.ts';
+import { CHECK_PAUSES, poll } from './once.ts';
 import type { WriteDependencies } from './dependencies.ts';
 
 /** An id, link or path, or names. `root` is the site or group that the caller gave. */
@@ -82,7 +82,7 @@ export class WriteTargets {
   }
 
   async read(target: Target): Promise<LivePage> {
-    const content = await poll(this.#dependencies.clock, LOOKS, () => this.#readUnlessBehind(target));
+    const content = await poll(this.#dependencies.clock, CHECK_PAUSES, () => this.#readUnlessBehind(target));
     if (!content) {
       throw new Failure(
         'unavailable',
@@ -114,7 +114,7 @@ export class WriteTargets {
     const { mirror, loader } = this.#dependencies;
     loader.forget(id);
     return (
-      mirror?.beginWrite({ section: located?.section, page: located?.page, pageId: id }) ?? unmarkedWrite
+      mirror?.beginWrite({ section: located?.section, page: located?.page, pageId: id }) ?? untrackedWrite
     );
   }
 

@@ -1,5 +1,6 @@
 import type { ChildNode, Element } from 'domhandler';
 import { Failure } from '../../core/failure.ts';
+import { abbreviated } from '../../core/text-parts.ts';
 import { isNamed } from '../html.ts';
 import { toMarkdown } from '../markdown.ts';
 import { blocksOf, paragraphsOf, type PageModel, type Paragraph, type Resource } from '../model.ts';
@@ -232,7 +233,7 @@ function takeMoved(unit: Unit, candidates: Unit[]): Unit | undefined {
 function changedSince(written: Unit[], found: Unit[], how?: string): Failure {
   const show = (units: Unit[]) => {
     const text = toMarkdown(paragraphsIn(units));
-    return `"${text.slice(0, MOST_SHOWN).toWellFormed()}${text.length > MOST_SHOWN ? '…' : ''}"`;
+    return `"${abbreviated(text, MOST_SHOWN)}"`;
   };
   const present =
     paragraphsIn(found).length > 0 ? `Now it is ${show(found)}.` : 'Now it is no longer in that place.';

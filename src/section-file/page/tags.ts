@@ -35,7 +35,6 @@ const NAMED_BY_LABEL = new Set(['call-back', 'web-site-to-visit']);
 
 const DONE = 1;
 
-/** Whether the readers of a page take this name for a check box. */
 /** The value of `data-tag`. A custom tag, which Graph drops, is named after its label. */
 export function tagsOf(space: Space, node: Node): string {
   const names = node.properties.sets(Property.tags).flatMap((tag) => {
