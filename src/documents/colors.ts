@@ -11,13 +11,23 @@ export const WHITE: Color = [255, 255, 255];
 export const BLACK: Color = [0, 0, 0];
 export const RED_MARK = '[red]';
 
-const INVISIBLE_START = '[invisible: ';
+export const INVISIBLE_START = '[invisible: ';
 /** Colours that differ by no more than this in each channel look the same. */
 const SAME_COLOR = 10;
 
-/** From RRGGBB, or Excel's AARRGGBB. */
-export function parseColor(hex = ''): Color | undefined {
-  return /^(?:[\da-f]{2}){3,4}$/i.test(hex) ? [...Buffer.from(hex.slice(-6), 'hex')] : undefined;
+/** The names that Word's highlighter, DrawingML and CSS share, of the colours that matter here. */
+const NAMED = new Map([
+  ['black', BLACK],
+  ['white', WHITE],
+  ['red', [255, 0, 0]],
+  ['yellow', [255, 255, 0]],
+]);
+
+/** From RRGGBB, Excel's AARRGGBB or a name. */
+export function parseColor(written = ''): Color | undefined {
+  return /^(?:[\da-f]{2}){3,4}$/i.test(written)
+    ? [...Buffer.from(written.slice(-6), 'hex')]
+    : NAMED.get(written);
 }
 
 export const isRed = ([red = 0, green = 0, blue = 0]: Color): boolean =>

@@ -2,6 +2,8 @@ import { textContent } from 'domutils';
 import { parseDocument } from 'htmlparser2';
 import { joinNotes } from '../core/notes.ts';
 import { renderPage } from '../page/render.ts';
+import { colorRemarks } from './colors.ts';
+import { withColorsMarked } from './html-colors.ts';
 import { heading, joinBlocks, run } from './markdown.ts';
 import { decodeText, encodingRemark } from './text.ts';
 import type { DocumentReading, ReadOptions } from './types.ts';
@@ -12,10 +14,11 @@ const PAGE_CONTENT = /<mso:(CanvasContent1|WikiField|PublishingPageContent)\b[^<
 const titled = (title: string, content: string) => joinBlocks([title && heading(1, [[run(title)]]), content]);
 
 export function readHtml(bytes: Buffer, { encoding }: ReadOptions): DocumentReading {
-  const { title, content } = renderPage(decodeText(bytes, encoding), 'markdown');
+  const { title, content } = renderPage(withColorsMarked(decodeText(bytes, encoding)), 'markdown');
   const markdown = titled(title, content);
   const note = joinNotes(
     'This is the text of a web page, without its markup, styles and scripts.',
+    ...colorRemarks(markdown),
     encodingRemark(markdown),
   );
   return { kind: 'text', markdown, note };
@@ -26,7 +29,7 @@ export function readSitePage(bytes: Buffer, { encoding }: ReadOptions): Document
   const html = Array.from(source.matchAll(PAGE_CONTENT), (match) =>
     textContent(parseDocument(match[2]!)),
   ).join('');
-  const { content } = renderPage(html, 'markdown');
+  const { content } = renderPage(withColorsMarked(html), 'markdown');
   if (content === '') {
     return {
       kind: 'unreadable',
@@ -36,6 +39,7 @@ export function readSitePage(bytes: Buffer, { encoding }: ReadOptions): Document
   const title = textContent(parseDocument(/<title>([^<]*)/i.exec(source)?.[1] ?? '')).trim();
   const note = joinNotes(
     'This is the text of a site page. What its web parts load, such as lists and news, is left out: open it in a browser to see that.',
+    ...colorRemarks(content),
     encodingRemark(content),
   );
   return { kind: 'text', markdown: titled(title, content), note };

@@ -1,3 +1,4 @@
+import { INVISIBLE_START, RED_MARK } from './colors.ts';
 import { rowAt, rowCount } from './excel/rows.ts';
 import type { PagedReading, TextReading, WorkbookReading } from './types.ts';
 
@@ -14,6 +15,8 @@ export function plainTextOf(
   return text
     .slice(0, maxCharacters)
     .replaceAll('<br>', ' ')
+    .replaceAll(RED_MARK, '')
+    .replaceAll(INVISIBLE_START, '[')
     .replace(/<\/?(?:su[bp]|u|mark|strong|em|del)>/g, '')
     .trim();
 }

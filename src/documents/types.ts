@@ -53,8 +53,8 @@ export interface Sheet {
   /** Only the rows and columns that hold something. */
   rows: PackedRows;
   columns: { number: number; label: string }[];
-  /** Indexes into `rows`. */
-  headerRows: number[];
+  /** For each table on the sheet, from the top, its header rows as indexes into `rows`. */
+  headerRows: number[][];
   /** Comments, charts and the like, as Markdown. */
   blocks: string[];
 }

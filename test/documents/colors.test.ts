@@ -127,3 +127,24 @@ test('PowerPoint: a red figure and invisible text are marked, but not white text
   ]);
   assert.match(note, BOTH_MARKS);
 });
+
+test('mail and web pages: a red figure and invisible text are marked, but not white text on a colour', async () => {
+  const html = `<p>Result: <span style="color:red">&euro;2,310<b>.75</b></span> in May</p>
+    <p><font color="#FFF">12</font>15 percent</p><p style="color: rgb(192, 0, 0)">Reply within 30 days</p>
+    <div style="background:navy"><a style="color:white">Pay now</a></div>`;
+  for (const [name, file] of [
+    ['a.html', html],
+    ['a.eml', `Content-Type: text/html\r\n\r\n${html}`],
+  ]) {
+    const { markdown, note } = await read(name, Buffer.from(file));
+    assert.deepEqual(markdown.split(/\n+/), [
+      'Result: €2,310<strong>.75 [red]</strong> in May',
+      '[invisible: 12]15 percent',
+      'Reply within 30 days',
+      'Pay now',
+    ]);
+    assert.match(note, BOTH_MARKS);
+  }
+  const styled = '<style>.dark { background: black }</style><p class="dark" style="color:white">Night</p>';
+  assert.equal(await markdownOf('a.html', Buffer.from(styled)), 'Night');
+});

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { parseRange } from '../../src/documents/excel/addresses.ts';
 import { finderOf } from '../../src/documents/excerpt/find.ts';
 import { parsePages } from '../../src/documents/excerpt/request.ts';
-import { read, xlsx } from './files.ts';
+import { read, relationships, xlsx } from './files.ts';
 
 test('pages and range are taken as people type them', () => {
   for (const written of ['pages 3 to 5 and 9', 'pp. 3–5, 9,', '[3..5, 9]', '3 - 5 9', '3:5, and 9'])
@@ -28,12 +28,12 @@ test('find sees through links, hyphenation, separators and its own quotation mar
 });
 
 /** The numbers of the rows in the reply. A row is written as its cells, parted by commas. */
-async function rowsShown(rows: string[], after: string, request: object) {
+async function rowsShown(rows: string[], after: string, request: object, parts = {}) {
   const cells = (row: string) => row.split(',').map((text) => `<c t="inlineStr"><is><t>${text}</t></is></c>`);
   const data = rows.map((row) => `<row>${cells(row).join('')}</row>`).join('');
   const file = xlsx(
     { S: '' },
-    { 'xl/worksheets/sheet0.xml': `<worksheet><sheetData>${data}</sheetData>${after}</worksheet>` },
+    { 'xl/worksheets/sheet0.xml': `<worksheet><sheetData>${data}</sheetData>${after}</worksheet>`, ...parts },
   );
   return (await read('a.xlsx', file, null, request)).markdown.match(/(?<=^\| )\d+/gm).map(Number);
 }
@@ -59,4 +59,16 @@ test('a header of two rows is repeated whole, and a row of data is not', async (
 test('rows that are found keep their header though the title above it is found too', async () => {
   const rows = ['Oslo and Bern', 'City,Q1,Q2', 'Bern,3,4', 'Oslo,1,2'];
   assert.deepEqual(await rowsShown(rows, '', { find: 'oslo' }), [1, 2, 4]);
+});
+
+test('rows of a second table on a sheet come under its own header', async () => {
+  const rows = ['City,Sales', 'Oslo,1', 'Bern,2', 'City,Costs', 'Bern,3', 'Oslo,4'];
+  const parts = {
+    'xl/worksheets/_rels/sheet0.xml.rels': relationships({ a: 'table ../a.xml', b: 'table ../b.xml' }),
+    'xl/a.xml': '<table ref="A4:B6"/>',
+    'xl/b.xml': '<table ref="A1:B3"/>',
+  };
+  const tables = '<tableParts><tablePart r:id="a"/><tablePart r:id="b"/></tableParts>';
+  assert.deepEqual(await rowsShown(rows, tables, { range: '6:6' }, parts), [4, 6]);
+  assert.deepEqual(await rowsShown(rows, tables, { find: 'oslo' }, parts), [1, 2, 4, 6]);
 });

@@ -4,14 +4,17 @@ import { firstRowFrom, rowAt, rowCount, type PackedRows } from './rows.ts';
 /** A title, a date and a remark can stand above the header row. */
 const ROWS_SEARCHED_FOR_HEADER = 20;
 
-/** The first row of a filter or table. Without one, the first row that fills most of the columns in use around it. */
-export function headerRows(rows: PackedRows, tableStart = Infinity): number[] {
-  const declared = firstRowFrom(rows, tableStart);
-  if (declared < rowCount(rows)) {
-    return declared > 0 && groupsColumns(filledCells(rows, declared - 1))
-      ? [declared - 1, declared]
-      : [declared];
-  }
+/** The header rows of each filter or table, given the numbers of their first rows. Without any, a guess at one header. */
+export function headerRows(rows: PackedRows, tableStarts: number[]): number[][] {
+  const declared = [...new Set(tableStarts.map((number) => firstRowFrom(rows, number)))]
+    .filter((at) => at < rowCount(rows))
+    .sort((a, b) => a - b)
+    .map((at) => (at > 0 && groupsColumns(filledCells(rows, at - 1)) ? [at - 1, at] : [at]));
+  return declared.length > 0 ? declared : [guessedHeader(rows)];
+}
+
+/** The first row that fills most of the columns in use around it. */
+function guessedHeader(rows: PackedRows): number[] {
   const top = Array.from({ length: Math.min(rowCount(rows), ROWS_SEARCHED_FOR_HEADER) }, (_, at) =>
     filledCells(rows, at),
   );

@@ -60,14 +60,20 @@ export async function readGrid(
   );
   const isHiddenColumn = (column: number) =>
     hiddenColumns.some(({ attribs }) => Number(attribs.min) <= column && column <= Number(attribs.max));
-  const table = first(rest, 'autoFilter') ?? first(sheet.partOfType('table')?.root, 'table');
+  const tables = [
+    first(rest, 'autoFilter'),
+    ...descendants(rest, 'tablePart').map((entry) => first(sheet.partNamedBy(entry)?.root, 'table')),
+  ].filter((table) => table?.attribs.headerRowCount !== '0');
   return {
     rows,
     columns: columns.map((column) => ({
       number: column,
       label: label(columnName(column), isHiddenColumn(column)),
     })),
-    headerRows: headerRows(rows, parseRange(table?.attribs.ref)?.rows.first),
+    headerRows: headerRows(
+      rows,
+      tables.flatMap((table) => parseRange(table?.attribs.ref)?.rows.first ?? []),
+    ),
     rest,
     hasMergedCells: merges.length > 0,
   };

@@ -145,8 +145,13 @@ function* sheetPieces(
   };
   const title = `## ${escaped(sheet.name)}${sheet.hidden ? ' (hidden)' : ''}\n\n`;
   const labels = `${title}${tableHeader(['', ...columns.map(({ label }) => label)])}\n`;
-  const headers = headerRows.map((index) => ({ index, text: `${tableRow(cellsOf(rowAt(rows, index)))}\n` }));
-  const repeated = headers.filter(({ text }) => text.length <= LONGEST_HEADER);
+  const headerAbove = (index: number) =>
+    (headerRows.findLast(([top]) => top! <= index) ?? [])
+      .filter((at) => at < index)
+      .map((at) => `${tableRow(cellsOf(rowAt(rows, at)))}\n`)
+      .filter((text) => text.length <= LONGEST_HEADER)
+      .join('');
+  const inHeaders = new Set(headerRows.flat());
 
   // The lead is settled by the first row that is shown: it has the header rows above that one.
   let lead: string | undefined;
@@ -155,14 +160,14 @@ function* sheetPieces(
     const line = rowAt(rows, index);
     if (rowNumber(line) > wantedRows.last) break;
     if (finder && !finder.test(line)) {
-      // A title above the header row can match too, and the rows below still need that header.
-      if (headerRows.includes(index)) lead = undefined;
+      // The rows that are found below a header need it, whatever was found above it.
+      if (inHeaders.has(index)) lead = undefined;
       continue;
     }
     const cells = cellsOf(line);
     const words = cells.slice(1).join('\t');
     if (!words.trim() || (finder && !finder.test(words))) continue;
-    lead ??= labels + repeated.map((header) => (header.index < index ? header.text : '')).join('');
+    lead ??= labels + headerAbove(index);
     yield { index, text: `${tableRow(cells)}\n`, lead };
   }
 

@@ -1,13 +1,7 @@
 import type { Element } from 'domhandler';
-import { BLACK, parseColor, WHITE, type Color } from '../colors.ts';
+import { parseColor, type Color } from '../colors.ts';
 import type { Part } from './part.ts';
 import { child, children, first, nameOf } from './xml.ts';
-
-const NAMED = new Map([
-  ['white', WHITE],
-  ['black', BLACK],
-  ['red', [255, 0, 0]],
-]);
 
 /** The colours that a workbook or a slide names by their role, such as "accent1". */
 export class Theme {
@@ -30,7 +24,7 @@ export class Theme {
     const [color] = children(holder);
     if (!color || children(color).some((change) => !isOpaque(change))) return undefined;
     const { val = '', lastClr } = color.attribs;
-    return nameOf(color) === 'schemeClr' ? this.named(val) : (NAMED.get(val) ?? parseColor(lastClr ?? val));
+    return nameOf(color) === 'schemeClr' ? this.named(val) : parseColor(lastClr ?? val);
   }
 }
 

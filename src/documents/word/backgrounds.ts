@@ -1,15 +1,7 @@
 import type { Element } from 'domhandler';
-import { BLACK, parseColor, WHITE, type Color } from '../colors.ts';
+import { parseColor, WHITE, type Color } from '../colors.ts';
 import { attribute, child, closest, nameOf } from '../office/xml.ts';
 import { setting, type Styles } from './styles.ts';
-
-/** Those of the highlighter's colours that text is commonly given too. */
-const HIGHLIGHTS = new Map([
-  ['black', BLACK],
-  ['white', WHITE],
-  ['red', [255, 0, 0]],
-  ['yellow', [255, 255, 0]],
-]);
 
 const isShaded = (shading: Element | undefined) =>
   parseColor(attribute(shading, 'fill')) !== undefined ||
@@ -26,7 +18,7 @@ function colorOf(shading: Element): Color | undefined {
 export function backgroundOf(run: Element, styles: Styles): Color | undefined {
   const own = child(run, 'rPr');
   const highlight = setting(own, 'highlight') ?? 'none';
-  if (highlight !== 'none') return HIGHLIGHTS.get(highlight);
+  if (highlight !== 'none') return parseColor(highlight);
 
   const holders: (Element | undefined)[] = [own, ...styles.chain(setting(own, 'rStyle'), 'rPr')];
   let page: Color | undefined = WHITE;

@@ -28,12 +28,14 @@ export interface RunFormat {
 /** What paragraphs and runs take from their styles. */
 export class Styles {
   readonly #styles: Map<string | undefined, Element>;
+  readonly #shading: Set<Element>;
   readonly #runDefaults: Element | undefined;
   readonly #usualParagraphStyle: string | undefined;
 
   constructor(root: ParentNode | undefined) {
     const styles = descendants(root, 'style');
     this.#styles = new Map(styles.map((style) => [attribute(style, 'styleId'), style]));
+    this.#shading = new Set(styles.filter((style) => first(style, 'shd')));
     this.#runDefaults = child(first(root, 'rPrDefault'), 'rPr');
     const usual = styles.find(
       (style) => attribute(style, 'type') === 'paragraph' && attribute(style, 'default') === '1',
@@ -48,7 +50,7 @@ export class Styles {
 
   /** Whether a table's style colours any of its cells. */
   shades(id: string | undefined): boolean {
-    return this.#lineage(id).some((style) => first(style, 'shd'));
+    return this.#lineage(id).some((style) => this.#shading.has(style));
   }
 
   #lineage(id: string | undefined): Element[] {
