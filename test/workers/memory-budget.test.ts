@@ -31,7 +31,7 @@ test('a wait for room ends at the deadline with its cause, and the work is never
     withDeadline(clock, 5000, () => budget.spend(8, work)),
     /other large files.*one at a time/,
   );
-  await clock.advance({ seconds: 5 });
+  clock.advance({ seconds: 5 });
   await refused;
 
   first.resolve();
