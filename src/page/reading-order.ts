@@ -1,3 +1,4 @@
+import { splitAtGaps } from '../core/split.ts';
 import { filled, type PlacedOutline } from './layout.ts';
 import { paragraphsOf, type Outline } from './model.ts';
 
@@ -66,15 +67,3 @@ const byLevel = (boxes: PlacedOutline[]) =>
     (box) => box.top,
     (box) => box.top + SLACK / 2,
   ).flatMap((level) => level.toSorted((a, b) => Math.round((a.left - b.left) / (2 * SLACK))));
-
-/** Splits boxes, taken in order of `start`, wherever none reaches across. */
-function splitAtGaps<T>(boxes: T[], start: (box: T) => number, end: (box: T) => number): T[][] {
-  const groups: T[][] = [];
-  let reach = -Infinity;
-  for (const box of boxes.toSorted((a, b) => start(a) - start(b))) {
-    if (start(box) > reach) groups.push([]);
-    groups.at(-1)!.push(box);
-    reach = Math.max(reach, end(box));
-  }
-  return groups;
-}

@@ -7,6 +7,7 @@ import { Failure } from '../core/failure.ts';
 import { MB } from '../core/limits.ts';
 import { MemoryBudget } from './memory-budget.ts';
 import { expectedBytes } from './memory-estimate.ts';
+import { fromSentFailure } from './sent-failure.ts';
 import type { TaskInput, TaskName, TaskOutput } from './tasks.ts';
 import type { Outcome } from './thread.ts';
 
@@ -63,7 +64,7 @@ export class Pool {
       throw (error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY' ? outOfMemory() : error;
     });
     if ('output' in outcome) return outcome.output;
-    throw new Failure(outcome.failure.code, outcome.failure.what, outcome.failure.next);
+    throw fromSentFailure(outcome);
   }
 
   /** Counts work that is done outside these threads against the same budget. */

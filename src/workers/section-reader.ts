@@ -4,6 +4,7 @@ import { MINUTE } from '../core/clock.ts';
 import { errorCode, Failure } from '../core/failure.ts';
 import type { SectionLocator } from '../local-files/model.ts';
 import type { Batch, ReadOptions, Reply, Request } from './section-thread.ts';
+import { fromSentFailure } from './sent-failure.ts';
 
 export type { Batch, ReadOptions };
 
@@ -56,7 +57,7 @@ export class SectionReader {
       );
     });
     if ('batch' in reply) return reply.batch;
-    throw new Failure(reply.failure.code, reply.failure.what, reply.failure.next);
+    throw fromSentFailure(reply);
   }
 }
 

@@ -1,8 +1,8 @@
-import { isFailure, type Failure } from '../core/failure.ts';
 import type { SectionLocator } from '../local-files/model.ts';
 import { readSectionBytes } from '../local-files/read.ts';
 import type { OpenSection, PageResult } from '../section-file/model.ts';
 import { openSection } from '../section-file/section.ts';
+import { toSentFailure, type SentFailure } from './sent-failure.ts';
 
 /** Small enough to store in one transaction, and to leave the main thread room for tool calls. */
 const BATCH_PAGES = 50;
@@ -24,7 +24,7 @@ export type Request = { handle: number } & (
 );
 
 export type Batch = Omit<OpenSection, 'pages'> & { pages: PageResult[]; isLast: boolean };
-export type Reply = { batch: Batch | undefined } | { failure: Pick<Failure, 'code' | 'what' | 'next'> };
+export type Reply = { batch: Batch | undefined } | SentFailure;
 
 const open = new Map<number, Generator<Batch, void>>();
 
@@ -42,8 +42,7 @@ export default async function work(request: Request): Promise<Reply> {
     return { batch };
   } catch (error) {
     open.delete(request.handle);
-    if (!isFailure(error)) throw error;
-    return { failure: { code: error.code, what: error.what, next: error.next } };
+    return toSentFailure(error);
   }
 }
 

@@ -1,14 +1,11 @@
 import { Console } from 'node:console';
 import { Writable } from 'node:stream';
 import { Tinypool } from 'tinypool';
-import { isFailure, type Failure } from '../core/failure.ts';
 import type { DocumentReading } from '../documents/types.ts';
+import { toSentFailure, type SentFailure } from './sent-failure.ts';
 import { runTask, type TaskInput, type TaskName, type TaskOutput } from './tasks.ts';
 
-/** A thrown error loses its class between threads, so a `Failure` crosses as a value. */
-export type Outcome<Name extends TaskName> =
-  | { output: TaskOutput<Name> }
-  | { failure: Pick<Failure, 'code' | 'what' | 'next'> };
+export type Outcome<Name extends TaskName> = { output: TaskOutput<Name> } | SentFailure;
 
 // Libraries print warnings. On stdout they would corrupt the stdio transport, and on stderr they could quote a file.
 globalThis.console = new Console(new Writable({ write: (_chunk, _encoding, done) => done() }));
@@ -22,8 +19,7 @@ export default async function work<Name extends TaskName>(task: {
     const output = await runTask(task.name, task.input);
     return task.name === 'readDocument' ? handedOver(output as DocumentReading) : { output };
   } catch (error) {
-    if (!isFailure(error)) throw error;
-    return { failure: { code: error.code, what: error.what, next: error.next } };
+    return toSentFailure(error);
   }
 }
 

@@ -4,7 +4,7 @@ import type { Caution } from './cautions.ts';
 import type { Glyph } from './glyphs.ts';
 import { lettersOf, type Cell, type Stretch } from './lines.ts';
 import { inLogicalOrder, isRightToLeft } from './right-to-left.ts';
-import { splitBefore } from './split.ts';
+import { splitBefore } from '../../core/split.ts';
 
 const SPACE = 0.15;
 const FIGURE = /^\p{Sc}?\d[\d.,']*(?:%|\p{Sc}|[kKmM])?$/u;

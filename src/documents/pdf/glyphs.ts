@@ -3,7 +3,7 @@ import { fromSymbolFont } from '../../core/symbol-fonts.ts';
 import type { Engine, PdfPage } from './engine.ts';
 import { fromRectangle, turned, turnedBox, type Point } from './geometry.ts';
 import { colorOf, type Color } from './graphics.ts';
-import { splitBefore } from './split.ts';
+import { splitBefore } from '../../core/split.ts';
 
 /** How one text object is set. */
 export interface Setting {

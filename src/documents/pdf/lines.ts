@@ -2,7 +2,7 @@
 import type { Glyph } from './glyphs.ts';
 import { isRightToLeft } from './right-to-left.ts';
 import type { Rules } from './rules.ts';
-import { splitBefore } from './split.ts';
+import { splitBefore } from '../../core/split.ts';
 
 /** Glyphs that stand together on one line. Its baseline and size are those of most of them. */
 export interface Stretch {
@@ -17,7 +17,7 @@ export interface Stretch {
 const PHRASE_GAP = 0.7;
 const WORD_GAP = 0.3;
 
-export function stretchOf(glyphs: Glyph[]): Stretch {
+function stretchOf(glyphs: Glyph[]): Stretch {
   let left = Infinity;
   let right = -Infinity;
   for (const glyph of glyphs) {

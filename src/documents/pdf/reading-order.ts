@@ -6,7 +6,7 @@ import { shareOf } from './geometry.ts';
 import { lettersOf, rowsOf, type Stretch } from './lines.ts';
 import { isMostlyRightToLeft } from './right-to-left.ts';
 import type { Rules } from './rules.ts';
-import { splitBefore } from './split.ts';
+import { splitBefore } from '../../core/split.ts';
 
 const MOST_GUTTERS = 12;
 const MOST_DIVISIONS = 12;

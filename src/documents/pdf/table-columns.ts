@@ -1,7 +1,7 @@
 import type { Caution } from './cautions.ts';
 import { cellOf, lettersOf, type Cell } from './lines.ts';
 import type { Rules } from './rules.ts';
-import { splitBefore } from './split.ts';
+import { splitBefore } from '../../core/split.ts';
 
 export interface Column {
   left: number;

@@ -3,7 +3,7 @@ import type { Caution } from './cautions.ts';
 import { shareOf } from './geometry.ts';
 import { lettersOf, type Cell } from './lines.ts';
 import type { Rules } from './rules.ts';
-import { splitBefore } from './split.ts';
+import { splitBefore } from '../../core/split.ts';
 import { columnsOf, overlaps, type Column } from './table-columns.ts';
 
 /** Wider than the spaces of justified text. */

@@ -1,4 +1,5 @@
 import type { Box } from '../../core/box.ts';
+import { splitAtGaps } from '../../core/split.ts';
 
 export interface Placed {
   box: Box;
@@ -22,14 +23,8 @@ const height = ({ box }: Placed) => box.bottom - box.top;
 /** Parts the shapes wherever a straight line passes between them. */
 function split(shapes: Placed[], from: 'left' | 'top', size: (shape: Placed) => number): Placed[][] {
   const start = (shape: Placed) => shape.box[from] + size(shape) * MARGIN;
-  const groups: Placed[][] = [];
-  let reach = -Infinity;
-  for (const shape of shapes.toSorted((a, b) => start(a) - start(b))) {
-    if (start(shape) > reach) groups.push([]);
-    groups.at(-1)!.push(shape);
-    reach = Math.max(reach, shape.box[from] + size(shape) * (1 - MARGIN));
-  }
-  return groups;
+  const end = (shape: Placed) => shape.box[from] + size(shape) * (1 - MARGIN);
+  return splitAtGaps(shapes, start, end);
 }
 
 const columnsOf = (shapes: Placed[]) => split(shapes, 'left', width);

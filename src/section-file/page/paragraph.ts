@@ -1,3 +1,4 @@
+import { splitByKey } from '../../core/split.ts';
 import { Property } from '../schema.ts';
 import type { Node, Space } from '../store/space.ts';
 import type { Flow } from './flow.ts';
@@ -5,7 +6,7 @@ import type { Ink } from './ink.ts';
 import { css, element, escaped } from './markup.ts';
 import { toMathml } from './maths.ts';
 import type { Recognition } from './recognition.ts';
-import { runsOf, stretchesOf, type Run } from './runs.ts';
+import { runsOf, type Run } from './runs.ts';
 import { tagsOf } from './tags.ts';
 import { cssOf, decorationOf, DEFAULT_STYLE, paragraphStyle, type TextStyle } from './text-style.ts';
 
@@ -62,7 +63,7 @@ export function readParagraph(
   };
 
   const { top } = flow;
-  const stretches = stretchesOf(runsOf(space, node, style), kindOf).map((runs) => {
+  const stretches = splitByKey(runsOf(space, node, style), kindOf).map((runs) => {
     const first = runs[0]!;
     if (first.style.isMaths) {
       for (const { text } of runs) budget.spend(ELEMENT_COST * text.length);

@@ -1,4 +1,5 @@
 import { around, type Box } from '../../core/box.ts';
+import { splitByKey } from '../../core/split.ts';
 import { oneLine } from '../../page/paragraph.ts';
 import { Property } from '../schema.ts';
 import { numberOf, withNumber, type Id } from '../store/ids.ts';
@@ -6,7 +7,6 @@ import type { Node, Space } from '../store/space.ts';
 import type { Ink, Stroke } from './ink.ts';
 import { printable } from './markup.ts';
 import { inReadingOrder, type WrittenLine } from './reading-order.ts';
-import { stretchesOf } from './runs.ts';
 import { boxOf } from './strokes.ts';
 
 const ID_BYTES = 20;
@@ -38,7 +38,7 @@ export class Recognition {
 
   /** The words of each line, in reading order. Lines without a letter or digit are drawings, and are left out. */
   lines(page: Node, ink: Ink): string[][] {
-    const inText = stretchesOf(this.#wordsInText, (word) => word.lineTop).map((words) => ({
+    const inText = splitByKey(this.#wordsInText, (word) => word.lineTop).map((words) => ({
       words: words.map((word) => word.text),
       boxes: words.map((word) => word.box),
     }));

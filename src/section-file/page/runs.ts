@@ -1,3 +1,4 @@
+import { splitByKey } from '../../core/split.ts';
 import { Property } from '../schema.ts';
 import type { PropertySet } from '../store/properties.ts';
 import type { Node, Space } from '../store/space.ts';
@@ -35,7 +36,7 @@ export function runsOf(space: Space, { properties }: Node, paragraphStyle: TextS
 function withLinks(runs: Run[]): Run[] {
   const visible: Run[] = [];
   let address: string | undefined;
-  for (const stretch of stretchesOf(runs, ({ style }) => (style.hidden ? 'hidden' : !!style.isLink))) {
+  for (const stretch of splitByKey(runs, ({ style }) => (style.hidden ? 'hidden' : !!style.isLink))) {
     const { hidden, isLink } = stretch[0]!.style;
     const text = stretch.map((run) => run.text).join('');
     if (hidden) {
@@ -47,17 +48,4 @@ function withLinks(runs: Run[]): Run[] {
     address = undefined;
   }
   return visible;
-}
-
-/** Splits `items` wherever `kindOf` changes. */
-export function stretchesOf<T>(items: T[], kindOf: (item: T) => unknown): T[][] {
-  const stretches: T[][] = [];
-  let kind: unknown;
-  for (const item of items) {
-    const previous = kind;
-    kind = kindOf(item);
-    if (stretches.length === 0 || kind !== previous) stretches.push([]);
-    stretches.at(-1)!.push(item);
-  }
-  return stretches;
 }

@@ -29,7 +29,7 @@ export interface TextStyle extends Partial<Record<(typeof FLAGS)[number], boolea
 export const DEFAULT_STYLE: TextStyle = { font: 'Calibri', points: 11 };
 
 /** Graph marks these two paragraph styles by their usual looks alone, whatever a notebook has made of them. */
-const USUAL_LOOKS = new Map<string, Partial<TextStyle>>([
+const USUAL_STYLES = new Map<string, Partial<TextStyle>>([
   ['code', { font: CODE_FONT }],
   ['blockquote', { color: QUOTE_COLOR, italic: true }],
 ]);
@@ -72,7 +72,7 @@ export function paragraphStyle(node: Node | undefined): { name: string; style: T
   const style = styleFrom(node, DEFAULT_STYLE);
   return {
     name: /^(?:h[1-6]|cite)$/.test(name) ? name : 'p',
-    style: USUAL_LOOKS.has(name) ? { ...style, ...USUAL_LOOKS.get(name) } : style,
+    style: USUAL_STYLES.has(name) ? { ...style, ...USUAL_STYLES.get(name) } : style,
   };
 }
 

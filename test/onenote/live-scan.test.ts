@@ -44,7 +44,7 @@ for (const [name, settings, reason] of [
   });
 }
 
-test("a walk's cursors cost no second walk", async () => {
+test("a live scan's cursors cost no second scan", async () => {
   await using app = await startApp({ account, env });
   const [replies, requests] = await spending(app, () =>
     allReplies(app, 'search_pages', { query: 'otter', top: 25 }),
@@ -52,7 +52,7 @@ test("a walk's cursors cost no second walk", async () => {
   assert.deepEqual([new Set(replies.flatMap(titles)).size, requests], [60, 61]);
 });
 
-test('a walk ends after 25 seconds with what it has', async () => {
+test('a live scan ends after 25 seconds with what it has', async () => {
   await using app = await startApp({ account, env });
   const hanging = app.microsoft.faults.hang('/pages', { skip: 8, times: Infinity });
   const searching = app.call('search_pages', { query: 'otter' });
@@ -96,7 +96,7 @@ test('to-dos without a mirror come from the newest pages, and are complete only 
   );
 });
 
-test('a section that fails is named as a gap, and a walk that can list nothing is an error', async () => {
+test('a section that fails is named as a gap, and a live scan that can list nothing is an error', async () => {
   await using app = await startApp({
     account: { 'Work/Open': ['Otter'], 'Work/Locked': ['Otter too'] },
     env,
@@ -110,7 +110,7 @@ test('a section that fails is named as a gap, and a walk that can list nothing i
   assert.match(await app.fails('search_pages', { query: 'otter' }), /throttling.*Try again in/);
 });
 
-test('a search in a notebook outside the selection walks it', async () => {
+test('a search in a notebook outside the selection scans it live', async () => {
   await using app = await startApp({ account: { 'In/A': ['Otter in'], 'Out/B': ['Otter out'] } });
   await app.call('configure_mirror', { notebookIds: ['In'] });
   await app.sync();
