@@ -25,7 +25,7 @@ export interface LocalGroup extends LocalNotebook {
   parentGroupKey: string | null;
 }
 
-export interface LocalSection extends LocalGroup {
+interface LocalSection extends LocalGroup {
   /** Changes whenever the file does. */
   version: string;
   size: number;

@@ -1,6 +1,6 @@
 const LONGEST_ARGUMENT = 500;
 
-export interface PromptArgument {
+interface PromptArgument {
   name: string;
   description: string;
   required?: true;

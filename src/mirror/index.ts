@@ -10,7 +10,7 @@ export { timeToClear, type Backlog } from './status/backlog.ts';
 export { LISTING_LAG, SAME_STAMP, WRITE_LAG, WRITE_SETTLES_AFTER } from './status/timing.ts';
 export { indexContent } from './storage/content-indexer.ts';
 export { SyncLoop, type Iteration } from './sync/loop.ts';
-export type { SyncMode, SyncReport } from './sync/report.ts';
+export type { SyncReport } from './sync/report.ts';
 export { isGeneral } from './sync/run-limits.ts';
 export type { Sync } from './sync/sync.ts';
 export type { MirrorView, Stored } from './view.ts';

@@ -12,7 +12,7 @@ import { listedRowOf, type ListedRow, type RowOptions } from './rows.ts';
 import type { ReadContext, Sources } from './sources/sources.ts';
 import { newestFirst, windowOf, type SortKey, type Window, type Windowed } from './window.ts';
 
-export type PageOrder = 'modified' | 'order';
+type PageOrder = 'modified' | 'order';
 export type MirroredNotebook = Notebook & { pagesMirrored: boolean; pagesActive: boolean };
 
 /** What lies in a container, with the directory that gives each child's path. */

@@ -21,7 +21,7 @@ export interface SignInStatus {
   reason: string | null;
 }
 
-export interface MirrorStatus {
+interface MirrorStatus {
   checkedAt: string | null;
   backfillComplete: boolean;
   sectionsPending: number;

@@ -20,7 +20,7 @@ export interface TodoInContext extends Todo {
   parent: string | null;
 }
 
-export interface Attachment {
+interface Attachment {
   /** The resource's id. Null for a file that OneNote names but does not offer. */
   id: string | null;
   name: string;

@@ -7,7 +7,7 @@ import { typosMended } from './typos.ts';
 import { isUnspaced, textOf, type Phrase } from './words.ts';
 
 /** One way in which a concept can stand on a page. */
-export interface Spelling {
+interface Spelling {
   phrase: Phrase;
   postings: Postings;
   /** What an occurrence counts for, where one as typed counts for 1. */

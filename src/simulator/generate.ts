@@ -6,7 +6,7 @@ import type { AccountLiteral, PageLiteral } from './onenote/literal.ts';
 import { Random } from './random.ts';
 
 /** What is true of one generated page. */
-export interface GeneratedPage {
+interface GeneratedPage {
   /** For `microsoft.account.page(path)`. */
   path: string;
   sectionPath: string;

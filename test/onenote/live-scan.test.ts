@@ -23,7 +23,7 @@ for (const [name, settings, reason] of [
   ['off', env, /mirror is off/],
   ['empty', {}, /does not hold this yet/],
 ] as const) {
-  test(`with the mirror ${name}, a search walks the titles of the 60 newest sections and says so`, async () => {
+  test(`with the mirror ${name}, a search scans the titles of the 60 newest sections and says so`, async () => {
     await using app = await startApp({ account, env: settings });
     const [result, requests] = await spending(app, () =>
       app.call('search_pages', { query: 'otter', top: 100 }),

@@ -8,7 +8,7 @@ import { textPiece } from './pieces.ts';
 import { BODY, LONGEST, styleInside, type Style } from './style.ts';
 
 /** A paragraph, a picture or a table's row: what is shown together if ink marks any of it. */
-export interface PageBlock {
+interface PageBlock {
   shapes: Shape[];
   /** False only for a picture or file that floats by itself, whose place the page gives. */
   estimated: boolean;

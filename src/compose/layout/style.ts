@@ -63,7 +63,7 @@ const ALIGNMENTS = new Map([
 ]);
 
 /** A colour that is safe to write into SVG, or null. */
-export const colorOf = (value = ''): string | null =>
+const colorOf = (value = ''): string | null =>
   /^(?:#[\da-f]{3,8}|rgba?\([\d\s.,%]+\)|(?!transparent|none|auto|in)[a-z]+)$/i.test(value)
     ? value.toLowerCase()
     : null;

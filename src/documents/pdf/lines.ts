@@ -53,7 +53,7 @@ export const rowsOf = (phrases: Stretch[]): Stretch[][] =>
   );
 
 /** From left to right. Within a word the order of drawing stays, which accents and Indic vowels depend on. */
-export function wordsOf(phrases: Stretch[]): Stretch[] {
+function wordsOf(phrases: Stretch[]): Stretch[] {
   const startsWord = (glyph: Glyph, previous: Glyph) =>
     glyph.space !== null ||
     isApart(glyph, previous, WORD_GAP) ||

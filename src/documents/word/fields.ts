@@ -14,7 +14,7 @@ export interface Field {
 export const linkOf = ({ code }: Field): string | undefined =>
   /^\s*HYPERLINK\s+(?:"([^"]+)"|([^\s\\]+))/i.exec(code)?.slice(1).find(Boolean);
 
-export const checkBox = (isChecked: boolean | undefined): string => (isChecked ? '☑' : '☐');
+const checkBox = (isChecked: boolean | undefined): string => (isChecked ? '☑' : '☐');
 
 /** What Word shows for the fields that store no result. */
 export function valueOf({ code, form, hasResult }: Field): string {

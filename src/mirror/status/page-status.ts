@@ -6,7 +6,7 @@ import { lastStampInFile } from './file-currency.ts';
 import { AT_ONCE, NEVER } from './timing.ts';
 
 /** project-spec.md has a diagram. Sections have the same states, but for `unconfirmed`. */
-export type State =
+type State =
   | { state: 'unread' | 'current' | 'unconfirmed' | 'stale' }
   | { state: 'dirty'; writeIds: string[] }
   | { state: 'failing'; encrypted: boolean };

@@ -17,7 +17,7 @@ import type { ReadContext } from '../sources/sources.ts';
 import type { ReadDependencies } from './dependencies.ts';
 import type { LoadedPage, PageCursor } from './page-loader.ts';
 
-export interface PageText {
+interface PageText {
   id: string;
   title: string;
   path: string;

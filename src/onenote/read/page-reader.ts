@@ -30,7 +30,7 @@ export interface ShownTranscript {
   note: string;
 }
 
-export interface Ink {
+interface Ink {
   version: string;
   strokes: number;
   tileCount: number;

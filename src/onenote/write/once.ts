@@ -18,7 +18,7 @@ export const TIME_TO_WRITE = 3 * SECOND + TIME_TO_CHECK;
 export const CHECK_PAUSES = [0, WRITE_LAG, 2 * WRITE_LAG];
 
 /** What a read shows of a write. `absent` means that nothing of it shows, and `unknown` that the read cannot tell. */
-export type CheckResult<T> = { landed: T } | 'absent' | 'unknown';
+type CheckResult<T> = { landed: T } | 'absent' | 'unknown';
 
 interface Write<T> {
   /** The section that it changes, or else the page or container. */

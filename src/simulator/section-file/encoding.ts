@@ -14,7 +14,7 @@ export function join(pieces: Pieces): Buffer {
   return Buffer.concat(flat);
 }
 
-export const lengthOf = (pieces: Pieces): number =>
+const lengthOf = (pieces: Pieces): number =>
   Array.isArray(pieces) ? pieces.reduce((sum, piece) => sum + lengthOf(piece), 0) : pieces.length;
 
 /** Little-endian, in up to six bytes. */
