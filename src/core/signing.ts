@@ -1,4 +1,10 @@
 import { createHash, createHmac, timingSafeEqual } from 'node:crypto';
+import { deflateSync, inflateSync } from 'node:zlib';
+
+/** A model has to type a cursor out again, and one that holds a list of ids shrinks to less than half. */
+const COMPRESS_FROM = 1000;
+/** The first byte of a zlib stream, and of no JSON. */
+const ZLIB_MARK = 0x78;
 
 export const sha256 = (data: string | Uint8Array): string => createHash('sha256').update(data).digest('hex');
 
@@ -20,7 +26,8 @@ export class Signer {
   }
 
   sign(purpose: string, value: unknown): string {
-    const payload = Buffer.from(JSON.stringify(value)).toString('base64url');
+    const json = Buffer.from(JSON.stringify(value));
+    const payload = (json.length < COMPRESS_FROM ? json : deflateSync(json)).toString('base64url');
     return `${payload}.${this.#signature(purpose, payload)}`;
   }
 
@@ -28,7 +35,8 @@ export class Signer {
   verify(purpose: string, token: string): unknown {
     const [payload = '', signature = '', ...rest] = token.split('.', 3);
     if (rest.length > 0 || !sameSecret(signature, this.#signature(purpose, payload))) return undefined;
-    return JSON.parse(Buffer.from(payload, 'base64url').toString());
+    const bytes = Buffer.from(payload, 'base64url');
+    return JSON.parse(String(bytes[0] === ZLIB_MARK ? inflateSync(bytes) : bytes));
   }
 
   #signature(purpose: string, payload: string): string {

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { timeLeft } from '../../src/core/deadline.ts';
 import { Failure } from '../../src/core/failure.ts';
 import { createLog } from '../../src/core/log.ts';
-import { Signer } from '../../src/core/signing.ts';
+import { sha256, Signer } from '../../src/core/signing.ts';
 import { httpExchange } from '../../src/mcp/exchange.ts';
 import { defineTool, type Tool } from '../../src/mcp/tool.ts';
 import { provide, Toolbox } from '../../src/mcp/toolbox.ts';
@@ -182,6 +182,19 @@ describe('a cursor', () => {
       ],
     );
     assert.deepEqual(third, { items: [7], nextCursor: null });
+  });
+
+  test('that holds many ids is shorter than they are', async () => {
+    const input = count.input.extend({ ids: z.array(z.string()) });
+    const { data } = await serve('legacy', [{ ...count, input }]);
+    const ids = Array.from(
+      { length: 25 },
+      (_, at) => `1-${sha256(`${at}`).slice(32)}!${at}-${sha256('section').slice(28)}`,
+    );
+    const { nextCursor } = await data('count', { to: 3, ids });
+
+    assert.ok(nextCursor.length < ids.join('').length, `It has ${nextCursor.length} characters.`);
+    assert.deepEqual(await data('count', { cursor: nextCursor }), { items: [3], nextCursor: null });
   });
 
   test('is refused if altered, or from another tool or key', async () => {
