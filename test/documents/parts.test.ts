@@ -128,6 +128,19 @@ test('find gives whole CSV rows and Word lines under their headers, and a later 
   );
 });
 
+test('find gives the clause under a heading that matches, and says what to try when nothing does', async () => {
+  const filler = many(30, (number) => `Clause ${number}`);
+  const clauses = ['# Termination', '## Notice', 'Ninety days.', '# Law', 'Dutch.', '**Fees**', ...filler];
+  myDrive.save('contract.md', Buffer.from(clauses.join('\n\n')));
+  const lines = async (find: string) => (await read('contract.md', { find })).content.trim().split(/\n+/);
+
+  assert.deepEqual(await lines('termination'), ['# Termination', '## Notice', 'Ninety days.']);
+  assert.deepEqual(await lines('law'), ['# Law', 'Dutch.']);
+  assert.deepEqual(await lines('fees'), ['# Law', '**Fees**', ...filler.slice(0, 20)]);
+  assert.match((await read('contract.md', { find: 'fees' })).note, /in 1 line\. A heading .* up to 20/);
+  assert.match((await read('contract.md', { find: 'notice days' })).note, /in 0 lines.*try one word/);
+});
+
 test('a request that cannot be met says what there is', async () => {
   for (const [path, request, message] of [
     ['a.xlsx', { sheet: 'Costs' }, /no sheet of that name.*"Orders", "Tom's 2026"/],

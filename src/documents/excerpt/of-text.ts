@@ -7,6 +7,10 @@ import type { DocumentRequest, Position } from './request.ts';
 const LONGEST_HEADER = 2000;
 /** A header row is the first with several fields among these. A title can stand above it. */
 const ROWS_SEARCHED_FOR_HEADER = 10;
+/** Enough for a clause, and too few for a match in a document's title to bury the others. */
+const LINES_UNDER_HEADING = 20;
+/** Many documents have a bold line, perhaps numbered, where others have a heading. */
+const HEADING = /^(?:#{1,6} |(?:\d[\d.\\]{0,12} )?\*\*[^*]{1,100}\*\*$)/;
 
 /** Without `find`, the parts join into the whole text, so a header row is repeated in the note. */
 export function excerptOfText(
@@ -30,19 +34,42 @@ export function excerptOfText(
   }
 
   const finder = finderOf(find);
-  const matches = () =>
-    (isDelimited ? delimitedRows(markdown) : markdownLines(markdown)).filter(({ text }) => finder.test(text));
-  const count = matches().reduce((sum) => sum + 1, 0);
+  const holds = ({ text }: Piece) => finder.test(text);
+  const pieces = () => (isDelimited ? delimitedRows(markdown) : markdownLines(markdown));
+  const count = pieces().reduce((sum, piece) => sum + Number(holds(piece)), 0);
+  const matches = isDelimited ? pieces().filter(holds) : withLinesUnderHeadings(pieces(), holds);
   const { content, next } = fill(
-    matches().filter(({ index }) => index >= (position?.piece ?? 0)),
+    matches.filter(({ index }) => index >= (position?.piece ?? 0)),
     position,
     size,
   );
   return {
     content,
     next,
-    note: joinNotes(`The text is in ${counted(count, isDelimited ? 'row' : 'line')}.`, note),
+    note: joinNotes(
+      `The text is in ${counted(count, isDelimited ? 'row' : 'line')}.`,
+      count === 0 && 'find matches letter for letter: try one word, or the start of one.',
+      !isDelimited &&
+        pieces().some((line) => isHeading(line) && holds(line)) &&
+        `A heading that holds it comes with up to ${LINES_UNDER_HEADING} of the lines under it.`,
+      note,
+    ),
   };
+}
+
+const isHeading = ({ text }: Piece): boolean => HEADING.test(text.trimEnd());
+
+/** Whoever looks for "Termination" wants the clause, which may never use the word. */
+function* withLinesUnderHeadings(lines: Iterable<Piece>, holds: (line: Piece) => boolean): Generator<Piece> {
+  let owed = 0;
+  for (const line of lines) {
+    const isMatch = holds(line);
+    // A heading that comes straight after the one that matched is the first of its parts.
+    const endsSection = isHeading(line) && owed < LINES_UNDER_HEADING;
+    if (endsSection) owed = 0;
+    if (isMatch || owed > 0) yield line;
+    owed = isMatch && isHeading(line) ? LINES_UNDER_HEADING : owed - 1;
+  }
 }
 
 /** A line end between the quotation marks of a field does not end its row. */
@@ -83,15 +110,15 @@ function delimitedRows(text: string): IteratorObject<Piece> {
 function* markdownLines(markdown: string): Generator<Piece> {
   let [heading, header] = ['', ''];
   for (const { 0: line, 1: rule, index } of markdown.matchAll(/^.+(\n\|(?: --- \|)+$)?/gm)) {
-    const isHeading = /^#{1,6} /.test(line) && line.length < LONGEST_HEADER;
-    if (isHeading) heading = `${line}\n\n`;
+    const isMarked = /^#{1,6} /.test(line) && line.length < LONGEST_HEADER;
+    if (isMarked) heading = `${line}\n\n`;
     if (rule && line.length < LONGEST_HEADER) header = `${line}\n`;
     else if (rule || !line.startsWith('| ')) header = '';
     yield {
       index,
       text: `${line}\n`,
       lead: heading + header,
-      isInLead: isHeading || Boolean(rule && header),
+      isInLead: isMarked || Boolean(rule && header),
     };
   }
 }
