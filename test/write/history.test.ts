@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
+import { DAY } from '../../src/core/clock.ts';
 import { MB } from '../../src/core/limits.ts';
 import { withoutIds } from '../../src/simulator/onenote/html/page-html.ts';
 import { ChangeLog } from '../../src/user-data/changes.ts';
-import type { TestApp } from '../support/app.ts';
+import { startApp, type TestApp } from '../support/app.ts';
 import { eachStore } from '../support/stores.ts';
 import {
   account,
@@ -254,4 +255,17 @@ describe('undo_change', () => {
     assert.equal((await undo(app, deleted)).id, idOf(app, KICKOFF));
     assert.deepEqual(titlesIn(app, 'Work/Meetings'), ['Retro', 'Visit', 'Kickoff']);
   });
+});
+
+test('the list says how many pages changed before the mirror could see how', async () => {
+  const pages = [1, 2, 10, 40].map((days) => ({ title: `Day ${days}`, body: '<p>Old</p>', age: days * DAY }));
+  await using app = await startApp({ account: { 'Work/Log': pages } });
+  await app.sync();
+  const noteOf = async (args = {}) => (await app.call('list_changes', args)).note;
+  assert.match(await noteOf(), /^3 pages changed in this period with no lines on record/);
+
+  await app.call('append_to_page', { pageId: 'Work/Log/Day 1', markdown: 'New' });
+  assert.match(await noteOf({ since: '2026-11-24' }), /^1 page changed/);
+  assert.match(await noteOf({ pageId: 'Work/Log/Day 2' }), /^1 page changed/);
+  assert.equal(await noteOf({ pageId: 'Work/Log/Day 1' }), null);
 });

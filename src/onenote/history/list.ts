@@ -1,6 +1,6 @@
 import { isoTime } from '../../core/clock.ts';
 import { limits } from '../../core/limits.ts';
-import { joinNotes } from '../../core/notes.ts';
+import { counted, joinNotes } from '../../core/notes.ts';
 import { current, readSelection, withNotes, type Freshness } from '../../mirror/index.ts';
 import type { Container } from '../../model/directory.ts';
 import type { Root } from '../../model/model.ts';
@@ -63,8 +63,10 @@ export class ChangeList {
       (isPageId(page)
         ? (context.mirror?.page(page)?.page.id ?? page)
         : (await lookUp(context, undefined, (lookup) => lookup.page(page))).page.id);
+    const { changedPages, ...mirrored } = await this.#askMirror(context, notebook, query.since ?? 0);
+    const unexplained = new Set(pageId ? changedPages.filter((id) => id === pageId) : changedPages);
     const freshness = withNotes(
-      await this.#freshness(context, notebook),
+      mirrored.freshness,
       query.since !== undefined &&
         query.since < this.#changes.oldestKept &&
         `Changes are kept for ${KEPT_DAYS} days.`,
@@ -73,6 +75,7 @@ export class ChangeList {
     const items: ChangeRow[] = [];
     let [characters, last] = [0, 0];
     for await (const { change, row } of this.#rows(query.since ?? 0, pageId)) {
+      for (const id of [change.pageId, change.former?.pageId]) unexplained.delete(id ?? '');
       const isInNotebook =
         !notebook || [change, change.former].some((place) => place?.notebookId === notebook.id);
       if (!isInNotebook || change.revision <= (query.after ?? 0)) continue;
@@ -82,7 +85,10 @@ export class ChangeList {
       items.push(row);
       last = change.revision;
     }
-    return { items, next: null, freshness };
+    const aboutUnexplained =
+      unexplained.size > 0 &&
+      `${counted(unexplained.size, 'page')} changed in this period with no lines on record, as happens before the mirror first copies a page. list_recent_pages with since lists every page that changed.`;
+    return { items, next: null, freshness: withNotes(freshness, aboutUnexplained) };
   }
 
   /** Always from the newest, because later changes tell what has been undone and which ids a page has had. */
@@ -107,17 +113,26 @@ export class ChangeList {
     }
   }
 
-  async #freshness(
+  /** `changedPages` are those whose stamps lie in the period, whether or not a change is on record. */
+  async #askMirror(
     { mirror, withoutMirror }: ReadContext,
     within: Container | Root | undefined,
-  ): Promise<Freshness> {
-    if (!mirror) return withNotes(current(), withoutMirror, 'Changes made in OneNote itself are missing.');
-    return mirror.query(within, 'contents', ({ freshness, coverage }) =>
-      withNotes(
-        freshness,
-        !coverage.complete && 'Changes made in OneNote show only for pages that the mirror follows.',
+    since: number,
+  ): Promise<{ freshness: Freshness; changedPages: string[] }> {
+    if (!mirror) {
+      const freshness = withNotes(current(), withoutMirror, 'Changes made in OneNote itself are missing.');
+      return { freshness, changedPages: [] };
+    }
+    const from = Math.max(since, this.#changes.oldestKept + 1);
+    return mirror.query(within, 'contents', (scope) => ({
+      freshness: withNotes(
+        scope.freshness,
+        !scope.coverage.complete && 'Changes made in OneNote show only for pages that the mirror follows.',
       ),
-    );
+      changedPages: [...scope.pages]
+        .filter(([, { modifiedAt }]) => modifiedAt >= from)
+        .map(([key]) => scope.locate(key).page.id),
+    }));
   }
 }
 
