@@ -119,6 +119,10 @@ test('to-dos come with their context, and narrow by its words or their own', asy
   assert.deepEqual(await todos("Anna's chair"), [chairs]);
   assert.deepEqual(await todos('-sunday'), [cakes]);
   assert.deepEqual(await todos('cake chair'), []);
+
+  const [{ pageTitle, path }] = (await app.call('list_todos')).items;
+  assert.deepEqual(await todos(pageTitle), [cakes, chairs]);
+  assert.deepEqual(await todos(`${path.split('/').at(-2)} cake`), [cakes]);
 });
 
 test('a path that skips a group is told the one that exists', async () => {
@@ -128,6 +132,17 @@ test('a path that skips a group is told the one that exists', async () => {
   );
   assert.match(await app.fails('list_pages', { sectionId: 'Work/northwind' }), /"Work\/Clients\/Northwind"/);
   assert.match(await app.fails('list_pages', { sectionId: 'Work/Contoso' }), /Use one of these: "Notes"/);
+});
+
+test('a section that is given as a notebook is told so', async () => {
+  assert.match(
+    await app.fails('list_todos', { notebookId: 'Work/Clients/Northwind' }),
+    /"Work\/Clients\/Northwind" is a section: pass it as sectionId/,
+  );
+});
+
+test('a word that is in no title is not said to be on no page', async () => {
+  assert.match((await search('cakes', { titleOnly: true })).note, /Only titles were searched/);
 });
 
 test('linksTo finds every form of link, and no namesake', async () => {

@@ -48,15 +48,23 @@ export function childNamed<Type extends ContainerType>(
   types: readonly Type[],
 ): ContainerOf<Type> {
   const childTypes = types.filter((type) => type !== 'notebook');
-  const candidates = directory
-    .childrenOf(parent)
-    .flatMap((child) => (isOneOf(child, childTypes) ? [child] : []));
-  if (childTypes.length > 0) return pick(directory, name, candidates, kindsOf(childTypes), parent).match;
-  throw new Failure(
-    'bad_input',
-    'That path leads into a notebook, but a notebook is needed.',
-    'Give only its name.',
-  );
+  if (childTypes.length === 0) {
+    throw new Failure(
+      'bad_input',
+      'That path names a part of a notebook, but a whole notebook is needed.',
+      "Give only the notebook's name.",
+    );
+  }
+  const children = directory.childrenOf(parent);
+  const candidates = children.flatMap((child) => (isOneOf(child, childTypes) ? [child] : []));
+  try {
+    return pick(directory, name, candidates, kindsOf(childTypes), parent).match;
+  } catch (error) {
+    const section = children.find((child) => child.type === 'section' && isNamed(child.displayName, name));
+    if (!section || !isFailure(error, 'not_found')) throw error;
+    const next = `"${directory.pathOf(section)}" is a section: pass it as sectionId, where the tool has that.`;
+    throw new Failure('not_found', error.what, next);
+  }
 }
 
 /**

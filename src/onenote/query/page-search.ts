@@ -74,7 +74,9 @@ export function searchPages(
     linking?.size === 0 && 'No page searched links to that page.',
     ...(exact ? aboutExactMatching(query, found) : aboutMatching(query, found, totalWhole)),
     isPastRanked && sort === 'relevance' && `Past the best ${RANKED_HITS}, hits come newest first.`,
+    totalWhole === 0 && options.titleOnly && 'Only titles were searched.',
     totalWhole === 0 &&
+      !options.titleOnly &&
       untranscribedInkPages > 0 &&
       `Handwriting on ${counted(untranscribedInkPages, 'page')} has no transcript to search; list_recent_pages with untranscribed finds them.`,
   );

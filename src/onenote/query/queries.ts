@@ -86,9 +86,9 @@ export class Queries {
     window: Window,
   ): Promise<Answer<TodoRow>> {
     const fitsQuery = query === undefined ? undefined : textFilter(query);
-    const isWanted = ({ done, text, heading, parent }: TodoInContext): boolean =>
+    const isWanted = ({ done, text, heading, parent }: TodoInContext, path: string): boolean =>
       (state === 'all' || done === (state === 'done')) &&
-      fitsQuery?.([text, heading, parent].join('\n')) !== false;
+      fitsQuery?.([text, heading, parent, path].join('\n')) !== false;
 
     const request = { ...within, depth: 'contents', readsPages: true, continues: !!window.after } as const;
     return this.#scopes.ask(request, (scope) => {
@@ -97,8 +97,9 @@ export class Queries {
       for (const { pageId, todos } of scope.index.todos()) {
         const page = scope.pages.get(pageId);
         if (!page?.searchable || page.modifiedAt < (within.since ?? 0)) continue;
+        const path = fitsQuery ? pathOf(scope.locate(pageId)) : '';
         for (const [position, todo] of todos.entries()) {
-          if (!isWanted(todo)) continue;
+          if (!isWanted(todo, path)) continue;
           total++;
           if (newest.mayTake(-page.modifiedAt))
             newest.offer({ ...todo, pageId }, [...newestFirst(pageId, page.modifiedAt), position]);
