@@ -18,7 +18,9 @@ export const documentArguments = {
     .describe('Show PDF pages as images: for scans, figures and doubtful text.'),
   sheet: textOrNumber.describe("A name from the first reply's outline."),
   range: optionalText.describe('Like A1:F200.'),
-  find: textOrNumber.describe('Only the rows, pages, slides or lines that hold this text.'),
+  find: textOrNumber.describe(
+    'Only the rows, pages, slides or lines that hold this very text. One word or stem works best.',
+  ),
   encoding: optionalText.describe('Of text that is not UTF-8, like windows-1252.'),
 };
 

@@ -71,7 +71,7 @@ const prepareMeeting = ({ has, clock }: Server): Prompt => ({
         within(given.notebook),
       ],
       [
-        'Call search_pages for the topic, with alternatives: synonyms, short forms and the words that my notes would use. Search for each person or project by name too. To find the last such meeting, quote its name and use sort "modified".',
+        'Call search_pages for the topic, with brief and with alternatives: synonyms, short forms and the words that my notes would use. Search for each person or project by name too. To find the last such meeting, quote its name and use sort "modified".',
         'Read the best hits with get_pages, in one call. Use get_page_content for handwriting that has no transcript, and get_attachment with find where a hit is in an attached file.',
         'Call list_todos with the topic or a name as query, and note the open to-dos on the pages that you read.',
         has('list_changes') &&
@@ -129,7 +129,7 @@ const fileQuickNotes = ({ has }: Server): Prompt => ({
         given.section
           ? `The notes are in the section ${quoted(given.section)}.`
           : 'The notes are in Quick Notes, which may be called Unfiled Notes or have a name in my language. If you find no such section, or several, ask me.',
-        'Call list_pages on it with preview and top 25. Where a preview says too little, read those pages with one get_pages call. search_pages shows where I keep similar notes.',
+        'Call list_pages on it with brief, preview and top 25. Where a preview says too little, read those pages with one get_pages call. search_pages shows where I keep similar notes.',
         'Show me a table: each note, the section that you propose, and why. Prefer sections that exist, and leave a note where it is if you are unsure.',
         ...(has('move_page')
           ? [

@@ -118,7 +118,7 @@ export const listPages = defineTool({
   name: 'list_pages',
   title: 'List pages',
   description:
-    "Lists one section's pages. To find a page by its words use search_pages; for what changed anywhere, list_recent_pages.",
+    "Lists one section's pages. To find a page by its words use search_pages; for the newest anywhere, list_recent_pages.",
   effect: 'read',
   input: z.strictObject({
     sectionId,

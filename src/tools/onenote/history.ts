@@ -25,10 +25,11 @@ const ChangeRow = z.object({
 export const listChanges = defineTool({
   name: 'list_changes',
   title: 'List what changed',
-  description: 'Lines added and removed in the last 30 days, newest first, by this server or in OneNote.',
+  description:
+    'Shows how and when pages changed in the last 30 days: the lines added and removed, newest first, by this server or in OneNote. Use it for "what is new?", "when did this change?" and to find a changeId. For anything older, search and compare the dates of pages.',
   effect: 'read',
   input: z.strictObject({
-    since: since.describe('A date or ISO time.'),
+    since: since.describe('A date (UTC) or ISO time with zone.'),
     pageId: optionalText,
     notebookId: optionalText,
     top: top(20),
@@ -45,9 +46,10 @@ export const listChanges = defineTool({
 export const undoChange = defineTool({
   name: 'undo_change',
   title: 'Undo a change',
-  description: 'Takes back any write of this server, even a delete or an undo. Keeps what was typed since.',
+  description:
+    'Takes back a write of this server to a page: an edit, create, rename, move, delete or undo. Keeps what was typed since, and refuses if that would be lost.',
   effect: 'change',
-  input: z.strictObject({ changeId: requiredText }),
+  input: z.strictObject({ changeId: requiredText.describe("From the write's result, or list_changes.") }),
   output: PageRow.extend(recorded),
   run: ({ changeId }, { undo }: MainServices) => undo.change(changeId),
 });

@@ -61,7 +61,7 @@ export const movePage = defineTool({
   name: 'move_page',
   title: 'Move or copy a page',
   description:
-    "Moves or copies a page to another section, where it gets a new id. The original is deleted only once the copy's text and handwriting match. If the copy takes too long, call again with the same arguments to finish. Not for a site's notebook.",
+    "Moves or copies one page to another section, where it gets a new id; for several, use move_pages. The original is deleted only once the copy's text and handwriting match. If the copy takes too long, call again with the same arguments to finish. Not for a site's notebook.",
   effect: 'change',
   input: z.strictObject({
     pageId,
@@ -87,14 +87,16 @@ export const movePage = defineTool({
 export const movePages = defineTool({
   name: 'move_pages',
   title: 'Move many pages',
-  description: 'As move_page, for many pages at once. Follow nextCursor until it is null.',
+  description:
+    'Moves several pages, each to its own section, as safely as move_page and with fewer requests. Each move gets its own changeId or error. While nextCursor is not null, moves remain: call again with it.',
   effect: 'change',
   input: z.strictObject({
     moves: z
       .array(z.strictObject({ pageId: requiredText, sectionId: requiredText }))
       .min(1)
-      .max(50),
-    groupId: optionalText,
+      .max(50)
+      .describe('Ids, links or paths.'),
+    groupId: team.groupId,
   }),
   position: z.array(z.tuple([z.int(), z.int()])),
   output: listOf(

@@ -26,7 +26,7 @@ export const searchPages = defineTool({
   name: 'search_pages',
   title: 'Search pages',
   description:
-    "Searches all notebooks at once: titles, text, section names, tags, links, attached files, pictures' text and transcribed handwriting. Start here to find anything. It matches words, not meaning, so always send alternatives too. Returns the best pages first, with snippets; get_pages reads them. A partial hit lacks its missingWords. Before concluding that something does not exist, read coverage and note.",
+    "Searches all notebooks at once: titles, text, section names, tags, links, attached files, pictures' text and handwriting that has been read. Start here to find anything. It matches words, not meaning, so always send alternatives too. Returns the best pages first, with snippets; get_pages reads them. A partial hit lacks its missingWords. Before concluding that something does not exist, read coverage and note.",
   effect: 'read',
   input: z.strictObject({
     query: z.string().trim().min(1).max(500).describe(QUERY_HELP),
@@ -46,7 +46,7 @@ export const searchPages = defineTool({
     sort: z
       .enum(['relevance', 'modified'])
       .default('relevance')
-      .describe('modified mixes in partial hits; quote what must occur.'),
+      .describe('modified: newest first, partial hits too, so quote what must occur.'),
     top: top(10),
     brief,
     ...Scoped.shape,
@@ -72,7 +72,7 @@ export const listRecentPages = defineTool({
   name: 'list_recent_pages',
   title: 'List recently changed pages',
   description:
-    'Lists pages across all notebooks, or in one, the most recently changed first. Use it for "what changed?" or "what was I working on?".',
+    'Lists pages across all notebooks, or in one, the most recently changed first. Use it for "what was I working on?"; list_changes shows how they changed.',
   effect: 'read',
   input: z.strictObject({
     untranscribed: z
@@ -109,7 +109,7 @@ export const listTodos = defineTool({
       .trim()
       .max(500)
       .optional()
-      .describe('Words that the to-do, its heading or its parent must have.'),
+      .describe("Words that must all be in the to-do, its heading, its parent or its page's path."),
     top: top(100),
     ...Scoped.shape,
   }),

@@ -26,7 +26,7 @@ export const getPageContent = defineTool({
   name: 'get_page_content',
   title: 'Read a page',
   description:
-    'Reads one page: its text, and its handwriting over what it marks, as images for you to read. A long page comes in parts; follow nextCursor until it is null. Pictures and files are listed in resources, for get_attachment.',
+    'Reads one page: its text, then images of any handwriting, drawn over the words or slide that it circles or crosses out. A long page comes in parts; follow nextCursor until it is null. Pictures and files are listed in resources, for get_attachment.',
   effect: 'read',
   priority: true,
   showsPictures: true,
@@ -86,13 +86,17 @@ const side = between(1, 1e5);
 export const viewPage = defineTool({
   name: 'view_page',
   title: 'See a page',
-  description: 'Shows a whole page as images, or enlarges a region (in the pixels of tiles).',
+  description:
+    'Shows a page as it looks in OneNote, as images: text, pictures, slides and ink in their places. Use it when layout matters, or to enlarge small writing. To read a page, start with get_page_content.',
   effect: 'read',
   priority: true,
   showsPictures: true,
   input: z.strictObject({
     pageId,
-    region: z.strictObject({ left: coordinate, top: coordinate, width: side, height: side }).optional(),
+    region: z
+      .strictObject({ left: coordinate, top: coordinate, width: side, height: side })
+      .optional()
+      .describe('The part to enlarge, in page pixels, as tiles gives them.'),
     ...team,
   }),
   output: PageRow.extend({
@@ -115,13 +119,13 @@ export const getAttachment = defineTool({
   name: 'get_attachment',
   title: 'Read a picture or file on a page',
   description:
-    "Shows a page's picture as an image, or reads its Word, Excel, PowerPoint, PDF, mail or text file as Markdown.",
+    "Shows a page's picture as an image, or reads its Word, Excel, PowerPoint, PDF, mail or text file as Markdown. In a long file, use find.",
   effect: 'read',
   priority: true,
   showsPictures: true,
   input: z.strictObject({
     pageId,
-    resourceId: requiredText.describe("From get_page_content's resources."),
+    resourceId: requiredText.describe("From get_page_content's resources, or a search hit's attachments."),
     ...documentArguments,
     ...team,
   }),

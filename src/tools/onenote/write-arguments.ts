@@ -31,8 +31,10 @@ export const body = {
   markdown: z
     .string()
     .optional()
-    .describe('Or htmlFragment. "- [ ] x" is a to-do, [tag: idea] a tag; resource: links are copied.'),
-  htmlFragment: z.string().optional().describe('For colours.'),
+    .describe(
+      '"- [ ] x" is a to-do, [tag: idea] a tag; ![](resource:ID) copies a picture or file that you read.',
+    ),
+  htmlFragment: z.string().optional().describe('Instead of markdown, for colours.'),
 };
 
 /** Models pass an empty string for the one that they mean to leave out. */
