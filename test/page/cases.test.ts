@@ -22,7 +22,7 @@ for (const file of readdirSync(folder)) {
     }
 
     const { title, text, pictureText, attachments } = digestPage(html);
-    const searchable = [title, text, pictureText, ...attachments.map((file) => file.name)]
+    const searchable = [title, text, pictureText, ...attachments.map((each) => each.name)]
       .join('\n')
       .toLowerCase();
     for (const query of expect.search) assert.ok(searchable.includes(query), `cannot find ${query}`);

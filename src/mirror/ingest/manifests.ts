@@ -61,20 +61,8 @@ export function listedAgainAt(manifest: Manifest, time: number): Manifest {
 }
 
 /** Only a page's own fields: callers hold rows that also name its parents. */
-function entryOf(page: Entry): Entry {
-  const {
-    id,
-    title,
-    level,
-    order,
-    webUrl,
-    linkGuid,
-    createdDateTime,
-    lastModifiedDateTime,
-    ownWrite,
-    graphId,
-    derivedId,
-  } = page;
+function entryOf({ ownWrite, graphId, derivedId, ...page }: Entry): Entry {
+  const { id, title, level, order, webUrl, linkGuid, createdDateTime, lastModifiedDateTime } = page;
   return {
     id,
     title,
