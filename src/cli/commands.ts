@@ -66,7 +66,7 @@ program
   .command('sync')
   .description('fill the mirror, waiting out the hourly limit; safe to interrupt')
   .addOption(filesOption())
-  .option('--rebuild', 'drop the copy first; the sign-in, selection, transcripts and trash stay')
+  .option('--rebuild', 'drop the copy first; the sign-in, selection, transcripts, history and trash stay')
   .action(async (options) => (await import('./sync.ts')).sync(options));
 
 program

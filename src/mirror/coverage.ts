@@ -140,17 +140,20 @@ export function fileGaps(
 
 /** The attachments on `pages` whose text is not searched. */
 export function attachmentGaps(unread: UnreadAttachment[]): string[] {
-  const { unreadable, waiting } = Object.groupBy(unread, ({ dueAt }) =>
-    dueAt === AT_ONCE ? 'waiting' : 'unreadable',
-  );
-  const names = unreadable
-    ?.slice(0, NAMED_AT_MOST)
-    .map(({ name }) => `"${name}"`)
-    .join(', ');
+  const { cut, unreadable, waiting } = Object.groupBy(unread, ({ isRead, dueAt }) => {
+    if (isRead) return 'cut';
+    return dueAt === AT_ONCE ? 'waiting' : 'unreadable';
+  });
+  const named = (attachments: UnreadAttachment[]): string =>
+    `${counted(attachments.length, 'attachment')} (${attachments
+      .slice(0, NAMED_AT_MOST)
+      .map(({ name }) => `"${name}"`)
+      .join(', ')})`;
   return [
+    cut &&
+      `Only the beginning of ${named(cut)} is searched; get_attachment with find looks through the rest.`,
     waiting && `The text of ${counted(waiting.length, 'attachment')} is not read yet.`,
-    unreadable &&
-      `The text of ${counted(unreadable.length, 'attachment')} (${names}) could not be read; get_attachment says why.`,
+    unreadable && `The text of ${named(unreadable)} could not be read; get_attachment says why.`,
   ].filter((gap) => gap !== undefined);
 }
 

@@ -68,6 +68,7 @@ const fetch = defineTool({
   description:
     'Reads a page that search found, as Markdown, with the transcript of its handwriting if there is one. Pictures and attached files are named but not shown. A last note in the text says what is left out or may be out of date.',
   effect: 'read',
+  priority: true,
   input: z.strictObject({ id: requiredText.describe("A search result's id.") }),
   output: Reference.extend({
     text: z.string(),

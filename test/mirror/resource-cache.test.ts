@@ -36,3 +36,12 @@ for (const { name, options, open } of eachStore) {
     assert.equal(await cachedBytes(), 0, 'they go with the copy of their notebook');
   });
 }
+
+void test('an attachment that is searched only in part is counted and named', async () => {
+  await using world = await startFilled({
+    account: { 'Work/Files': [withFile('Big', 600), withFile('One', 1)] },
+  });
+  const { count, coverage, note } = await world.app.call('search_pages', { query: 'big' });
+  assert.deepEqual([count, coverage.attachmentsUnread, coverage.complete], [1, 1, false]);
+  assert.match(note, /Only the beginning of 1 attachment \("Big.txt"\) is searched/);
+});

@@ -63,7 +63,7 @@ export class Fill {
     if (this.#mustDrop) {
       await sync.dropCopy();
       this.#mustDrop = false;
-      display.say('Dropped the copy. The sign-in, selection, transcripts and trash are kept.');
+      display.say('Dropped the copy. The sign-in, selection, transcripts, history and trash are kept.');
     }
     const quota = await gate.quota();
     if (signal.aborted) return undefined;

@@ -5,13 +5,11 @@ import type { IndexedAttachment } from '../../search/page-index.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { startRead } from '../ingest/ingest.ts';
 import type { Observation } from '../ingest/observation.ts';
+import { MOST_ATTACHMENT_CHARACTERS } from '../status/attachments.ts';
 import type { Task } from '../status/plan.ts';
 import { itemFailure, type RunLimits } from '../sync/run-limits.ts';
 import type { Feed } from './feed.ts';
 import type { SectionFileFeed } from './section-files.ts';
-
-/** About 150 pages of prose. A page's attachments are split into words again whenever the page changes. */
-const MOST_ATTACHMENT_CHARACTERS = 500_000;
 
 /** Reads the text of attachments: from the cache, else from their section's file, else from OneNote's API. */
 export class AttachmentFeed implements Feed<'attachments'> {

@@ -3,6 +3,7 @@ import { withDeadline } from '../../core/deadline.ts';
 import { bestEffort } from '../../core/log.ts';
 import type { PageContent } from '../../model/model.ts';
 import type { Dependencies } from '../dependencies.ts';
+import { MOST_ATTACHMENT_CHARACTERS } from '../status/attachments.ts';
 import type { Change } from '../storage/records.ts';
 import type { Decision } from '../storage/replica.ts';
 import { afterFilePages, prepareFilePages } from './file-pages.ts';
@@ -77,7 +78,8 @@ export async function ingest(mirror: Dependencies, seen: Observation): Promise<C
     case 'file-failed':
       return replica.commit((state) => afterFailedFile(state, seen));
     case 'attachment': {
-      const value = { text: seen.text, retryAt: seen.isWorthRetrying ? seen.start.local + DAY : null };
+      const isCut = (seen.text?.length ?? 0) >= MOST_ATTACHMENT_CHARACTERS - 1;
+      const value = { text: seen.text, isCut, retryAt: seen.isWorthRetrying ? seen.start.local + DAY : null };
       return replica.commit(() => [{ kind: 'attachment', id: seen.resourceId, value }]);
     }
     case 'container-created':

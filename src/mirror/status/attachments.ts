@@ -6,23 +6,28 @@ import type { MirrorState } from '../storage/state.ts';
 import type { Task } from './plan.ts';
 import { AT_ONCE, NEVER } from './timing.ts';
 
+/** About 150 pages of prose. A page's attachments are split into words again whenever the page changes. */
+export const MOST_ATTACHMENT_CHARACTERS = 500_000;
+
 const WITHOUT_TEXT = new Set(['picture', 'onenote', 'unknown']);
 
 export const mayHoldText = ({ name, mimeType }: { name: string; mimeType: string | null }): boolean =>
   !WITHOUT_TEXT.has(documentType(name, mimeType));
 
-/** `dueAt` is `NEVER` for one that was tried and cannot be read. */
+/** `dueAt` is `NEVER` for one that was tried and cannot be read, or was read only in part. */
 export type UnreadAttachment = IndexedAttachment & { dueAt: number };
 
 const latest = new WeakMap<MirrorState, { revision: number; unread: UnreadAttachment[] }>();
 
-/** The attachments of a kind that has text, and whose text is not in the index. */
+/** The attachments of a kind that has text, and whose text is not all in the index. */
 export function unreadAttachments({ state, index }: Replica): UnreadAttachment[] {
   const known = latest.get(state);
   if (known?.revision === state.revision) return known.unread;
   const unread = index
     .attachments()
-    .filter((attachment) => !attachment.isRead && mayHoldText(attachment))
+    .filter((attachment) =>
+      attachment.isRead ? state.get('attachment', attachment.resourceId)?.isCut : mayHoldText(attachment),
+    )
     .map((attachment) => {
       const tried = state.get('attachment', attachment.resourceId);
       return { ...attachment, dueAt: tried ? (tried.retryAt ?? NEVER) : AT_ONCE };

@@ -143,7 +143,7 @@ export class IndexFile {
     if (record.kind === 'attachment') this.index.setAttachmentText(record.id, record.value?.text ?? null);
     let held: unknown = record.value;
     if (record.kind === 'content') held = record.value && record.value.hash;
-    if (record.kind === 'attachment') held = record.value && { retryAt: record.value.retryAt };
+    if (record.kind === 'attachment') held = record.value && { ...record.value, text: undefined };
     const value = JSON.stringify(held);
     this.#sql.run`
       INSERT OR REPLACE INTO records VALUES (${record.kind}, ${record.id}, ${record.revision}, ${value}, ${record.blob})`;

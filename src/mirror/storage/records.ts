@@ -213,7 +213,7 @@ export const recordSchemas = {
   page: PageRecord,
   content: Content,
   /** By resource id. Without text it could not be read, and is tried again at `retryAt`, if ever. */
-  attachment: z.object({ text, retryAt: time.nullable() }),
+  attachment: z.object({ text, isCut: z.boolean(), retryAt: time.nullable() }),
   /** By notebook: where its sections' files lie in the drive, as of Graph's time `at`. */
   files: z.object({ at: time, bySection: z.record(z.string(), DriveFile) }),
   /** By root: in how many sections the ids derived from the file were Graph's, and whether any was not. */
