@@ -48,5 +48,7 @@ export const phrasesOf = (term: Term): Phrase[] => [term, ...term.respellings.ma
 /** A run in a script without spaces as its words. A quoted phrase, a prefix and any other term stay whole. */
 export function inDictionaryWords(term: Term): Term[] {
   const parts = term.quoted || term.prefix ? [] : dictionaryWordsOf(term.typed);
-  return parts.length > 1 ? parts.flatMap(parseQuery) : [term];
+  // The dictionary may also cut inside a word of another script, which the index holds whole.
+  const isCutBetweenWords = parts.flatMap(wordsOf).join(' ') === term.words.join(' ');
+  return parts.length > 1 && isCutBetweenWords ? parts.flatMap(parseQuery) : [term];
 }

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import * as fc from 'fast-check';
 import { wordsOf } from '../../src/search/words.ts';
 import { hitsOf, indexOf } from './support.ts';
+import * as fc from '../support/fast-check.ts';
 
 /** The texts that `query` finds with `exact`, with a closing "~" if it had to be loosened. */
 function find(texts: string[], query: string) {
@@ -153,9 +153,9 @@ const anyText = fc.oneof(
   fc.string({ unit: 'binary', maxLength: 200 }),
 );
 
-test('no query is a syntax error', () => {
+test('no query is a syntax error', async () => {
   const index = indexOf(['a AND b']);
-  fc.assert(
+  await fc.assert(
     fc.property(anyText, fc.boolean(), (query, exact) =>
       hitsOf(index, query, { exact }).hits.every(({ id }) => id === '0'),
     ),
@@ -163,8 +163,8 @@ test('no query is a syntax error', () => {
   );
 });
 
-test('any text is found exactly by itself, and shows where', () => {
-  fc.assert(
+test('any text is found exactly by itself, and shows where', async () => {
+  await fc.assert(
     fc.property(anyText, (text) => {
       fc.pre(wordsOf(text).length > 0);
       const index = indexOf([text]);
@@ -179,6 +179,6 @@ test('any text is found exactly by itself, and shows where', () => {
         );
       }
     }),
-    { numRuns: 300 },
+    { numRuns: 300, examples: [['Έ𗀀𠀀']] },
   );
 });
