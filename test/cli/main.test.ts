@@ -14,6 +14,7 @@ test('--version and --help need no settings', async () => {
     'stdio',
     'call',
     'sync',
+    'export',
     'doctor',
     'connections',
     'trash',

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import * as fc from 'fast-check';
 import sharp from 'sharp';
 import { drawReply } from '../../src/compose/draw.ts';
 import { planPage } from '../../src/compose/plan.ts';
@@ -10,6 +9,7 @@ import { pixelSize } from '../../src/ink/layout.ts';
 import { brushes, inkml, tracesOf, writeWords } from '../ink/handwriting.ts';
 import { drawReplies, look, painter } from '../ink/pixels.ts';
 import { dash, floating, noise, outline, p, page, pictureStore, plain, printout, SLIDE } from './pages.ts';
+import * as fc from '../support/fast-check.ts';
 
 const red = await plain('red');
 const blue = await plain('blue');

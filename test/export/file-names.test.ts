@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import * as fc from 'fast-check';
 import { relativeLink, safeFileName, safeName } from '../../src/onenote/export/file-names.ts';
+import * as fc from '../support/fast-check.ts';
 
 test('a name keeps what is harmless and loses what Windows or Obsidian cannot take', () => {
   const names = {
@@ -22,8 +22,8 @@ test('a name keeps what is harmless and loses what Windows or Obsidian cannot ta
   assert.match(safeFileName(`${'long '.repeat(80)}.docx`, 'Work'), /^[long ]{90,100}\.docx$/);
 });
 
-test('any title gives one short name that stays in its folder', () => {
-  fc.assert(
+test('any title gives one short name that stays in its folder', async () => {
+  await fc.assert(
     fc.property(
       fc.string({
         unit: fc.oneof(

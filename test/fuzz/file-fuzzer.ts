@@ -5,7 +5,6 @@ import { mkdtempDisposableSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { runInNewContext } from 'node:vm';
-import * as fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { isFailure } from '../../src/core/failure.ts';
 import { readInk } from '../../src/ink/strokes.ts';
@@ -19,6 +18,7 @@ import { cabinet } from '../local-files/cabinet.ts';
 import { line, outline, page, section, tableOfContents } from '../section-file/revision-store.ts';
 import { simulatedSection } from '../section-file/simulated.ts';
 import { needsSamples, readSample } from '../support/samples.ts';
+import * as fc from '../support/fast-check.ts';
 
 const MS_AN_INPUT = 10_000;
 const numRuns = Number(process.env.FUZZ_RUNS ?? 50);
@@ -84,7 +84,7 @@ for (const sound of [
   const property = fc.property(damaged(sound), (patches) => {
     runInNewContext('read()', { read: () => readFile(patched(sound, patches)) }, { timeout: MS_AN_INPUT });
   });
-  fc.assert(property, { numRuns });
+  await fc.assert(property, { numRuns });
 }
 
 using folder = mkdtempDisposableSync(join(tmpdir(), 'fuzz-'));

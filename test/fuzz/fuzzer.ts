@@ -1,8 +1,8 @@
 // Runs in a process whose heap is capped. It prints its peak memory, or dies with the input that broke a parser.
 import { runInNewContext } from 'node:vm';
-import * as fc from 'fast-check';
 import { isFailure } from '../../src/core/failure.ts';
 import { parsers } from './parsers.ts';
+import * as fc from '../support/fast-check.ts';
 
 /** Far above any sound parser's time. It ends a runaway loop or pattern, which no timer could. */
 const MS_AN_INPUT = 10_000;
@@ -30,6 +30,6 @@ for (const [name, parser] of Object.entries(parsers)) {
       if (!isFailure(cause)) throw new Error(`The parser of ${name} broke.`, { cause });
     }
   });
-  fc.assert(property, { numRuns });
+  await fc.assert(property, { numRuns });
 }
 console.log(process.resourceUsage().maxRSS / 1024);

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import * as fc from 'fast-check';
 import { MINUTE, SECOND } from '../../src/core/clock.ts';
 import { withDeadline } from '../../src/core/deadline.ts';
 import { Gate } from '../../src/graph/limits/gate.ts';
@@ -17,6 +16,7 @@ import {
   scriptedServer,
   type Answer,
 } from './scripted-graph.ts';
+import * as fc from '../support/fast-check.ts';
 
 const page = { root: 'me', id: '1-a!1-b' } as const;
 const cut: Answer = (response) =>
@@ -154,12 +154,12 @@ test('neither a redirect nor a nextLink takes the token to another origin', asyn
   assert.equal(elsewhere.requests.length, 0);
 });
 
-test('no id changes the path', () => {
+test('no id changes the path', async () => {
   const nasty = fc.string({
     unit: fc.constantFrom('.', '/', '\\', '?', '#', '%2e', '%2F', ' ', '\t', 'a', '\ud800', ':'),
   });
   const usable = nasty.filter((id) => /[^.\s]/.test(id));
-  fc.assert(
+  await fc.assert(
     fc.property(usable, usable, (site, id) => {
       const url = new URL(`https://graph.test${pathOf('page', { root: `site:${site}`, id })}/content`);
       const segments = url.pathname.split('/').map(decodeURIComponent);

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { test, type TestContext } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
-import * as fc from 'fast-check';
 import { HOUR, MINUTE, SECOND, systemClock } from '../../src/core/clock.ts';
 import { withDeadline } from '../../src/core/deadline.ts';
 import { ignoreFailure } from '../../src/core/failure.ts';
@@ -11,6 +10,7 @@ import { Gate } from '../../src/graph/limits/gate.ts';
 import { claimSlots, slotsAllowed } from '../../src/graph/limits/slots.ts';
 import { FORMAT } from '../../src/store/format.ts';
 import { failureOf, held, refuse, rows, scriptedGraph } from './scripted-graph.ts';
+import * as fc from '../support/fast-check.ts';
 
 /** As for one page, or with a budget as for a sync. */
 const read = (gate: Gate, budget?: RequestBudget, path = '/x') =>

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import * as fc from 'fast-check';
 import { isFailure } from '../../src/core/failure.ts';
 import { planDrawing } from '../../src/ink/drawing.ts';
 import { summarizeInk } from '../../src/ink/summary.ts';
 import { inkml, rawTrace } from './handwriting.ts';
 import { drawReplies } from './pixels.ts';
+import * as fc from '../support/fast-check.ts';
 
 const good = rawTrace('1000 1000 1, 2000 2000 1');
 
@@ -97,7 +97,7 @@ test('scattered dots and endless zigzags stop at the limit of tiles, and say so'
   }
 });
 
-test('mangled InkML is drawn or refused, never a crash', () => {
+test('mangled InkML is drawn or refused, never a crash', async () => {
   const xml = inkml([good, rawTrace(`5 5 5,'1'1'1,"2"2"2`, 'highlighter')]);
   const insertion = fc.constantFrom(
     '',
@@ -113,7 +113,7 @@ test('mangled InkML is drawn or refused, never a crash', () => {
     '<lifted-traces run="0"/>',
     '0',
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.tuple(fc.nat(xml.length), fc.nat(20), insertion), { maxLength: 4 }), (edits) => {
       const mangled = edits.reduce(
         (text, [at, length, put]) => text.slice(0, at) + put + text.slice(at + length),

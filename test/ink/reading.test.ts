@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { test } from 'node:test';
 import { Worker } from 'node:worker_threads';
-import * as fc from 'fast-check';
 import { formatFrom } from '../../src/ink/format.ts';
 import { readInk } from '../../src/ink/strokes.ts';
 import { summarizeInk } from '../../src/ink/summary.ts';
 import { mostPoints, scanValues } from '../../src/ink/values.ts';
 import { inkml, rawTrace, type Point } from './handwriting.ts';
+import * as fc from '../support/fast-check.ts';
 
 function scan(text: string) {
   const out = new Float64Array(2 * mostPoints(text));
@@ -50,7 +50,7 @@ test('a fault keeps the points before it', () => {
   }
 });
 
-test('any text scans to finite points, in no more room than was reserved', () => {
+test('any text scans to finite points, in no more room than was reserved', async () => {
   const unit = fc.constantFrom(
     ...Array.from(`0123456789,,,   --+.eE'"!*?#TFxé\0😀`),
     '1e308',
@@ -58,7 +58,7 @@ test('any text scans to finite points, in no more room than was reserved', () =>
     '1 1,',
     '**,',
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit, maxLength: 60 }), (text) =>
       assert.doesNotMatch(scan(text).values, /NaN|Infinity/),
     ),
@@ -155,8 +155,8 @@ function encode(stroke: EncodedStroke, index: number) {
     <traceGroup${reference('group')}>${'<traceGroup>'.repeat(stroke.depth)}${element}${'</traceGroup>'.repeat(stroke.depth)}</traceGroup>`;
 }
 
-test('any encoding of the same strokes gives the same points', () => {
-  fc.assert(
+test('any encoding of the same strokes gives the same points', async () => {
+  await fc.assert(
     fc.property(
       fc.array(encodedStroke, { minLength: 1, maxLength: 4 }),
       fc.boolean(),

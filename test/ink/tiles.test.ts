@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import * as fc from 'fast-check';
 import { around, heightOf, overlap, widthOf, type Box } from '../../src/core/box.ts';
 import { planPage } from '../../src/compose/plan.ts';
 import { tilesFrom } from '../../src/compose/reply.ts';
 import { planDrawing } from '../../src/ink/drawing.ts';
 import { inkml, trace, tracesOf, writeWords, type Point, type Word } from './handwriting.ts';
 import { drawReplies, look } from './pixels.ts';
+import * as fc from '../support/fast-check.ts';
 
 const framesOf = (traces: string[]) => planDrawing(inkml(traces)).tiles.map(({ frame }) => frame);
 const boxOf = (points: Point[]) => around(points.map(([x, y]) => ({ left: x, top: y, right: x, bottom: y })));
@@ -137,7 +137,7 @@ test('the blank inside of a large frame costs no tile, and its sides are drawn',
   }
 });
 
-test('whatever is drawn, every point is in a tile that no model rescales', () => {
+test('whatever is drawn, every point is in a tile that no model rescales', async () => {
   const place = fc.integer({ min: -3000, max: 3000 });
   const stroke = fc.tuple(
     place,
@@ -145,7 +145,7 @@ test('whatever is drawn, every point is in a tile that no model rescales', () =>
     fc.constantFrom(0.01, 0.06, 0.13, 1),
     fc.array(fc.tuple(place, place), { maxLength: 3 }),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.array(stroke, { minLength: 1, maxLength: 150, size: 'max' }),
       fc.constantFrom('pen', 'highlighter'),

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import * as fc from 'fast-check';
 import { parseLink } from '../../src/model/link.ts';
 import { needsSamples, readSample } from '../support/samples.ts';
+import * as fc from '../support/fast-check.ts';
 
 const SECTION = '11111111-2222-4333-8444-55555555aaaa';
 const PAGE = '66666666-7777-4888-8999-00000000bbbb';
@@ -144,8 +144,8 @@ test('names, paths and ids are not links', () => {
   }
 });
 
-test('any title survives both forms', () => {
-  fc.assert(
+test('any title survives both forms', async () => {
+  await fc.assert(
     fc.property(
       fc.oneof(fc.string({ unit: 'grapheme', minLength: 1 }), fc.string({ minLength: 1 })),
       (title) => {
@@ -158,7 +158,7 @@ test('any title survives both forms', () => {
   );
 });
 
-test('no mangled link throws', () => {
+test('no mangled link throws', async () => {
   const pieces = [
     'onenote:',
     'https://',
@@ -173,7 +173,7 @@ test('no mangled link throws', () => {
     '\ud800',
   ];
   const unit = fc.constantFrom(...pieces, ...'#|/\\()<>[]{}%& \n'.split(''));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom('onenote:', NOTEBOOK), fc.string({ unit, maxLength: 20 }), (start, rest) => {
       assert.ok([undefined, null, PAGE].includes(parseLink(start + rest)?.pageGuid));
     }),

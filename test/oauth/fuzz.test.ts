@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import * as fc from 'fast-check';
 import { Signer } from '../../src/core/signing.ts';
 import { isAllowedRedirect } from '../../src/oauth/redirects.ts';
 import { SignedTokens } from '../../src/oauth/tokens.ts';
 import { TestClock } from '../support/clock.ts';
 import { claudeCallback, startOAuth } from './flow.ts';
+import * as fc from '../support/fast-check.ts';
 
 const capped = (numRuns: number) => ({ numRuns, plugins: [fc.interruptAfterTimeLimit(10_000)] });
 
@@ -20,9 +20,9 @@ const nearMisses = (text: string, insertions = fc.string({ maxLength: 3 })) =>
     .map(([at, cut, inserted]) => text.slice(0, at) + inserted + text.slice(at + cut))
     .filter((changed) => changed !== text);
 
-test('any claims come back as they were issued', () => {
+test('any claims come back as they were issued', async () => {
   const claims = fc.record({ clientId: anyText, audience: anyText, connectionId: anyText });
-  fc.assert(
+  await fc.assert(
     fc.property(claims, (issued) => {
       assert.deepEqual(tokens.read('access', tokens.issue('access', issued)), { ...issued });
     }),
@@ -30,10 +30,10 @@ test('any claims come back as they were issued', () => {
   );
 });
 
-test('nothing but the issued text reads as a token', () => {
+test('nothing but the issued text reads as a token', async () => {
   const token = tokens.issue('access', { clientId: 'c', audience: 'a', connectionId: 'i' });
   const wellSigned = fc.jsonValue().map((value) => signer.sign('oauth access', value));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.oneof(anyText, nearMisses(token), nearMisses(token, anyText), wellSigned), (text) => {
       assert.equal(tokens.read('access', text), undefined);
     }),
@@ -41,7 +41,7 @@ test('nothing but the issued text reads as a token', () => {
   );
 });
 
-test('no near miss of an allowed redirect leads anywhere else', () => {
+test('no near miss of an allowed redirect leads anywhere else', async () => {
   const pieces = fc.constantFrom(
     '',
     '@',
@@ -61,7 +61,7 @@ test('no near miss of an allowed redirect leads anywhere else', () => {
   const misses = [claudeCallback, 'http://localhost:80/callback', 'http://127.0.0.1/callback'].map((uri) =>
     nearMisses(uri, pieces),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.oneof(...misses), (uri) => {
       if (!isAllowedRedirect(uri, [])) return;
       assert.match(new URL(uri).href, /^http:\/\/(localhost|127\.0\.0\.1)(:\d+)?\/callback$/);

@@ -128,7 +128,7 @@ for (const { name, env, synced } of modes) {
       const [parts, textRequests] = await get(text);
       assert.ok(parts.length > 1);
       assert.equal(parts.map((part) => part.content).join(''), log);
-      assert.deepEqual([pictureRequests, textRequests], [1, 1]);
+      assert.deepEqual([pictureRequests, textRequests], [1, synced ? 0 : 1], 'a sync caches text files');
 
       const [[unknown]] = await get(other);
       assert.equal(unknown.content, null);

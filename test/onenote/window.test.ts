@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import * as fc from 'fast-check';
 import { newestFirst, windowOf, type SortKey } from '../../src/onenote/window.ts';
+import * as fc from '../support/fast-check.ts';
 
-void test('windows, one after another, give every item once and in order, and only the last has no cursor', () => {
+void test('windows, one after another, give every item once and in order, and only the last has no cursor', async () => {
   const stamps = fc.array(fc.nat(20), { maxLength: 200, size: 'max' });
-  fc.assert(
+  await fc.assert(
     fc.property(stamps, fc.integer({ min: 1, max: 30 }), (times, size) => {
       const pages = times.map((time, at) => ({ id: `${999 - at}`, time }));
       const windows = [];

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { escapeUTF8 } from 'entities';
-import * as fc from 'fast-check';
 import { normalisePage } from '../../src/simulator/onenote/html/normalise.ts';
 import { digestPage } from '../../src/page/digest.ts';
 import { blocksOf, paragraphsOf } from '../../src/page/model.ts';
@@ -10,6 +9,7 @@ import { renderPage } from '../../src/page/render.ts';
 import { prepareNewPage } from '../../src/page/write/create.ts';
 import { prepareEdits } from '../../src/page/write/edit.ts';
 import { markdownOf, outline, page, pageOfOutlines, patched, resourceUrl, table } from './pages.ts';
+import * as fc from '../support/fast-check.ts';
 
 const runs = { numRuns: Number(process.env.PROPERTY_RUNS ?? 300) };
 const joined = (part: fc.Arbitrary<string>, maxLength: number, separator = '') =>
@@ -31,7 +31,7 @@ const LINK = '<a href="https://example.org/a_(b)?c&amp;d">%</a>';
 const writeAndServe = async (markdown: string) =>
   normalisePage((await prepareNewPage('Notes', { markdown })).html);
 
-test('no word of a page is lost, doubled or glued to another, in any format', () => {
+test('no word of a page is lost, doubled or glued to another, in any format', async () => {
   const { outlines } = fc.letrec<Record<string, string>>((tie) => ({
     inline: fc.oneof(
       { maxDepth: 3 },
@@ -80,7 +80,7 @@ test('no word of a page is lost, doubled or glued to another, in any format', ()
       3,
     ),
   }));
-  fc.assert(
+  await fc.assert(
     fc.property(outlines!, (template) => {
       const words: string[] = [];
       const html = pageOfOutlines(

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { escapeUTF8 } from 'entities';
-import * as fc from 'fast-check';
 import { blocksOf, paragraphsOf } from '../../src/page/model.ts';
 import { parsePage } from '../../src/page/parse.ts';
 import { typedLines } from '../../src/page/text.ts';
@@ -9,6 +8,7 @@ import { prepareNewPage } from '../../src/page/write/create.ts';
 import { prepareEdits } from '../../src/page/write/edit.ts';
 import { normalisePage } from '../../src/simulator/onenote/html/normalise.ts';
 import { bold, markdownOf, page, patched, resourceUrl, table } from './pages.ts';
+import * as fc from '../support/fast-check.ts';
 
 const written = async (markdown: string) => normalisePage((await prepareNewPage('Notes', { markdown })).html);
 const paragraphsIn = (html: string) => paragraphsOf(blocksOf(parsePage(html)));

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import * as fc from 'fast-check';
 import { prepareAppend } from '../../src/page/write/append.ts';
 import { prepareEdits, type Edit } from '../../src/page/write/edit.ts';
 import { planUndo } from '../../src/page/write/undo.ts';
 import { normalisePage } from '../../src/simulator/onenote/html/normalise.ts';
 import { withoutIds } from '../../src/simulator/onenote/html/page-html.ts';
 import { markdownOf, page, patched, resourceUrl, table } from './pages.ts';
+import * as fc from '../support/fast-check.ts';
 
 const edit = (action: Edit['action'], find: string, markdown?: string): Edit => ({ action, find, markdown });
 

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import * as fc from 'fast-check';
 import { isFailure } from '../../src/core/failure.ts';
 import { itemAddress, pathAddress, splitPath } from '../../src/sharepoint/addresses.ts';
 import { parseLink, sitePaths } from '../../src/sharepoint/links.ts';
+import * as fc from '../support/fast-check.ts';
 
 const GRAPH = 'https://graph.example/v1.0';
 const RUNS = { numRuns: 1000 };
@@ -31,8 +31,8 @@ function unlessRefused<T>(parse: () => T): T | undefined {
 const assertSentAsBuilt = (address: string) =>
   assert.equal(new URL(GRAPH + address).pathname, `/v1.0${address}`);
 
-test('any path or id is refused in words, or stays inside its drive', () => {
-  fc.assert(
+test('any path or id is refused in words, or stays inside its drive', async () => {
+  await fc.assert(
     fc.property(awkward, awkward, (driveId, text) => {
       for (const build of [() => pathAddress(driveId, splitPath(text)), () => itemAddress(driveId, text)]) {
         const address = unlessRefused(build);
@@ -45,14 +45,14 @@ test('any path or id is refused in words, or stays inside its drive', () => {
   );
 });
 
-test('any link is refused in words, or leads only to items and to sites above it', () => {
+test('any link is refused in words, or leads only to items and to sites above it', async () => {
   const host = fc.constantFrom(
     'https://contoso.sharepoint.com/',
     'onedrive.live.com/',
     'https://1drv.ms/',
     '',
   );
-  fc.assert(
+  await fc.assert(
     fc.property(host, awkward, (start, rest) => {
       const link = unlessRefused(() => parseLink(start + rest));
       if (!link) return;
@@ -71,7 +71,7 @@ test('any link is refused in words, or leads only to items and to sites above it
   );
 });
 
-test("any name that SharePoint allows comes back from its path, its address and its library's view", () => {
+test("any name that SharePoint allows comes back from its path, its address and its library's view", async () => {
   const name = awkward
     .map((text) =>
       text
@@ -80,7 +80,7 @@ test("any name that SharePoint allows comes back from its path, its address and 
         .trim(),
     )
     .filter((text) => !/^\.*$|^_layouts$|\.aspx$/i.test(text));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(name, { minLength: 1, maxLength: 4 }), (names) => {
       const path = ['sites', 'Team', 'Shared Documents', ...names];
       const site = 'https://contoso.sharepoint.com';

@@ -40,8 +40,5 @@ test('replies recorded from real tenants decode', needsSamples, async () => {
   assert.match(hits[2].snippet, /^Title Background Image Location .* Image …$/);
 
   sp.microsoft.faults.reply('/v1.0/', json(recorded('error-400'), 400));
-  assert.match(
-    await sp.fails('get_site', { siteId: 'fabrikam.example' }),
-    /Invalid hostname for this tenancy/,
-  );
+  assert.match(await sp.fails('get_site', { siteId: 'fabrikam.example' }), /No site with that siteId/);
 });

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import * as fc from 'fast-check';
 import { json } from '../../src/simulator/exchange.ts';
 import { kqlWords } from '../../src/sharepoint/kql.ts';
 import { namesOf, startSharePoint } from './support.ts';
+import * as fc from '../support/fast-check.ts';
 
 test('a search across sites gives plain snippets, and ids that can be read', async () => {
   await using sp = await startSharePoint();
@@ -58,9 +58,9 @@ test('what KQL would take as syntax is searched for as text', async () => {
   assert.match(await sp.fails('search_files', { query: '* ""' }), /no letter or digit/);
 });
 
-test('no text leaves anything but words and closed phrases in a query', () => {
+test('no text leaves anything but words and closed phrases in a query', async () => {
   const piece = fc.oneof(fc.string(), fc.constantFrom('"', '“', ' OR ', ' NOT ', 'path:', '-', '(', '\n'));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece), (pieces) => {
       const outsidePhrases = kqlWords(`word ${pieces.join('')}`).replaceAll(/"[^"]+"/g, '');
       assert.match(outsidePhrases, /^[\p{L}\p{N}* ]+$/u);
