@@ -1,10 +1,10 @@
-import sharp from 'sharp';
+import sharp, { type Sharp } from 'sharp';
 import { grow, overlap } from '../core/box.ts';
 import { isFailure } from '../core/failure.ts';
 import type { Picture } from '../core/picture.ts';
 import { openPicture } from '../documents/picture.ts';
 import { pixelSize, type Frame } from '../ink/layout.ts';
-import type { Backdrop } from './paint.ts';
+import type { Backdrop, PaintedTile } from './paint.ts';
 import type { PageTile } from './plan.ts';
 import { isPicture, type PictureShape } from './shapes.ts';
 
@@ -18,30 +18,39 @@ const WHITE = 255;
 export async function backdropOf(
   { frame, shapes }: PageTile,
   pictures: FetchedPictures,
-): Promise<Backdrop & { unshown: string[] }> {
+): Promise<Backdrop & Pick<PaintedTile, 'unshown' | 'hasDamagedPicture'>> {
   const { width, height } = pixelSize(frame);
   const pixels = new Uint8Array(new SharedArrayBuffer(3 * width * height)).fill(WHITE);
   const shown = new Set<number>();
   const unshown: string[] = [];
+  let hasDamagedPicture = false;
   for (const [at, shape] of shapes.entries()) {
     if (!isPicture(shape) || shape.resourceId === null) continue;
     const bytes = pictures.get(shape.resourceId)!;
+    if (typeof bytes === 'string') {
+      unshown.push(bytes);
+      continue;
+    }
     const isOnPaper = ![...shown].some((under) => overlap(grow(shapes[under]!, -1), shape));
-    const trouble =
-      typeof bytes === 'string'
-        ? bytes
-        : await lay(bytes, { ...shape, isOnPaper }, frame, pixels).catch((error: unknown) =>
-            isFailure(error) ? error.what : UNDECODABLE,
-          );
-    if (trouble) unshown.push(trouble);
-    else shown.add(at);
+    const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    const layAs = async (strictness: 'truncated' | 'none') =>
+      lay(await openPicture(file, strictness), { ...shape, isOnPaper }, frame, pixels);
+    try {
+      await layAs('truncated').catch(async () => {
+        await layAs('none');
+        hasDamagedPicture = true;
+      });
+      shown.add(at);
+    } catch (error) {
+      unshown.push(isFailure(error) ? error.what : UNDECODABLE);
+    }
   }
-  return { pixels, shown, unshown };
+  return { pixels, shown, unshown, hasDamagedPicture };
 }
 
 /** Decodes only the part of the picture that is in view, at the size that it has there. */
 async function lay(
-  bytes: Uint8Array,
+  image: Sharp,
   shape: PictureShape & { isOnPaper: boolean },
   frame: Frame,
   pixels: Uint8Array,
@@ -62,7 +71,6 @@ async function lay(
   ];
   if (width < 1 || height < 1) return;
 
-  const image = await openPicture(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
   // Resizing with transparency takes three times as long.
   if (shape.isOnPaper) image.flatten({ background: 'white' });
   const { data, info } = await image
@@ -95,25 +103,28 @@ function layTransparent(rgba: Uint8Array, rgb: Uint8Array): void {
   }
 }
 
-/** The first keeps the colour of thin pen lines. Later ones lose more, until even noise fits. */
-const JPEG_SETTINGS = [
-  { quality: 85, chromaSubsampling: '4:4:4' },
-  { quality: 65, chromaSubsampling: '4:4:4' },
-  { quality: 50 },
-  { quality: 25 },
-  { quality: 10 },
-  { quality: 1 },
+/** Keeps the colour of thin pen lines. Optimised coding would save a twentieth of the bytes and double the time. */
+const BEST_JPEG = { quality: 85, chromaSubsampling: '4:4:4', optimiseCoding: false };
+/** Each loses more, until even noise fits. `share` is about the least that it leaves of the best one's bytes. */
+const SMALLER_JPEGS = [
+  { share: 0.62, quality: 65, chromaSubsampling: '4:4:4' },
+  { share: 0.46, quality: 70 },
+  { share: 0.33, quality: 50 },
+  { share: 0.18, quality: 25 },
+  { share: 0, quality: 10 },
+  { share: 0, quality: 1 },
 ];
 
 /** The best picture of these pixels that has at most `mostBytes`: lossless if that fits. */
 export async function encodeWithin(pixels: Uint8Array, frame: Frame, mostBytes: number): Promise<Picture> {
   const image = () => sharp(pixels, { raw: { ...pixelSize(frame), channels: 3 } });
-  let jpeg = await image().jpeg(JPEG_SETTINGS[0]).toBuffer();
+  let jpeg = await image().jpeg(BEST_JPEG).toBuffer();
+  const room = mostBytes / jpeg.length;
   // A PNG takes far longer to make, and is usually more than twice as large.
-  const png = 2 * jpeg.length <= mostBytes ? await image().png().toBuffer() : undefined;
+  const png = room >= 2 ? await image().png().toBuffer() : undefined;
   if (png && png.length <= mostBytes) return { mimeType: 'image/png', bytes: png };
-  for (const settings of JPEG_SETTINGS.slice(1)) {
-    if (jpeg.length > mostBytes) jpeg = await image().jpeg(settings).toBuffer();
+  for (const { share, ...settings } of SMALLER_JPEGS) {
+    if (jpeg.length > mostBytes && share <= room) jpeg = await image().jpeg(settings).toBuffer();
   }
   return { mimeType: 'image/jpeg', bytes: jpeg };
 }

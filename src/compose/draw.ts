@@ -1,3 +1,4 @@
+import { Readable } from 'node:stream';
 import { isFailure } from '../core/failure.ts';
 import { pictureLimits } from '../core/picture.ts';
 import { pixelSize } from '../ink/layout.ts';
@@ -19,7 +20,7 @@ export interface Painter {
 }
 
 /** What is set aside for a tile with pictures. In this a slide is sharp and a photograph is good. */
-const BYTES_PER_PIXEL = 0.12;
+const BYTES_PER_PIXEL = 0.15;
 /** Each can cost one of OneNote's 400 requests an hour. */
 const PICTURES_PER_REPLY = 24;
 const TOO_MANY = `A reply shows at most ${PICTURES_PER_REPLY} pictures; view_page with a region shows the others.`;
@@ -51,18 +52,19 @@ export async function drawReply(
       import('./backdrop.ts'),
       fetchAll(pictured.flatMap(resourcesOf), fetchPicture),
     ]);
-    const layered = await painter.whenMemoryAllows(() =>
-      Promise.all(pictured.map(async (tile) => ({ tile, backdrop: await backdropOf(tile, pictures) }))),
-    );
-    const remarks = await painter.paintOver(layered, plan.points);
     const bytesPerPixel =
       BYTES_PER_PIXEL + spareBytes / pictured.reduce((sum, tile) => sum + pixelsOf(tile), 0);
-    await Promise.all(
-      layered.map(async ({ tile, backdrop: { pixels, unshown } }, at) => {
-        const picture = await encodeWithin(pixels, tile.frame, bytesPerPixel * pixelsOf(tile));
-        painted.set(tile, { picture, unshown, ...remarks[at]! });
-      }),
-    );
+    const decode = async (tile: PageTile) => ({
+      tile,
+      backdrop: await painter.whenMemoryAllows(() => backdropOf(tile, pictures)),
+    });
+    // Later tiles are decoded while this one is painted and encoded.
+    for await (const { tile, backdrop } of Readable.from(pictured).map(decode, { concurrency: 2 })) {
+      const { pixels, unshown, hasDamagedPicture } = backdrop;
+      const remarks = await painter.paintOver(tile, backdrop, plan.points);
+      const picture = await encodeWithin(pixels, tile.frame, bytesPerPixel * pixelsOf(tile));
+      painted.set(tile, { picture, unshown, hasDamagedPicture, ...remarks });
+    }
   }
   return drawnTiles(
     plan,

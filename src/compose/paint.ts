@@ -11,6 +11,8 @@ export interface PaintedTile extends Pick<Layers, 'complete' | 'lacking'> {
   picture: Picture;
   /** For each picture that is only a frame, why. */
   unshown: string[];
+  /** Whether a picture is shown only as far as it could be decoded. */
+  hasDamagedPicture?: boolean;
 }
 
 const options = { font: { loadSystemFonts: false }, logLevel: 'off' } as const;
@@ -55,29 +57,28 @@ export interface Backdrop {
   shown: Set<number>;
 }
 
-/** Paints the rest of each tile into its backdrop's pixels. */
+/** Paints the rest of the tile into its backdrop's pixels. */
 export async function paintOver(
-  tiles: { tile: PageTile; backdrop: Backdrop }[],
+  tile: PageTile,
+  backdrop: Backdrop,
   points: Float64Array,
-): Promise<Pick<Layers, 'complete' | 'lacking'>[]> {
-  const results = [];
-  for (const { tile, backdrop } of tiles) {
-    const shown = new Set(tile.shapes.filter((_, at) => backdrop.shown.has(at)));
-    const { tints, writing, ...remarks } = layersOf(tile, points, (picture) => shown.has(picture));
-    const render = (layer: string) => new Resvg(svgDocument(tile.frame, layer), options).render().pixels;
-    if (tints) blend(backdrop.pixels, render(tints), 'multiply');
-    blend(backdrop.pixels, render(writing), 'over');
-    results.push(remarks);
-    await setImmediate();
-  }
-  return results;
+): Promise<Pick<Layers, 'complete' | 'lacking'>> {
+  const shown = new Set(tile.shapes.filter((_, at) => backdrop.shown.has(at)));
+  const { tints, writing, ...remarks } = layersOf(tile, points, (picture) => shown.has(picture));
+  const render = (layer: string) => new Resvg(svgDocument(tile.frame, layer), options).render().pixels;
+  if (tints) blend(backdrop.pixels, render(tints), 'multiply');
+  blend(backdrop.pixels, render(writing), 'over');
+  return remarks;
 }
 
 /** `layer` is premultiplied RGBA. */
 function blend(rgb: Uint8Array, layer: Uint8Array, mode: 'multiply' | 'over'): void {
-  for (let from = 0, to = 0; to < rgb.length; from += 4, to += 3) {
+  const pixels = new Int32Array(layer.buffer, layer.byteOffset, layer.length / 4);
+  for (let at = 0, end = pixels.length; at < end; at++) {
+    if (pixels[at] === 0) continue;
+    const from = 4 * at;
+    const to = 3 * at;
     const clear = 255 - layer[from + 3]!;
-    if (clear === 255) continue;
     for (let channel = 0; channel < 3; channel++) {
       const under = rgb[to + channel]!;
       rgb[to + channel] = (under * clear + layer[from + channel]! * (mode === 'over' ? 255 : under)) / 255;

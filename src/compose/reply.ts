@@ -63,6 +63,11 @@ export function drawnTiles(plan: PagePlan, firstTile: number, painted: PaintedTi
     shown.some(({ estimated }) => estimated) && ESTIMATED,
     lackingNote(painted.flatMap(({ lacking }) => lacking)),
     ...frameNotes(painted, firstTile),
+    ...painted.map(
+      ({ hasDamagedPicture }, at) =>
+        hasDamagedPicture &&
+        `A picture in tile ${firstTile + at} is cut off or damaged, so parts of it may be blank or wrong.`,
+    ),
     ...painted.flatMap(({ complete }, at) =>
       complete ? [] : `Tile ${firstTile + at} is too crowded to show everything.`,
     ),

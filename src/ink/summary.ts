@@ -29,12 +29,15 @@ export function summarizeInk(inkml: string | null): InkSummary | null {
 function hashPoints(traces: Trace[]): Pick<InkSummary, 'version' | 'shape'> {
   const hash = createHash('sha256');
   const lengths: number[] = [];
+  let points = new Float64Array(0);
   for (const { values, format } of traces) {
-    const points = new Float64Array(2 * mostPoints(values));
+    const most = 2 * mostPoints(values);
+    if (points.length < most) points = new Float64Array(most);
     const { end } = scanValues(values, format, points, 0);
     lengths.push(end);
     // Adding zero turns -0 into 0.
-    hash.update(`${end}:`).update(points.subarray(0, end).map((value) => value + 0));
+    for (let at = 0; at < end; at++) points[at]! += 0;
+    hash.update(`${end}:`).update(points.subarray(0, end));
   }
   const shape = sha256(lengths.sort((a, b) => a - b).join()).slice(0, VERSION_LENGTH);
   return { version: hash.digest('hex').slice(0, VERSION_LENGTH), shape };

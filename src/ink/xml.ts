@@ -1,5 +1,6 @@
+import { createRequire } from 'node:module';
 import { decodeXML } from 'entities/decode';
-import { XMLParser } from 'fast-xml-parser';
+import type * as FastXmlParser from 'fast-xml-parser';
 import { limits, tooDeep } from '../core/limits.ts';
 
 /** An element, without namespace prefixes. */
@@ -12,6 +13,8 @@ export interface XmlElement {
 
 type ParsedNode = { ':@'?: Record<string, string>; '#text'?: string } & Record<string, ParsedNode[]>;
 
+// Its CommonJS build is one file, which a new thread loads in a quarter of the time.
+const { XMLParser }: typeof FastXmlParser = createRequire(import.meta.url)('fast-xml-parser');
 const parser = new XMLParser({
   preserveOrder: true,
   removeNSPrefix: true,

@@ -31,10 +31,10 @@ function factorOf(path: string): number {
   return path.includes('/worksheets/') ? 1 : TREE_FACTOR;
 }
 
-/** Any text is taken for markup. Bytes are copied on their way to the thread, and again by what reads them. */
+/** Any text is taken for markup. Unless shared, bytes are copied on their way to the thread, and again by what reads them. */
 function toHold(value: unknown, depth = 0): number {
   if (typeof value === 'string') return TREE_FACTOR * value.length;
-  if (ArrayBuffer.isView(value)) return 3 * value.byteLength;
+  if (ArrayBuffer.isView(value)) return value.buffer instanceof SharedArrayBuffer ? 0 : 3 * value.byteLength;
   if (typeof value !== 'object' || value === null || depth > 2) return 0;
   return Object.values(value).reduce((sum: number, inner) => sum + toHold(inner, depth + 1), 0);
 }

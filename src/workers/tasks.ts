@@ -12,8 +12,8 @@ const tasks = {
   planPage: async (page: PageSource, view: View) => (await import('../compose/plan.ts')).planPage(page, view),
   paintTiles: async (tiles: PageTile[], points: Float64Array) =>
     (await import('../compose/paint.ts')).paintTiles(tiles, points),
-  paintOver: async (tiles: { tile: PageTile; backdrop: Backdrop }[], points: Float64Array) =>
-    (await import('../compose/paint.ts')).paintOver(tiles, points),
+  paintOver: async (tile: PageTile, backdrop: Backdrop, points: Float64Array) =>
+    (await import('../compose/paint.ts')).paintOver(tile, backdrop, points),
   summarizeInk: async (inkml: string) => (await import('../ink/summary.ts')).summarizeInk(inkml),
   inkExtent: async (inkml: string) => (await import('../ink/extent.ts')).inkExtent(inkml),
   renderPage: async (html: string, format: PageFormat) =>

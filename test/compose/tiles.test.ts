@@ -95,9 +95,9 @@ test('a marked slide has a tile with the notes beside it, and a reply fetches on
   assert.equal(nextTile, tiles.length + 1);
 });
 
-test('a picture that cannot be had, or is cut off, is a frame with a note, and the ink still comes', async () => {
+test('a picture that cannot be had, or is no picture, is a frame with a note, and the ink still comes', async () => {
   const photograph = await noise(300, 200);
-  const store = pictureStore((id) => ({ s1: photograph.subarray(0, photograph.length / 2) })[id]);
+  const store = pictureStore((id) => ({ s1: photograph.subarray(0, 12) })[id]);
   const ink = inkml([0, 1].map((at) => dash(300, SLIDE.topOf(at) + 200)));
   const { colorsAt, replies } = await look({ html: page(printout(2)), inkml: ink }, 'ink', store.fetch);
   assert.match(
@@ -109,6 +109,15 @@ test('a picture that cannot be had, or is cut off, is a frame with a note, and t
     assert.deepEqual(colorsAt(600, top + 300), only('white'));
     assert.ok(colorsAt(600, top).size > 1 && colorsAt(80, top + 14, 5).size > 1);
   }
+});
+
+test('a picture that is cut off is shown as far as it goes, with a note', async () => {
+  const whole = await noise(300, 200);
+  const cut = async () => whole.subarray(0, whole.length / 2);
+  const { colorsAt, replies } = await look({ html: page(printout(1)), inkml: null }, 'page', cut);
+  assert.match(replies[0]!.note!, /tile 1 is cut off or damaged/);
+  assert.doesNotMatch(replies[0]!.note!, /frame/);
+  assert.notDeepEqual(colorsAt(600, SLIDE.topOf(0) + 60), only('white'));
 });
 
 test('the worst photographs fit into a reply', async () => {

@@ -1,34 +1,23 @@
-import { LRUCache } from 'lru-cache';
 import type { Box } from '../../core/box.ts';
 import { isoTime } from '../../core/clock.ts';
-import { isFailure } from '../../core/failure.ts';
-import { limits, MB } from '../../core/limits.ts';
+import { limits } from '../../core/limits.ts';
 import type { Picture } from '../../core/picture.ts';
 import { startOf, textPart } from '../../core/text-parts.ts';
 import { extraPictureTexts, parseFilePageKey, recognisedInk } from '../../model/file-reading.ts';
 import type { Root } from '../../model/model.ts';
-import { isVersionOf } from '../../model/transcript.ts';
-import type { InkSummary } from '../../ink/summary.ts';
 import type { PageFormat, Resource } from '../../page/render.ts';
-import type { DrawnTiles, FetchPicture, PageSource, Tile } from '../../workers/workers.ts';
+import type { DrawnTiles, Tile } from '../../workers/workers.ts';
 import { counted } from '../../core/notes.ts';
 import { current, withNotes, type Fresh } from '../../mirror/index.ts';
 import { isPageId, lookUp } from '../lookup/lookup.ts';
 import type { LoadedPage, PageCursor } from './page-loader.ts';
 import { addressOf, rowOf, type PageRow } from '../../model/places.ts';
-import type { ReadContext } from '../sources/sources.ts';
 import type { ReadDependencies } from './dependencies.ts';
+import { moreTiles, NOT_DRAWN, PageDrawer } from './page-drawer.ts';
+import { transcriptToShow, type ShownTranscript } from './shown-transcript.ts';
 
 /** Where the text and the tiles go on; null for one that has ended. */
 export type ReadingPosition = PageCursor & { character: number | null; tile: number | null };
-
-export interface ShownTranscript {
-  text: string;
-  savedAt: string;
-  /** The ink has changed since. */
-  outOfDate: boolean;
-  note: string;
-}
 
 interface Ink {
   version: string;
@@ -71,35 +60,19 @@ export type PageStart = Fresh<{
 /** As long as Graph's previews. */
 const PREVIEW_CHARACTERS = 300;
 
-const NOT_DRAWN: DrawnTiles = {
-  strokes: 0,
-  tileCount: 0,
-  tiles: [],
-  pictures: [],
-  nextTile: null,
-  approximate: false,
-  note: null,
-};
-
 function cursorFor({ located, hash }: LoadedPage): PageCursor {
   const { root, id } = addressOf(located);
   return { root, pageId: id, hash };
 }
 
-const moreTiles = ({ tileCount, nextTile }: DrawnTiles) =>
-  nextTile !== null && `${counted(tileCount - nextTile + 1, 'more tile')}: pass nextCursor.`;
-
 /** One page's text and handwriting. */
 export class PageReader {
   readonly #dependencies: ReadDependencies;
-  /** Stands in for the mirror's cache where there is none, so that a closer look at a slide costs no request. */
-  readonly #recentPictures = new LRUCache<string, Uint8Array>({
-    maxSize: 32 * MB,
-    sizeCalculation: ({ length }) => length + 1,
-  });
+  readonly #drawer: PageDrawer;
 
   constructor(dependencies: ReadDependencies) {
     this.#dependencies = dependencies;
+    this.#drawer = new PageDrawer(dependencies.workers);
   }
 
   /** One reply's worth of text and of tiles. */
@@ -126,12 +99,10 @@ export class PageReader {
       workers.summarizeInk(loaded.content.inkml),
     ]);
     const text = character === null ? { text: '', next: null } : textPart(rendered.content, character);
-    // A page with only ink is drawn without loading the fonts and the text layout.
-    const page = { html: rendered.hasContent ? loaded.content.html : null, inkml: loaded.content.inkml };
     const [drawn, reading] = summary
       ? await Promise.all([
-          this.#drawInk(page, tile, this.#picturesOf(context, loaded)),
-          this.#transcript(loaded, summary),
+          this.#drawer.drawInk(context, loaded, { firstTile: tile, isInkAlone: !rendered.hasContent }),
+          transcriptToShow(this.#dependencies.transcripts, loaded, summary),
         ])
       : [NOT_DRAWN];
 
@@ -176,16 +147,11 @@ export class PageReader {
     reference: string,
     options: { root: Root | undefined; region: Box | undefined; from: ViewPosition | undefined },
   ): Promise<PageView> {
-    const { sources, loader, workers } = this.#dependencies;
+    const { sources, loader } = this.#dependencies;
     const { root, region, from } = options;
     const context = await sources.open();
     const loaded = from ? await loader.resume(context, from) : await loader.load(context, reference, root);
-    const drawn = await workers.drawPage(
-      loaded.content,
-      region ?? 'page',
-      from?.tile ?? 1,
-      this.#picturesOf(context, loaded),
-    );
+    const drawn = await this.#drawer.draw(context, loaded, region ?? 'page', from?.tile ?? 1);
     const { tiles, tileCount, approximate, pictures, nextTile } = drawn;
     return {
       row: rowOf(loaded.located),
@@ -211,7 +177,7 @@ export class PageReader {
       workers.renderPage(loaded.content.html, options.format),
       workers.summarizeInk(loaded.content.inkml),
     ]);
-    const reading = summary && (await this.#transcript(loaded, summary));
+    const reading = summary && (await transcriptToShow(this.#dependencies.transcripts, loaded, summary));
     const recognised = summary && recognisedInk(loaded.content, summary);
     const contentTruncated = rendered.content.length > options.characters;
     return {
@@ -252,52 +218,5 @@ export class PageReader {
           await context.pages.listed(await lookUp(context, root, (lookup) => lookup.page(reference))),
         );
     return { ...(await context.reader.preview(address)), freshness: current() };
-  }
-
-  #picturesOf({ pages, mirror }: ReadContext, { located }: LoadedPage): FetchPicture {
-    return async (id) => {
-      const bytes = this.#recentPictures.get(id) ?? (await pages.resource(located, id));
-      if (!mirror) this.#recentPictures.set(id, bytes);
-      return bytes;
-    };
-  }
-
-  /** If the ink cannot be drawn, the page's text is still returned. */
-  async #drawInk(
-    page: PageSource,
-    firstTile: number | null,
-    fetchPicture: FetchPicture,
-  ): Promise<DrawnTiles> {
-    const { workers } = this.#dependencies;
-    try {
-      if (firstTile === null) return { ...NOT_DRAWN, tileCount: await workers.countTiles(page, 'ink') };
-      return await workers.drawPage(page, 'ink', firstTile, fetchPicture);
-    } catch (error) {
-      if (!isFailure(error)) throw error;
-      return { ...NOT_DRAWN, note: `The handwriting is not shown. ${error.message}` };
-    }
-  }
-
-  async #transcript(
-    { located }: LoadedPage,
-    ink: InkSummary,
-  ): Promise<{ transcript: ShownTranscript | null; isWanted: boolean; trouble?: string }> {
-    try {
-      const found = await this.#dependencies.transcripts.find(located.page.id, ink);
-      if (!found) return { transcript: null, isWanted: true };
-      const outOfDate = !isVersionOf(ink, found.inkVersion);
-      const note = `A model's reading of the handwriting, not typed by the author.${outOfDate ? ' It is out of date: the ink has changed since.' : ''}`;
-      return {
-        transcript: { text: found.text, savedAt: found.savedAt, outOfDate, note },
-        isWanted: outOfDate,
-      };
-    } catch (error) {
-      if (!isFailure(error)) throw error;
-      return {
-        transcript: null,
-        isWanted: false,
-        trouble: `A transcript may exist, but could not be read. ${error.what}`,
-      };
-    }
   }
 }
