@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { isFailure } from '../../core/failure.ts';
 import { MB } from '../../core/limits.ts';
-import { counted } from '../../core/notes.ts';
+import { counted, type Remark } from '../../core/notes.ts';
 import type { DrawnTiles, FetchPicture, View, Workers } from '../../workers/workers.ts';
 import type { ReadContext } from '../sources/sources.ts';
 import type { LoadedPage } from './page-loader.ts';
@@ -16,7 +16,7 @@ export const NOT_DRAWN: DrawnTiles = {
   note: null,
 };
 
-export const moreTiles = ({ tileCount, nextTile }: DrawnTiles) =>
+export const moreTiles = ({ tileCount, nextTile }: DrawnTiles): Remark =>
   nextTile !== null && `${counted(tileCount - nextTile + 1, 'more tile')}: pass nextCursor.`;
 
 /** Draws a loaded page, fetching the pictures that lie under its tiles. */
