@@ -48,6 +48,7 @@ export class Replica {
   readonly #outsideAnyDeadline = AsyncLocalStorage.snapshot();
   readonly #path: string;
   #file: IndexFile | undefined;
+  #isClosed = false;
   #selection = { value: EVERY_NOTEBOOK, readsBegun: 0, fromRead: 0 };
   #status: SyncStatus | undefined;
 
@@ -138,6 +139,7 @@ export class Replica {
   }
 
   close(): Promise<void> {
+    this.#isClosed = true;
     return this.#serially(() => this.#closeFile());
   }
 
@@ -232,6 +234,7 @@ export class Replica {
 
   async #open(): Promise<IndexFile> {
     if (this.#file) return this.#file;
+    if (this.#isClosed) throw notNow('The server is shutting down.');
     await this.#snapshots?.restore((await this.#records.head()).epoch, this.#path);
     return (this.#file = await IndexFile.open(this.#path));
   }
