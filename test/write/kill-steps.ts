@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { setTimeout } from 'node:timers/promises';
 import { startMicrosoft } from '../../src/simulator/microsoft.ts';
 import type { TestApp } from '../support/app.ts';
 import { TestClock } from '../support/clock.ts';
@@ -62,8 +63,9 @@ export async function killAtEachStep(
 
     faults.fail('', { status: 403, times: Infinity });
     released.resolve();
-    victimClock.advance({ seconds: 45 });
-    await call;
+    // Each wait that the victim begins from here on ends at once.
+    do victimClock.advance({ seconds: 45 });
+    while (await Promise.race([call, setTimeout(5, true)]));
     if (!wasKilled) return assert.ok(fatalStep > 4);
   }
 }

@@ -80,7 +80,8 @@ for (const [tool, args] of [
   ['move_page', { pageId: VISIT, sectionId: 'Work/Archive' }],
 ] as const) {
   test(`${tool} stops if an attachment cannot be fetched, and later fetches only what it lacks`, async () => {
-    await using app = await start();
+    // A sync would fetch the text file, to search it.
+    await using app = await start({ synced: false });
     app.microsoft.faults.fail('/resources/', { status: 504, skip: 1 });
     assert.match(await app.fails(tool, args), /Nothing was deleted.*trash/);
     assertUntouched(app);
