@@ -109,7 +109,7 @@ test('--rebuild fetches everything again, and keeps the selection and transcript
   await app.call('save_transcript', { pageId, inkVersion: ink.version, text: 'Terns nest here' });
   assert.match(await fill(app), /Done: 0 pages copied and 0 removed, with 1 request /);
 
-  assert.match(await fill(app, { rebuild: true }), /Done: 4 pages copied/);
+  assert.match(await fill(app, { rebuild: true }), /Done: 5 pages copied/);
   assert.equal((await app.call('search_pages', { query: 'terns' })).items[0].title, 'Site visit');
 });
 

@@ -161,7 +161,8 @@ test('another instance cannot add to a page that is about to be deleted', async 
 
 test('an instance that has lost the store does not report an addition that a move has dropped', async () => {
   let isDown = false;
-  await using app = await start();
+  // Not synced, or the other would take its last claim for requests still open, and wait that out in real time.
+  await using app = await start({ synced: false });
   await using other = await another(app, {
     wrapStore: intercepting(() => (isDown ? Promise.reject(outage()) : undefined)),
   });
