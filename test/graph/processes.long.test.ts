@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { describe, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import { childEnv } from '../support/cli.ts';
-import { eachStore } from '../support/stores.ts';
+import { eachStore, temporaryLocalStore } from '../support/stores.ts';
 import { held, rows, scriptedServer } from './scripted-graph.ts';
 
 async function processesOn(open: (typeof eachStore)[number]['open'], count: number) {
@@ -32,15 +32,18 @@ async function processesOn(open: (typeof eachStore)[number]['open'], count: numb
 }
 
 for (const { name, options, open } of eachStore) {
+  // A laptop runs a process for each window. Cloud Run has one instance, two during a rollout, and a `sync` beside.
+  const count = open === temporaryLocalStore ? 7 : 3;
+
   describe(`processes that share ${name}`, { ...options, timeout: 300_000 }, () => {
-    test('seven have at most five requests open, and all are served', async () => {
-      await using shared = await processesOn(open, 7);
+    test(`${count} have at most five requests open, and all are served`, async () => {
+      await using shared = await processesOn(open, count);
       const slowly = rows([]);
       shared.server.otherwise = async (...exchange) => slowly(...(await setTimeout(1500, exchange)));
 
       await Promise.all(shared.processes.map(({ send }) => send(6)));
 
-      assert.equal(shared.server.requests.length, 42);
+      assert.equal(shared.server.requests.length, 6 * count);
       assert.equal(shared.server.mostAtOnce, 5);
     });
 
