@@ -265,15 +265,20 @@ export class PageIndex {
 
   /** Runs `change`, then brings the words of the pages that it touches up to date. */
   #reindexing(ids: string[], change: () => void): void {
-    const lost = new Set(ids.flatMap((id) => this.#wordsOf(this.#recordOf(id)).flat()));
+    const former = new Map(ids.map((id) => [id, this.#recordOf(id)]));
+    const lost = new Set(former.values().flatMap((page) => this.#wordsOf(page).flat()));
     change();
     for (const page of ids.flatMap((id) => this.#recordOf(id) ?? [])) {
-      const fields = this.#wordsOf(page);
-      for (const words of fields) for (const word of words) lost.delete(word);
       if (isEmpty(page)) {
         this.#sql.run`DELETE FROM pages WHERE id = ${page.id}`;
         this.words.remove(page.number);
-      } else this.words.put(page, fields);
+        continue;
+      }
+      const fields = this.#wordsOf(page);
+      for (const words of fields) for (const word of words) lost.delete(word);
+      this.words.put(page, fields);
+      if (page.title !== (former.get(page.id)?.title ?? ''))
+        this.words.putTitle(page.number, wordsOf(page.title));
     }
     this.words.forget([...lost]);
   }

@@ -1,6 +1,5 @@
 import type { DatabaseSync } from 'node:sqlite';
 import { LRUCache } from 'lru-cache';
-import { FIELDS } from './fields.ts';
 import { PageTable, type PageEntry } from './page-table.ts';
 import { followedBy, PAGE_STRIDE, Postings } from './postings.ts';
 import { sqlOn, type Sql } from '../store/sql.ts';
@@ -57,12 +56,16 @@ export class WordIndex {
 
     this.#sql.run`INSERT OR REPLACE INTO words (rowid, tokens) VALUES (${number}, ${texts.join('')})`;
     this.#sql
-      .run`INSERT OR REPLACE INTO titles (rowid, tokens) VALUES (${number}, ${texts[FIELDS.indexOf('title')] ?? ''})`;
-    this.#sql
       .run`INSERT OR REPLACE INTO entries VALUES (${number}, ${id}, ${sectionId}, ${JSON.stringify(fieldEnds)})`;
     this.#sql.run`
       INSERT OR IGNORE INTO vocabulary SELECT value FROM json_each(${JSON.stringify([...vocabulary].filter(hasSpelling))})`;
     this.#changed();
+  }
+
+  /** Titles have an index of their own as well, which a change of content leaves alone. */
+  putTitle(number: number, words: string[]): void {
+    this.#sql
+      .run`INSERT OR REPLACE INTO titles (rowid, tokens) VALUES (${number}, ${tokensOf(words).join(' ')})`;
   }
 
   remove(number: number): void {

@@ -71,7 +71,8 @@ export class SyncLoop {
       this.#rest =
         isBlocked || report?.done || isFailure(error, 'sign_in') ? new AbortController() : undefined;
       yield { report, error, misses, pause };
-      await this.#sleep(Math.max(pause, SECOND), this.#rest?.signal);
+      // The quota sets the pace of runs that spend requests. The others would follow each other without end.
+      await this.#sleep(report?.graphRequests ? pause : Math.max(pause, SECOND), this.#rest?.signal);
       // Section files need none of OneNote's requests.
       if (report && !report.done && report.sectionsFromFiles === 0) await this.#waitForRequests();
     }
