@@ -24,7 +24,7 @@ const LARGEST_SHARE = HEAP_MB * MB;
 const LARGE_TASK_BYTES = 100 * MB;
 const LARGE_PROCESS_BYTES = 350 * MB;
 /** V8's default lets each thread sit on some 70 MB of garbage. */
-const YOUNG_HEAP_MB = 8;
+const YOUNG_HEAP_MB = 4;
 const LONGEST_TASK_MS = 2 * MINUTE;
 
 /** Threads that start on demand, end when idle and never keep the process alive. */
