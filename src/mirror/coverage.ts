@@ -1,11 +1,9 @@
 import { counted, type Remark } from '../core/notes.ts';
-import type { Container, Directory } from '../model/directory.ts';
-import type { Root } from '../model/model.ts';
+import type { Directory } from '../model/directory.ts';
 import type { LocatedPage } from '../model/places.ts';
 import type { PageIndex } from '../search/page-index.ts';
-import type { Basis } from './answer-freshness.ts';
 import type { Freshness } from './freshness.ts';
-import { unknownIds } from './selection.ts';
+import type { Counts, Holdings } from './holdings.ts';
 import type { UnreadAttachment } from './status/attachments.ts';
 import { isEncrypted, type PageStatus, type SectionStatus } from './status/page-status.ts';
 import type { SyncStatus } from './status/sync-status.ts';
@@ -14,21 +12,7 @@ import { AT_ONCE } from './status/timing.ts';
 const NAMED_AT_MOST = 3;
 const MOST_PROBLEMS_NAMED = 10;
 
-export interface Coverage {
-  complete: boolean;
-  notebooksSearched: number;
-  notebooksInAccount: number;
-  inactiveNotebooks: number;
-  sectionsSearched: number;
-  sectionsFound: number;
-  pagesIndexed: number;
-  pagesKnown: number;
-  pagesUnconfirmed: number;
-  untranscribedInkPages: number;
-  attachmentsUnread: number;
-}
-
-type Counts = Omit<Coverage, 'complete' | 'untranscribedInkPages' | 'attachmentsUnread'>;
+export type Coverage = { complete: boolean } & Counts;
 
 /** What a query needs of the pages: a listing gives titles and dates, but the rest costs a request a page. */
 export type Depth = 'listings' | 'contents' | 'attachments';
@@ -38,74 +22,41 @@ export interface SearchScope {
   index: PageIndex;
   directory: Directory;
   pages: ReadonlyMap<string, { modifiedAt: number; searchable: boolean }>;
+  /** Scopes that share this have the same pages, of which the same are searchable. */
+  pagesVersion?: symbol | undefined;
   locate(pageId: string): LocatedPage;
   coverage: Coverage;
   freshness: Freshness;
 }
 
-/** What the mirror holds of one container, one root or the whole account. It looks only at pages that are stale. */
-export function measureCoverage(
+/** What of `holdings` is stale at `asOf`, and a sentence for each thing that a query of that depth lacks. */
+export function gapsIn(
   status: SyncStatus,
-  within: Container | Root | undefined,
+  holdings: Holdings,
   depth: Depth,
   { asOf, isOnDisk }: { asOf: number; isOnDisk: boolean },
-): Required<Basis> & { gaps: string[]; counts: Counts } {
-  const [container, root] = typeof within === 'object' ? [within, within.root] : [undefined, within];
-  const { directory } = status;
-  const inAccount = directory.notebooks.filter((notebook) =>
-    root ? notebook.root === root : notebook.root === 'me' || status.selects(notebook),
+): { gaps: string[]; staleSections: SectionStatus[]; stalePages: PageStatus[] } {
+  const { within, containers, sections, unsettledSections, notebooksUnselected, notebooksUnseen } = holdings;
+  const staleSections = unsettledSections.filter(({ staleAt }) => staleAt <= asOf);
+  const stalePages = unsettledSections.flatMap(({ unsettledPages }) =>
+    unsettledPages.filter(({ staleAt }) => staleAt <= asOf),
   );
-  const containers = container ? [container] : inAccount.filter((notebook) => status.selects(notebook));
-  const sections = within
-    ? containers
-        .flatMap((top) => directory.sectionsIn(top))
-        .flatMap(({ id }) => status.sections.get(id) ?? [])
-    : [...status.sections.values()];
-  const unselected = container ? [] : inAccount.filter((notebook) => !status.selects(notebook));
-  const unseen = within ? 0 : unknownIds(status.selection, inAccount).unknownNotebookIds.length;
-
-  const staleSections = sections.filter(({ staleAt }) => staleAt <= asOf);
-  const stalePages = sections
-    .filter(({ unsettledPages }) => unsettledPages.length > 0)
-    .flatMap(({ unsettledPages }) => unsettledPages.filter(({ staleAt }) => staleAt <= asOf));
   const gaps = [
     !status.state.get('tree', 'me') && 'The mirror is still empty.',
-    unselected.length > 0 &&
-      `${counted(unselected.length, 'notebook')} not in the mirror went unsearched; name one in notebookId, or use configure_mirror.`,
-    unseen > 0 &&
-      `${counted(unseen, 'selected notebook')} could not be found ${isOnDisk ? 'among the files' : 'in OneNote'}.`,
-    containers.some((top) => directory.isPartial(top)) && 'Some section groups could not be read.',
-    ...(isOnDisk ? fileGaps(status, sections, !container) : []),
+    notebooksUnselected > 0 &&
+      `${counted(notebooksUnselected, 'notebook')} not in the mirror went unsearched; name one in notebookId, or use configure_mirror.`,
+    notebooksUnseen > 0 &&
+      `${counted(notebooksUnseen, 'selected notebook')} could not be found ${isOnDisk ? 'among the files' : 'in OneNote'}.`,
+    containers.some((top) => status.directory.isPartial(top)) && 'Some section groups could not be read.',
+    ...(isOnDisk ? fileGaps(status, sections, typeof within !== 'object') : []),
     ...sectionGaps(
       status,
       staleSections.filter((each) => !isOnDisk || isEncrypted(each) || each.state !== 'failing'),
     ),
     ...pageGaps(isOnDisk ? stalePages.filter(({ state }) => state !== 'failing') : stalePages, depth),
+    ...(depth === 'attachments' ? attachmentGaps(holdings.unreadAttachments) : []),
   ].filter((gap) => typeof gap === 'string');
-
-  const sum = (count: (section: SectionStatus) => number): number =>
-    sections.reduce((total, section) => total + count(section), 0);
-  const counts = {
-    notebooksSearched: containers.length,
-    notebooksInAccount: inAccount.length,
-    inactiveNotebooks: new Set(
-      sections.filter(({ active }) => !active).map(({ section }) => section.notebookId),
-    ).size,
-    sectionsSearched: sum((section) => (section.manifest.listing && !isEncrypted(section) ? 1 : 0)),
-    sectionsFound: sections.length + unselected.flatMap((notebook) => directory.sectionsIn(notebook)).length,
-    pagesIndexed: sum(({ pagesIndexed }) => pagesIndexed),
-    pagesKnown: sum(({ pages }) => pages.length),
-    pagesUnconfirmed: sum(({ pagesUnconfirmed }) => pagesUnconfirmed),
-  };
-  return {
-    roots: root ? [root] : status.roots,
-    containers,
-    sections,
-    staleSections,
-    stalePages,
-    gaps,
-    counts,
-  };
+  return { gaps, staleSections, stalePages };
 }
 
 export function nameSections({ directory }: SyncStatus, sections: SectionStatus[]): string {
@@ -138,8 +89,7 @@ export function fileGaps(
   ];
 }
 
-/** The attachments on `pages` whose text is not searched. */
-export function attachmentGaps(unread: UnreadAttachment[]): string[] {
+function attachmentGaps(unread: UnreadAttachment[]): string[] {
   const { cut, unreadable, waiting } = Object.groupBy(unread, ({ isRead, dueAt }) => {
     if (isRead) return 'cut';
     return dueAt === AT_ONCE ? 'waiting' : 'unreadable';

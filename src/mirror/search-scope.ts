@@ -2,9 +2,9 @@ import type { Remark } from '../core/notes.ts';
 import type { Container } from '../model/directory.ts';
 import type { Root } from '../model/model.ts';
 import { freshnessOfAnswer, type ViewState } from './answer-freshness.ts';
-import { attachmentGaps, measureCoverage, nameSections, type Depth, type SearchScope } from './coverage.ts';
+import { gapsIn, nameSections, type Depth, type SearchScope } from './coverage.ts';
 import { withNotes } from './freshness.ts';
-import { unreadAttachments } from './status/attachments.ts';
+import { holdingsOf } from './holdings.ts';
 import { backlogOf } from './status/backlog.ts';
 import type { SectionStatus } from './status/page-status.ts';
 import { hasSilentEdits } from './status/timing.ts';
@@ -18,34 +18,23 @@ export function searchScopeOf(
   depth: Depth,
 ): SearchScope & { gaps: string[] } {
   const { status, check, impairment, isOnDisk } = view;
-  const { index } = replica;
-  const { counts, gaps, ...basis } = measureCoverage(status, within, depth, { asOf: check.asOf, isOnDisk });
-  const pages = within
-    ? new Map(basis.sections.flatMap((section) => section.pages).map((page) => [page.entry.id, page]))
-    : status.pages;
-  const untranscribedInkPages = [...index.unreadInk()].filter((key) => pages.has(key)).length;
-  const unread = unreadAttachments(replica).filter(({ pageId }) => pages.has(pageId));
-  if (depth === 'attachments') gaps.push(...attachmentGaps(unread));
+  const holdings = holdingsOf(status, replica, within);
+  const { roots, containers, sections, pages } = holdings;
+  const { gaps, ...stale } = gapsIn(status, holdings, depth, { asOf: check.asOf, isOnDisk });
   const isFilling = gaps.length > 0 && !backlogOf(status, check.asOf).backfillComplete;
+  const basis = { roots, containers, sections, ...stale };
   return {
-    index,
+    index: replica.index,
     directory: status.directory,
     pages,
+    pagesVersion: within ? undefined : status.pagesVersion,
     gaps,
     locate: (key) => status.locate(pages.get(key)!),
-    coverage: {
-      complete: gaps.length === 0 && !impairment,
-      ...counts,
-      untranscribedInkPages,
-      attachmentsUnread: unread.length,
-    },
+    coverage: { complete: gaps.length === 0 && !impairment, ...holdings.counts },
     freshness: withNotes(
       freshnessOfAnswer(view, basis, isFilling && 'get_status estimates when the mirror will be full.'),
       ...gaps,
-      aboutSilentEdits(
-        view,
-        basis.sections.filter(({ pagesUnconfirmed }) => pagesUnconfirmed > 0),
-      ),
+      aboutSilentEdits(view, holdings.unconfirmedSections),
     ),
   };
 }

@@ -262,8 +262,11 @@ export class MirrorView {
       : freshness;
   }
 
-  #sectionIdsIn(within: Container | Root | undefined): string[] {
+  #sectionIdsIn(within: Container | Root | undefined): IteratorObject<string> {
     const sections = typeof within === 'object' ? this.directory.sectionsIn(within) : this.directory.sections;
-    return sections.filter(({ root }) => typeof within !== 'string' || root === within).map(({ id }) => id);
+    return sections
+      .values()
+      .filter(({ root }) => typeof within !== 'string' || root === within)
+      .map(({ id }) => id);
   }
 }

@@ -29,6 +29,7 @@ export class Directory {
   readonly #byId: Map<string, Container>;
   readonly #children: Map<string, Child[]>;
   readonly #unreadIds: Set<string>;
+  readonly #aboveUnreadIds: Set<string>;
 
   constructor(trees: Tree[]) {
     this.notebooks = trees.flatMap((tree) => tree.notebooks).map((item) => ({ ...item, type: 'notebook' }));
@@ -38,6 +39,8 @@ export class Directory {
     this.#byId = new Map([...this.notebooks, ...children].map((container) => [container.id, container]));
     this.#children = Map.groupBy(children, parentIdOf);
     this.#unreadIds = new Set(trees.flatMap((tree) => tree.unreadIds));
+    const unread = [...this.#unreadIds].flatMap((id) => this.get(id) ?? []);
+    this.#aboveUnreadIds = new Set(unread.flatMap((each) => this.lineageOf(each)).map(({ id }) => id));
   }
 
   get(id: string): Container | undefined {
@@ -79,8 +82,8 @@ export class Directory {
   /** Whether a container above, at or below this one could not be read, so that more may exist than is known. */
   isPartial(container: Container): boolean {
     if (this.#unreadIds.size === 0) return false;
-    return [...this.lineageOf(container), ...this.descendantsOf(container)].some(({ id }) =>
-      this.#unreadIds.has(id),
+    return (
+      this.#aboveUnreadIds.has(container.id) || this.lineageOf(container).some(({ id }) => this.isUnread(id))
     );
   }
 }

@@ -9,7 +9,20 @@ export type Reach = 'all' | 'listing' | 'title' | 'none';
 
 export interface Scope {
   reach(pageId: string): Reach;
+  /** Searches that share this have the same `reach`, so each page is asked about once for them all. */
+  reachKey?: symbol | undefined;
   places: Places;
+}
+
+type Reaches = (Reach | undefined)[];
+const latestReaches = new WeakMap<PageTable, { key: symbol; reaches: Reaches }>();
+
+function reachesFor(pages: PageTable, key: symbol | undefined): Reaches {
+  const latest = latestReaches.get(pages);
+  if (latest && latest.key === key) return latest.reaches;
+  const reaches: Reaches = Array(pages.size);
+  if (key) latestReaches.set(pages, { key, reaches });
+  return reaches;
 }
 
 /** The index as one search sees it. Pages go by their numbers here. */
@@ -18,14 +31,14 @@ export class Corpus {
   readonly pages: PageTable;
   readonly places: Places;
   readonly #scope: Scope;
-  readonly #reaches: (Reach | undefined)[];
+  readonly #reaches: Reaches;
 
   constructor(index: PageIndex, scope: Scope) {
     this.index = index;
     this.pages = index.words.currentPages();
     this.places = scope.places;
     this.#scope = scope;
-    this.#reaches = Array<Reach | undefined>(this.pages.size);
+    this.#reaches = reachesFor(this.pages, scope.reachKey);
   }
 
   reach(page: number): Reach {

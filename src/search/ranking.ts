@@ -1,6 +1,7 @@
 import type { Concept } from './concepts.ts';
 import type { Corpus } from './corpus.ts';
 import { WEIGHTS } from './fields.ts';
+import type { PageTable } from './page-table.ts';
 import { densestPassage, occurrencesOn, type Occurrence } from './passages.ts';
 
 /** BM25's k1: the frequency at which a word has earned half of what it can. */
@@ -19,9 +20,7 @@ const PASSAGES = [
 const NEARNESS = { words: 4, weight: 1.5, reversed: 0.3 };
 
 export interface Ranking {
-  /** The pages that have any of the words. */
-  pages: number[];
-  /** By page, relative to all that the query asks for, so that those of two phrasings can be compared. */
+  /** By page; 0 if it is no hit. They are relative to all that the query asks for, so two phrasings can be compared. */
   scores: Float32Array;
   /** By page, how many of the query's words it has in some form. */
   wordCounts: Uint16Array;
@@ -42,13 +41,13 @@ export function rank(
   const importances = concepts.map((concept) => sums.add(concept));
   const { scores, wordCounts } = sums;
   const standIns = standInsFor(concepts);
-  const pages: number[] = [];
   for (let page = 0; page < scores.length; page++) {
-    if (scores[page]! > 0 && (wordCounts[page]! > 0 || standIns.has(page)) && admits(page)) pages.push(page);
+    if (scores[page]! > 0 && !((wordCounts[page]! > 0 || standIns.has(page)) && admits(page)))
+      scores[page] = 0;
   }
 
   const total = importances.reduce((sum, importance) => sum + importance, 0);
-  for (const page of highest(pages, RESCORED, (each) => scores[each]! - tierOf(each) * 100 * total)) {
+  for (const page of highest(scores, RESCORED, (each) => tierOf(each) * 100 * total)) {
     const occurrences = occurrencesOn(corpus, page, concepts);
     for (const { words, weight } of PASSAGES) {
       scores[page]! +=
@@ -61,8 +60,8 @@ export function rank(
     }
     scores[page]! += NEARNESS.weight * nearness(occurrences, importances);
   }
-  for (const page of pages) scores[page]! /= total;
-  return { pages, scores, wordCounts, importances };
+  for (let page = 0; page < scores.length; page++) scores[page] &&= scores[page]! / total;
+  return { scores, wordCounts, importances };
 }
 
 /** The pages that have a part or a likeness of a word that no page has. Otherwise that alone makes no hit. */
@@ -74,10 +73,11 @@ function standInsFor(concepts: Concept[]): Set<number> {
   return pages;
 }
 
-function highest(pages: number[], count: number, valueOf: (page: number) => number): number[] {
+function highest(scores: Float32Array, count: number, penaltyOf: (page: number) => number): number[] {
   const best: { page: number; value: number }[] = [];
-  for (const page of pages) {
-    const value = valueOf(page);
+  for (let page = 0; page < scores.length; page++) {
+    if (scores[page] === 0) continue;
+    const value = scores[page]! - penaltyOf(page);
     if (best.length === count && value <= best[count - 1]!.value) continue;
     best.splice(best.findLastIndex((other) => other.value >= value) + 1, 0, { page, value });
     if (best.length > count) best.pop();
@@ -85,33 +85,36 @@ function highest(pages: number[], count: number, valueOf: (page: number) => numb
   return best.map(({ page }) => page);
 }
 
+/** By page, for the concept that is being added. */
+const countsFor = (size: number) => ({
+  frequencies: new Float32Array(size),
+  typedFrequencies: new Float32Array(size),
+  hasWord: new Uint8Array(size),
+  pages: new Int32Array(size),
+});
+type Counts = ReturnType<typeof countsFor>;
+/** Searches share them, because allocating so much each time sets off full garbage collections. */
+const countsByTable = new WeakMap<PageTable, Counts>();
+
 /** The scores of all pages, summed one concept at a time. */
 class Bm25 {
   readonly scores: Float32Array;
   readonly wordCounts: Uint16Array;
   readonly #corpus: Corpus;
-  // For the concept that is being added. They are reset to zero after each.
-  readonly #frequencies: Float32Array;
-  readonly #typedFrequencies: Float32Array;
-  readonly #hasWord: Uint8Array;
+  readonly #counts: Counts;
 
   constructor(corpus: Corpus) {
     const { size } = corpus.pages;
     this.#corpus = corpus;
     this.scores = new Float32Array(size);
     this.wordCounts = new Uint16Array(size);
-    this.#frequencies = new Float32Array(size);
-    this.#typedFrequencies = new Float32Array(size);
-    this.#hasWord = new Uint8Array(size);
+    this.#counts = countsByTable.get(corpus.pages) ?? countsFor(size);
+    countsByTable.set(corpus.pages, this.#counts);
   }
 
   /** Returns the concept's importance. */
   add(concept: Concept): number {
-    const [frequencies, typedFrequencies, hasWord] = [
-      this.#frequencies,
-      this.#typedFrequencies,
-      this.#hasWord,
-    ];
+    const { frequencies, typedFrequencies, hasWord } = this.#counts;
     const pages = this.#gather(concept);
     let [withAnyForm, asTyped] = [0, 0];
     for (const page of pages) {
@@ -127,19 +130,20 @@ class Bm25 {
         importance * saturated(frequencies[page]!, SATURATION) +
         typedImportance * saturated(typedFrequencies[page]!, SATURATION);
       this.wordCounts[page]! += hasWord[page]!;
-      frequencies[page] = typedFrequencies[page] = hasWord[page] = 0;
     }
     return importance;
   }
 
   /** Counts the concept on every page within reach, and returns the pages that have it. */
-  #gather({ spellings, placed }: Concept): number[] {
+  #gather({ spellings, placed }: Concept): Int32Array {
     const corpus = this.#corpus;
-    const pages: number[] = [];
+    const { frequencies, typedFrequencies, hasWord, pages } = this.#counts;
+    for (const counts of [frequencies, typedFrequencies, hasWord]) counts.fill(0);
+    let found = 0;
     const count = (page: number, frequency: number, isWord: boolean): void => {
-      if (this.#frequencies[page] === 0) pages.push(page);
-      this.#frequencies[page]! += frequency;
-      if (isWord) this.#hasWord[page] = 1;
+      if (frequencies[page] === 0) pages[found++] = page;
+      frequencies[page]! += frequency;
+      if (isWord) hasWord[page] = 1;
     };
     for (const { postings, weight, isWord } of spellings) {
       for (let index = 0; index < postings.pages.length; index++) {
@@ -148,11 +152,11 @@ class Bm25 {
         if (!isWholePage && !corpus.reaches(page, postings.firstAt(index))) continue;
         const frequency = isWholePage ? postings.frequencies[index]! : WEIGHTS.title;
         count(page, weight * frequency, isWord);
-        if (weight === 1) this.#typedFrequencies[page]! += frequency;
+        if (weight === 1) typedFrequencies[page]! += frequency;
       }
     }
     for (const page of placed) count(page, PLACE, true);
-    return pages;
+    return pages.subarray(0, found);
   }
 
   #rarity(pagesWith: number): number {

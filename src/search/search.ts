@@ -25,8 +25,10 @@ export interface Hit {
 }
 
 export interface SearchResult {
-  /** In no order. */
-  hits: Hit[];
+  /** In no order. Most pages of an account can be hits, so they are made one at a time. */
+  hits: () => Generator<Hit>;
+  total: number;
+  totalWhole: number;
   hasWords: boolean;
   /** The words that no page within reach has in any form. */
   absent: string[];
@@ -63,17 +65,28 @@ export function search(index: PageIndex, request: SearchRequest): SearchResult {
     .filter((terms) => terms.length > 0)
     .map((terms) => searchPhrasing(corpus, terms, request.exact, (page) => !excluded.has(page)));
 
-  const found =
-    phrasings.length > 0 || !request.listsAll
-      ? fused(corpus, phrasings)
-      : everyPage(corpus).filter(({ page }) => !excluded.has(page));
+  const isListing = phrasings.length === 0 && request.listsAll;
+  function* hits(): Generator<NumberedHit> {
+    for (let page = 0; page < corpus.pages.size; page++) {
+      const hit = isListing ? !excluded.has(page) && listed(corpus, page) : fused(corpus, phrasings, page);
+      if (hit) yield hit;
+    }
+  }
+  let [total, totalWhole] = [0, 0];
+  for (const { isWhole } of hits()) {
+    total++;
+    if (isWhole) totalWhole++;
+  }
+
   const concepts = [
     ...new Map(
       phrasings.flatMap((phrasing) => phrasing.concepts).map((concept) => [concept.typed, concept]),
     ).values(),
   ];
   return {
-    hits: found,
+    hits,
+    total,
+    totalWhole,
     hasWords: phrasings.length > 0,
     absent: concepts.flatMap(({ typed, isAbsent }) => (isAbsent && typed) || []),
     mended: concepts.flatMap(({ typed, mendedTo }) =>
@@ -83,7 +96,7 @@ export function search(index: PageIndex, request: SearchRequest): SearchResult {
     evidenceFor(hit) {
       const { page } = hit as NumberedHit;
       const [best] = phrasings
-        .filter(({ pages }) => pages.includes(page))
+        .filter(({ scores }) => scores[page]! > 0)
         .sort((a, b) => b.shareOn(page) - a.shareOn(page));
       return evidenceFor(corpus, page, best ?? { concepts: [], importances: [] });
     },
@@ -119,29 +132,22 @@ function searchPhrasing(
 
 type NumberedHit = Hit & { page: number };
 
-function fused(corpus: Corpus, phrasings: Phrasing[]): NumberedHit[] {
-  const hits: NumberedHit[] = [];
-  const byPage = Array<NumberedHit | undefined>(corpus.pages.size);
+function fused(corpus: Corpus, phrasings: Phrasing[], page: number): NumberedHit | undefined {
+  let hit: NumberedHit | undefined;
   for (const phrasing of phrasings) {
-    for (const page of phrasing.pages) {
-      const [tier, score, isWhole] = [
-        phrasing.tierOf(page),
-        phrasing.scores[page]!,
-        phrasing.shareOn(page) === 1,
-      ];
-      const hit = byPage[page];
-      if (!hit) hits.push((byPage[page] = { page, id: corpus.pages.ids[page]!, tier, score, isWhole }));
-      else {
-        hit.tier = Math.min(hit.tier, tier) as Tier;
-        hit.score = Math.max(hit.score, score) + AGREEMENT * Math.min(hit.score, score);
-        hit.isWhole ||= isWhole;
-      }
-    }
+    const score = phrasing.scores[page]!;
+    if (!score) continue;
+    const tier = phrasing.tierOf(page);
+    hit ??= { page, id: corpus.pages.ids[page]!, tier, score: 0, isWhole: false };
+    hit.tier = Math.min(hit.tier, tier) as Tier;
+    hit.score = Math.max(hit.score, score) + AGREEMENT * Math.min(hit.score, score);
+    hit.isWhole ||= phrasing.shareOn(page) === 1;
   }
-  return hits;
+  return hit;
 }
 
-const everyPage = (corpus: Corpus): NumberedHit[] =>
-  corpus.pages.ids.flatMap((id, page) =>
-    corpus.reach(page) === 'none' ? [] : { page, id, tier: TIERS.other, score: 0, isWhole: true },
-  );
+function listed(corpus: Corpus, page: number): NumberedHit | undefined {
+  const id = corpus.pages.ids[page];
+  if (id === undefined || corpus.reach(page) === 'none') return undefined;
+  return { page, id, tier: TIERS.other, score: 0, isWhole: true };
+}

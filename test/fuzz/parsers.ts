@@ -105,7 +105,7 @@ export const parsers: Record<string, Parser> = {
           reach: () => 'all',
           places: new Places([]),
         });
-        for (const hit of found.hits) assert.ok(found.evidenceFor(hit).snippet);
+        for (const hit of found.hits()) assert.ok(found.evidenceFor(hit).snippet);
       }
     },
   },

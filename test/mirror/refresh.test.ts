@@ -57,6 +57,15 @@ void test('a refresh finishes although the tree alone takes more than 12 request
   assert.equal((await fixture.cost(() => assertCurrent(fixture))).requests, 1 + 15 + 2);
 });
 
+void test('a refresh finishes although the notebooks come in many batches', async () => {
+  const notebooks = Array.from({ length: 500 }, (_, index) => [`Empty ${index}/`, []]);
+  await using fixture = await startFilled({
+    account: { ...nestedGroups(15), ...Object.fromEntries(notebooks) },
+  });
+  fixture.account.editPage('Big/G14/In/Notes/P14', { body: todoBody('deep') });
+  assert.equal((await fixture.cost(() => assertCurrent(fixture))).requests, 6 + 15 + 2);
+});
+
 void test('a tree of more than 36 requests is left to syncs, and answers say that they may be behind', async () => {
   await using fixture = await startFilled({ account: nestedGroups(36) });
   fixture.account.editPage('Big/G35/In/Notes/P35', { body: todoBody('deep') });

@@ -1,5 +1,5 @@
 import type { Element } from 'domhandler';
-import type { Box } from '../../core/box.ts';
+import { grow, overlap } from '../../core/box.ts';
 import { WHITE, type Color } from '../colors.ts';
 import type { Part } from '../office/part.ts';
 import { fillOf, Theme } from '../office/theme.ts';
@@ -34,7 +34,9 @@ export class Backgrounds {
   /** Undefined if it is not surely one colour. */
   behind({ element, box }: Shape): Color | undefined {
     if (isFilled(element)) return this.theme.colorIn(fillOf(child(element, 'spPr')));
-    const isOverAnother = this.#painted.some((other) => !box || !other.box || overlap(box, other.box));
+    // Shapes that only touch do not count.
+    const inside = box && grow(box, -1);
+    const isOverAnother = this.#painted.some((other) => !inside || !other.box || overlap(inside, other.box));
     return isOverAnother ? undefined : this.#slideColor;
   }
 }
@@ -44,6 +46,3 @@ function isFilled(shape: Element): boolean {
   if (fill) return nameOf(fill) !== 'noFill';
   return Number(first(child(shape, 'style'), 'fillRef')?.attribs.idx) > 0;
 }
-
-const overlap = (one: Box, other: Box) =>
-  one.left < other.right && other.left < one.right && one.top < other.bottom && other.top < one.bottom;

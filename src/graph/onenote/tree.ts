@@ -56,7 +56,7 @@ export interface TreeOptions {
   orNotebooksOnly?: boolean;
 }
 
-/** One request, and one more for each group that holds groups. */
+/** One request for each batch of notebooks, and one more for each group that holds groups. */
 export async function readTree(
   reads: Reads,
   root: Root,
@@ -93,11 +93,11 @@ function follow<Row extends ContainerRow>(rows: Row[], branch: Branch): [Row, Br
 }
 
 /** The requests that reading `tree` again would take, as far as it is known. */
-export function costOfTree(fallbacks: QueryFallbacks, { groups, unreadIds }: Tree): number {
+export function costOfTree(fallbacks: QueryFallbacks, { notebooks, groups, unreadIds }: Tree): number {
   const asksEveryGroup = fallbacks.inUse('tree') === TREE_QUERIES.length - 1;
   const holdersOfGroups = groups.flatMap(({ parentGroupId }) => parentGroupId ?? []);
   const asked = asksEveryGroup ? groups.map(({ id }) => id) : holdersOfGroups;
-  return 1 + new Set([...asked, ...unreadIds]).size;
+  return 1 + Math.floor(notebooks.length / BATCH) + new Set([...asked, ...unreadIds]).size;
 }
 
 /** What lies directly in a notebook or group, by two plain lists. Its groups are left unread. */

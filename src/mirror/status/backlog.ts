@@ -21,13 +21,13 @@ export interface Backlog {
 
 /** `byFile` are the sections that will be read from their files. */
 export function backlogOf(status: SyncStatus, now: number, byFile: ReadonlySet<string> = new Set()): Backlog {
-  const sections = [...status.sections.values()];
+  const sections = [...status.unsettledSections.values()];
   const staleSections = sections.filter(({ staleAt }) => staleAt <= now);
   const stalePages = sections
     .flatMap(({ unsettledPages }) => unsettledPages)
     .filter(({ staleAt }) => staleAt <= now);
   const unlisted = staleSections.filter(({ manifest, state }) => !manifest.listing && state !== 'failing');
-  const listed = sections.length - unlisted.length;
+  const listed = status.sections.size - unlisted.length;
   const pagesInASection = listed > 0 ? status.pages.size / listed : USUAL_PAGES_IN_A_SECTION;
   const needsRequest = (item: SectionStatus | PageStatus): boolean =>
     item.state !== 'failing' && !byFile.has(('parent' in item ? item.parent : item).section.id);

@@ -24,7 +24,7 @@ export type Task = { tier: Tier; id: string; time: number } & (
 export function* dueTasks(status: SyncStatus, now: number, writeIds: ReadonlySet<string>): Generator<Task> {
   const isDue = (item: Status): boolean =>
     item.dueAt <= now && !(item.state === 'dirty' && item.writeIds.some((id) => writeIds.has(id)));
-  for (const section of status.sections.values()) {
+  for (const section of status.unsettledSections.values()) {
     // A change to what is already mirrored goes before the backlog, however old its stamp.
     if (isDue(section)) {
       const isUrgent = section.manifest.listing || section.state === 'dirty' || now - section.stamp < RECENT;

@@ -6,6 +6,7 @@ import { isActive, isSelected, selectedRoots, type Selection } from '../selectio
 import type { MirrorState } from '../storage/state.ts';
 import { SECTIONS_THAT_PROVE_IDS } from './file-plan.ts';
 import { sectionStatusOf, type PageStatus, type SectionStatus } from './page-status.ts';
+import { NEVER } from './timing.ts';
 
 /**
  * The status of every selected section and page. Nothing is queued: what is due follows from the records alone, so a
@@ -18,8 +19,14 @@ export class SyncStatus {
   /** Everything under the selected roots, selected or not. */
   readonly directory: Directory;
   readonly sections = new Map<string, SectionStatus>();
+  /** Those of them that are stale or will be with no further change, or that have such a page. Mostly there are few. */
+  readonly unsettledSections = new Map<string, SectionStatus>();
   /** By key. */
   readonly pages = new Map<string, PageStatus>();
+  /** Grows with every change to these. */
+  updates = 0;
+  /** Another one whenever a page comes or goes, or its `searchable` changes. */
+  pagesVersion = Symbol();
   /** The keys of pages that have another id in Graph, by that id and by the one that was derived for them. */
   readonly #keys = { byGraphId: new Map<string, string>(), byDerivedId: new Map<string, string>() };
 
@@ -87,11 +94,17 @@ export class SyncStatus {
   }
 
   #update(section: ContainerOf<'section'>, active: boolean): void {
-    for (const page of this.sections.get(section.id)?.pages ?? []) {
+    const formerPages = this.sections.get(section.id)?.pages ?? [];
+    for (const page of formerPages) {
       if (this.pages.get(page.entry.id) === page) this.pages.delete(page.entry.id);
     }
     const status = sectionStatusOf(this.state, section, active);
     this.sections.set(section.id, status);
+    this.updates++;
+    if (!areEquallySearchable(formerPages, status.pages)) this.pagesVersion = Symbol();
+    if (status.staleAt === NEVER && status.unsettledPages.length === 0)
+      this.unsettledSections.delete(section.id);
+    else this.unsettledSections.set(section.id, status);
     for (const page of status.pages) {
       const { id, graphId, derivedId } = page.entry;
       this.pages.set(id, page);
@@ -100,3 +113,9 @@ export class SyncStatus {
     }
   }
 }
+
+const areEquallySearchable = (a: PageStatus[], b: PageStatus[]): boolean =>
+  a.length === b.length &&
+  a.every(
+    ({ entry, searchable }, index) => entry.id === b[index]!.entry.id && searchable === b[index]!.searchable,
+  );

@@ -27,7 +27,7 @@ export interface HitOrder {
 }
 
 export function hitWindowOf(
-  hits: Hit[],
+  hits: () => IteratorObject<Hit>,
   { sort, modifiedAt }: HitOrder,
   { size, after }: Window<HitPosition>,
 ): Windowed<Hit, HitPosition> & { isPastRanked: boolean } {
@@ -35,7 +35,7 @@ export function hitWindowOf(
   const given = new Set(seen.match(new RegExp(`.{${FINGERPRINT_LENGTH}}`, 'g')));
   const byDate = ({ id }: Hit): SortKey => newestFirst(id, modifiedAt(id));
   const nextBy = (keyOf: (hit: Hit) => SortKey): { items: Hit[]; hasMore: boolean } => {
-    const best = windowOf(hits, keyOf, { size: size + given.size + 1, after: rest?.after }).items;
+    const best = windowOf(hits(), keyOf, { size: size + given.size + 1, after: rest?.after }).items;
     const unseen = best.filter((hit) => !given.has(fingerprintOf(hit)));
     return { items: unseen.slice(0, size), hasMore: unseen.length > size };
   };
@@ -52,7 +52,7 @@ export function hitWindowOf(
   }
 
   // A page that is edited meanwhile would move ahead of the cursor, so it goes to the very end instead.
-  const newest = rest?.newest ?? hits.reduce((latest, { id }) => Math.max(latest, modifiedAt(id)), 0);
+  const newest = rest?.newest ?? hits().reduce((latest, { id }) => Math.max(latest, modifiedAt(id)), 0);
   const keyOf = (hit: Hit): SortKey =>
     modifiedAt(hit.id) > newest ? [1, hit.id] : [0, sort === 'modified' ? 0 : hit.tier, ...byDate(hit)];
   const { items, hasMore } = nextBy(keyOf);

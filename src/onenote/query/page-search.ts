@@ -59,20 +59,21 @@ export function searchPages(
     exact,
     listsAll,
     reach,
+    reachKey: filters.length > 0 || options.titleOnly ? undefined : scope.pagesVersion,
     places: placesIn(scope.directory),
   });
   const sort = found.hasWords ? (options.sort ?? 'relevance') : 'modified';
   const modifiedAt = (id: string): number => scope.pages.get(id)?.modifiedAt ?? 0;
   const { items, next, isPastRanked } = hitWindowOf(found.hits, { sort, modifiedAt }, window);
 
-  const totalWhole = found.hits.reduce((count, { isWhole }) => count + Number(isWhole), 0);
+  const { total, totalWhole } = found;
   const { untranscribedInkPages } = scope.coverage;
   const freshness = withNotes(
     scope.freshness,
     !found.hasWords && !listsAll && 'The query holds no word to look for.',
     tagged?.size === 0 && `No page has that tag. In use: ${tagsInUse(scope).join(', ') || 'none'}.`,
     linking?.size === 0 && 'No page searched links to that page.',
-    ...(exact ? aboutExactMatching(query, found) : aboutMatching(query, found, totalWhole)),
+    ...(exact ? aboutExactMatching(query, found) : aboutMatching(query, found)),
     isPastRanked && sort === 'relevance' && `Past the best ${RANKED_HITS}, hits come newest first.`,
     totalWhole === 0 && options.titleOnly && 'Only titles were searched.',
     totalWhole === 0 &&
@@ -83,7 +84,7 @@ export function searchPages(
   return {
     items: items.map((hit) => ({ ...shapedRowOf(scope.locate(hit.id), options), ...found.evidenceFor(hit) })),
     next,
-    total: found.hits.length,
+    total,
     totalWhole,
     coverage: scope.coverage,
     freshness,
@@ -118,15 +119,15 @@ function dateFilters(scope: SearchScope, options: SearchOptions): ((id: string) 
   ];
 }
 
-function aboutMatching(query: string, { hits, absent, mended }: SearchResult, totalWhole: number): Remark[] {
+function aboutMatching(query: string, { total, totalWhole, absent, mended }: SearchResult): Remark[] {
   const readings = mended.map(
     ({ typed, mendedTo }) => `${typed} (read as ${mendedTo.slice(0, 3).join(' or ')})`,
   );
   return [
     absent.length > 0 && `In this or any other form, no page searched has: ${absent.join(', ')}.`,
     mended.length > 0 && `These are near matches for what no page searched has: ${readings.join(', ')}.`,
-    hits.length > 0 && totalWhole === 0 && 'No hit has every word; missingWords says what each lacks.',
-    hits.length === 0 &&
+    total > 0 && totalWhole === 0 && 'No hit has every word; missingWords says what each lacks.',
+    total === 0 &&
       absent.length === 0 &&
       /["“„«「]|(?:^|\s)-\S/.test(query) &&
       'Every quoted phrase must occur, and no word after a minus may.',
@@ -135,7 +136,7 @@ function aboutMatching(query: string, { hits, absent, mended }: SearchResult, to
   ];
 }
 
-function aboutExactMatching(query: string, { hits, hasWords, absent, loosened }: SearchResult): Remark[] {
+function aboutExactMatching(query: string, { total, hasWords, absent, loosened }: SearchResult): Remark[] {
   const isSeveralWords = hasWords && /\S[\s,;]+\S/.test(query);
   const whyNothing =
     absent.length > 0
@@ -144,7 +145,7 @@ function aboutExactMatching(query: string, { hits, hasWords, absent, loosened }:
   return [
     loosened.length > 0 &&
       `Nothing matches exactly, so these are near matches (a prefix, one typo or the parts) for: ${loosened.join(', ')}.`,
-    hits.length === 0 && whyNothing,
+    total === 0 && whyNothing,
     /\s(AND|OR|NOT)\s|\s-\p{L}/u.test(query) &&
       'There are no operators with exact: what follows a minus, and AND, OR and NOT themselves, were searched as words.',
   ];

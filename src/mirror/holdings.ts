@@ -1,0 +1,101 @@
+import type { Container } from '../model/directory.ts';
+import type { Root } from '../model/model.ts';
+import { unknownIds } from './selection.ts';
+import { unreadAttachments, type UnreadAttachment } from './status/attachments.ts';
+import { isEncrypted, type PageStatus, type SectionStatus } from './status/page-status.ts';
+import type { SyncStatus } from './status/sync-status.ts';
+import type { Replica } from './storage/replica.ts';
+
+export interface Counts {
+  notebooksSearched: number;
+  notebooksInAccount: number;
+  inactiveNotebooks: number;
+  sectionsSearched: number;
+  sectionsFound: number;
+  pagesIndexed: number;
+  pagesKnown: number;
+  pagesUnconfirmed: number;
+  untranscribedInkPages: number;
+  attachmentsUnread: number;
+}
+
+/** What the mirror holds of one container, one root or the whole account. None of it depends on the time. */
+export interface Holdings {
+  within: Container | Root | undefined;
+  roots: Root[];
+  containers: Container[];
+  sections: SectionStatus[];
+  /** Those that have a stale page or are stale themselves, now or later. */
+  unsettledSections: SectionStatus[];
+  unconfirmedSections: SectionStatus[];
+  pages: ReadonlyMap<string, PageStatus>;
+  unreadAttachments: UnreadAttachment[];
+  notebooksUnselected: number;
+  /** Selected, but not in any tree. */
+  notebooksUnseen: number;
+  counts: Counts;
+}
+
+const latestOfAccount = new WeakMap<SyncStatus, { key: string; holdings: Holdings }>();
+
+/** Most queries ask for the whole account, and get the same object until something changes. */
+export function holdingsOf(
+  status: SyncStatus,
+  replica: Replica,
+  within: Container | Root | undefined,
+): Holdings {
+  if (within) return measure(status, replica, within);
+  const key = [status.updates, replica.state.revision, replica.index.words.changes].join();
+  if (latestOfAccount.get(status)?.key !== key)
+    latestOfAccount.set(status, { key, holdings: measure(status, replica, undefined) });
+  return latestOfAccount.get(status)!.holdings;
+}
+
+function measure(status: SyncStatus, replica: Replica, within: Container | Root | undefined): Holdings {
+  const [container, root] = typeof within === 'object' ? [within, within.root] : [undefined, within];
+  const { directory } = status;
+  const inAccount = directory.notebooks.filter((notebook) =>
+    root ? notebook.root === root : notebook.root === 'me' || status.selects(notebook),
+  );
+  const containers = container ? [container] : inAccount.filter((notebook) => status.selects(notebook));
+  const unselected = container ? [] : inAccount.filter((notebook) => !status.selects(notebook));
+  const sections = within
+    ? containers
+        .flatMap((top) => directory.sectionsIn(top))
+        .flatMap(({ id }) => status.sections.get(id) ?? [])
+    : [...status.sections.values()];
+  const pages = within
+    ? new Map(sections.flatMap((section) => section.pages).map((page) => [page.entry.id, page]))
+    : status.pages;
+  const unread = unreadAttachments(replica).filter(({ pageId }) => pages.has(pageId));
+
+  const sum = (count: (section: SectionStatus) => number): number =>
+    sections.reduce((total, section) => total + count(section), 0);
+  return {
+    within,
+    roots: root ? [root] : status.roots,
+    containers,
+    sections,
+    unsettledSections: sections.filter(({ section }) => status.unsettledSections.has(section.id)),
+    unconfirmedSections: sections.filter(({ pagesUnconfirmed }) => pagesUnconfirmed > 0),
+    pages,
+    unreadAttachments: unread,
+    notebooksUnselected: unselected.length,
+    notebooksUnseen: within ? 0 : unknownIds(status.selection, inAccount).unknownNotebookIds.length,
+    counts: {
+      notebooksSearched: containers.length,
+      notebooksInAccount: inAccount.length,
+      inactiveNotebooks: new Set(
+        sections.filter(({ active }) => !active).map(({ section }) => section.notebookId),
+      ).size,
+      sectionsSearched: sum((section) => (section.manifest.listing && !isEncrypted(section) ? 1 : 0)),
+      sectionsFound:
+        sections.length + unselected.flatMap((notebook) => directory.sectionsIn(notebook)).length,
+      pagesIndexed: sum(({ pagesIndexed }) => pagesIndexed),
+      pagesKnown: sum(({ pages }) => pages.length),
+      pagesUnconfirmed: sum(({ pagesUnconfirmed }) => pagesUnconfirmed),
+      untranscribedInkPages: [...replica.index.unreadInk()].filter((key) => pages.has(key)).length,
+      attachmentsUnread: unread.length,
+    },
+  };
+}
