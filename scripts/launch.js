@@ -13,11 +13,12 @@ const shell = process.ppid;
 
 const cli = 'src/cli/main.ts';
 const oxfmt = 'node_modules/oxfmt/bin/oxfmt';
-const runTests = [
+const runTests = (filesAtOnce) => [
   '--test',
   '--test-global-setup=test/support/global-setup.ts',
-  `--test-concurrency=${Math.min(availableParallelism(), 8)}`,
+  `--test-concurrency=${filesAtOnce}`,
 ];
+const cores = Math.min(availableParallelism(), 8);
 /** What each test task runs when no file is named. */
 const testFiles = { test: 'test/**/!(*.long).test.ts', 'test:long': 'test/**/*.long.test.ts' };
 
@@ -28,13 +29,14 @@ const tasks = new Map(
     bootstrap: [cli, 'bootstrap'],
     demo: [cli, 'demo'],
     call: [cli, 'call'],
-    test: runTests,
-    'test:long': runTests,
+    // A test process lives for seconds, so it is better off with few garbage collections than with a small heap.
+    test: ['--min-semi-space-size=32', '--max-semi-space-size=64', ...runTests(cores + 1)],
+    'test:long': runTests(cores),
     build: ['scripts/build.ts'],
     bench: ['scripts/bench/run.ts'],
     docs: ['scripts/generate-docs.ts'],
     record: ['scripts/record.ts'],
-    chaos: [...runTests, 'test/chaos/long.ts'],
+    chaos: [...runTests(1), 'test/chaos/long.ts'],
     lint: ['node_modules/oxlint/bin/oxlint', '--type-aware', '--deny-warnings', 'src', 'test', 'scripts'],
     format: [oxfmt],
     'format:check': [oxfmt, '--check'],

@@ -92,7 +92,7 @@ function measure(status: SyncStatus, replica: Replica, within: Container | Root 
       sectionsFound:
         sections.length + unselected.flatMap((notebook) => directory.sectionsIn(notebook)).length,
       pagesIndexed: sum(({ pagesIndexed }) => pagesIndexed),
-      pagesKnown: sum(({ pages }) => pages.length),
+      pagesKnown: sum((section) => section.pages.length),
       pagesUnconfirmed: sum(({ pagesUnconfirmed }) => pagesUnconfirmed),
       untranscribedInkPages: [...replica.index.unreadInk()].filter((key) => pages.has(key)).length,
       attachmentsUnread: unread.length,

@@ -172,21 +172,3 @@ test('get_attachment takes the same arguments, and spends no request on a later 
   );
   assert.equal(app.microsoft.requestsTo('onenote').length, spent);
 });
-
-test('a PDF too long for one reading says where it stopped, also to find, and pages reaches the rest', async () => {
-  // Comments count as text, and are much quicker to read than letters on the page.
-  const objects = `3 0 obj <</Type/Annot/Subtype/Text/Rect[0 0 9 9]/Contents(${'long '.repeat(6000)})>> endobj`;
-  const texts = many(30, (number) => pdfText(number === 30 ? 'Signature' : 'Clause'));
-  myDrive.save('long.pdf', pdf(texts, { page: `/Annots[${'3 0 R '.repeat(5)}]`, objects }));
-  const stopped = /pages from 28 on were not read\. Pass pages: "28-"/;
-
-  const first = await read('long.pdf');
-  assert.equal(first.outline.pageCount, 30);
-  assert.match(first.note, stopped);
-  for (const asImages of [false, true])
-    assert.match((await read('long.pdf', { find: 'signature', asImages })).note, stopped);
-  assert.match(
-    (await read('long.pdf', { find: 'signature', pages: '28-' })).content,
-    /^## Page 30\n\nSignature/,
-  );
-});

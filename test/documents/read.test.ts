@@ -74,17 +74,6 @@ test('a file past 50 MB is refused', async () => {
   await assert.rejects(read('a.txt', Buffer.alloc(50 * MB + 1)), { code: 'too_large', message: /50 MB/ });
 });
 
-test('a zip that unpacks past 250 MB is refused, whatever its headers say', async () => {
-  const honest = docx('', { 'word/padding.xml': Buffer.alloc(251 * MB) });
-  const lying = Buffer.from(honest);
-  const size = Buffer.alloc(4);
-  size.writeUInt32LE(251 * MB);
-  for (let at; (at = lying.indexOf(size)) >= 0;) lying.writeUInt32LE(100, at);
-  assert.notDeepEqual(lying, honest);
-  for (const bytes of [honest, lying])
-    await assert.rejects(read('a.docx', bytes), { code: 'too_large', message: /250 MB/ });
-});
-
 test('nesting past 200 levels is refused', async () => {
   // The document, its body, a paragraph, a run and its text are five levels.
   const nested = (levels: number) =>

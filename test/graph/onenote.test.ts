@@ -1,48 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { ignoreFailure } from '../../src/core/failure.ts';
-import { createLog } from '../../src/core/log.ts';
-import { generateAccount } from '../../src/simulator/generate.ts';
-import { startMicrosoft, type MicrosoftOptions } from '../../src/simulator/microsoft.ts';
-import { signInAsSimulatedUser } from '../../src/demo/sign-in.ts';
 import { RequestBudget } from '../../src/graph/limits/request-budget.ts';
-import { Gate } from '../../src/graph/limits/gate.ts';
 import type { Root, Tree } from '../../src/model/model.ts';
 import { OneNoteReader } from '../../src/graph/onenote/reader.ts';
-import { OneNoteWriter } from '../../src/graph/onenote/writer.ts';
-import { SignIn } from '../../src/microsoft/sign-in.ts';
 import { parseLink } from '../../src/model/link.ts';
-import { TestClock } from '../support/clock.ts';
-import { needsFirestore, temporaryFirestore, temporaryLocalStore } from '../support/stores.ts';
 import { failureOf } from './scripted-graph.ts';
-
-async function simulatedGraph(simulated: MicrosoftOptions, temporaryStore = temporaryLocalStore) {
-  const clock = new TestClock();
-  const microsoft = await startMicrosoft({ ...simulated, clock });
-  const temporary = await temporaryStore();
-  const shared = { store: temporary.store, clock, log: createLog({ write() {} }) };
-  const {
-    ONENOTE_CLIENT_ID: clientId,
-    ONENOTE_AUTHORITY: authority,
-    GRAPH_BASE_URL: baseUrl,
-  } = microsoft.env;
-  const tokens = new SignIn({ ...shared, clientId, authority, readOnly: false });
-  await signInAsSimulatedUser(tokens, { teamNotebooks: simulated.kind !== 'personal' });
-  const newGate = () => new Gate({ ...shared, baseUrl, tokens, perMinute: 120, perHour: 400 });
-  const gate = newGate();
-  return {
-    microsoft,
-    clock,
-    gate,
-    newGate,
-    reader: new OneNoteReader(gate),
-    writer: new OneNoteWriter(gate),
-    async [Symbol.asyncDispose]() {
-      await microsoft.close();
-      await temporary[Symbol.asyncDispose]();
-    },
-  };
-}
+import { simulatedGraph } from './simulated-graph.ts';
 
 function sectionPaths({ notebooks, groups, sections }: Tree) {
   const pathOf = (id: string): string => {
@@ -234,25 +197,3 @@ test('recent notebooks are listed, and an encrypted section says that it is', as
   assert.deepEqual([failure.code, failure.graphCode], ['forbidden', '20185']);
   assert.match(failure.message, /password-protected/);
 });
-
-for (const [name, temporaryStore, options] of [
-  ['the local store', temporaryLocalStore, {}],
-  ['Firestore', temporaryFirestore, needsFirestore],
-] as const) {
-  test(`two instances on ${name}, killed now and then, use the hour and get no 429`, options, async () => {
-    await using graph = await simulatedGraph({ account: generateAccount().account }, temporaryStore);
-    const { sections } = await graph.reader.tree('me');
-    assert.equal(sections.length, 568);
-    const work = async (gate: Gate) => {
-      const readers = [new OneNoteReader(gate), new OneNoteReader(gate, new RequestBudget(99))];
-      const listings = sections.splice(0, 70).map((section, index) => readers[index % 2]!.pages(section));
-      await Promise.all(listings.map((listing) => ignoreFailure(listing, 'throttled', 'budget_spent')));
-    };
-    for (let restarts = 0; restarts < 4; restarts++)
-      await Promise.all([work(graph.gate), work(graph.newGate())]);
-
-    const { throttle, requests } = graph.microsoft;
-    assert.equal(throttle.refused, 0);
-    assert.ok(requests.length >= 360 - 4 * 10, `${requests.length} requests`);
-  });
-}

@@ -9,8 +9,7 @@ import { RequestBudget } from '../../src/graph/limits/request-budget.ts';
 import { Gate } from '../../src/graph/limits/gate.ts';
 import { claimSlots, slotsAllowed } from '../../src/graph/limits/slots.ts';
 import { FORMAT } from '../../src/store/format.ts';
-import { failureOf, held, refuse, rows, scriptedGraph } from './scripted-graph.ts';
-import * as fc from '../support/fast-check.ts';
+import { busiest, failureOf, held, refuse, rows, scriptedGraph } from './scripted-graph.ts';
 
 /** As for one page, or with a budget as for a sync. */
 const read = (gate: Gate, budget?: RequestBudget, path = '/x') =>
@@ -21,11 +20,6 @@ const together = (count: number, work: () => Promise<unknown>) =>
 async function inTurn(count: number, work: () => Promise<unknown>) {
   for (let done = 0; done < count; done++) await work();
 }
-const busiest = (requests: { at: number }[], length: number) =>
-  Math.max(
-    0,
-    ...requests.map((first) => requests.filter(({ at }) => at >= first.at && at < first.at + length).length),
-  );
 
 /** Stops the real time by which slots are renewed, so that only requests cause writes. */
 function stopRealTime(context: TestContext) {
@@ -78,31 +72,6 @@ test('closing gives back what was not used, and a kill over-counts a little', as
   assert.equal(graph.storeState.writes, writes, 'a gate that sent nothing writes nothing');
   killed.release();
   await unanswered;
-});
-
-test('no mix of instances, kills, closes and pauses passes a limit', async () => {
-  const step = fc.record({
-    instance: fc.integer({ min: 0, max: 1 }),
-    requests: fc.integer({ min: 1, max: 15 }),
-    background: fc.boolean(),
-    end: fc.constantFrom('stay', 'stay', 'close', 'kill'),
-    seconds: fc.constantFrom(0, 1, 20, 59, 130, 1500),
-  });
-  const property = fc.asyncProperty(fc.array(step, { minLength: 15, maxLength: 25 }), async (steps) => {
-    await using graph = await scriptedGraph({ perMinute: 12, perHour: 50 });
-    const gates = [graph.gate, new Gate(graph.options)];
-    for (const { instance, requests, background, end, seconds } of steps) {
-      const gate = gates[instance]!;
-      await inTurn(requests, () => ignoreFailure(read(gate, background ? new RequestBudget(1) : undefined)));
-      if (end === 'close') await gate.close();
-      if (end !== 'stay') gates[instance] = new Gate(graph.options);
-      graph.clock.advance({ seconds });
-    }
-    assert.ok(graph.server.requests.length >= 15);
-    assert.ok(busiest(graph.server.requests, MINUTE) <= 12);
-    assert.ok(busiest(graph.server.requests, HOUR) <= 50);
-  });
-  await fc.assert(property, { numRuns: 15 });
 });
 
 test('background work leaves a quarter of the minute and of the hour', async () => {

@@ -121,3 +121,10 @@ export const failureOf = (work: Promise<unknown>): Promise<GraphFailure> =>
     () => assert.fail('It succeeded.'),
     (error) => (error instanceof Failure ? (error as GraphFailure) : Promise.reject(error)),
   );
+
+/** The most requests within any span of `length`. */
+export const busiest = (requests: { at: number }[], length: number) =>
+  Math.max(
+    0,
+    ...requests.map((first) => requests.filter(({ at }) => at >= first.at && at < first.at + length).length),
+  );

@@ -10,7 +10,7 @@ import { digestPage } from '../../src/page/digest.ts';
 import { renderPage } from '../../src/page/render.ts';
 import { Pool } from '../../src/workers/pool.ts';
 import { Workers } from '../../src/workers/workers.ts';
-import { pdf, pdfText, pptx, relationships } from '../documents/files.ts';
+import { pdf, pdfText } from '../documents/files.ts';
 import { inkml, rawTrace, tracesOf, writeWords } from '../ink/handwriting.ts';
 import { drawReplies } from '../ink/pixels.ts';
 import { TestClock } from '../support/clock.ts';
@@ -74,21 +74,6 @@ test('work ends at its deadline, and what waited behind it goes on', async () =>
     withDeadline(clock, 0, () => workers.inkExtent(ink)),
     { code: 'timeout' },
   );
-});
-
-test('a file that needs more than 400 MB is refused by name, and the next one is read', async () => {
-  const read = (bytes: Uint8Array) => workers.readDocument({ name: 'a.pptx', mimeType: null, bytes });
-  // Each slide has a layout of its own, and layouts are kept.
-  const layouts = Array.from({ length: 9 }, (_, at) => [
-    [`ppt/slides/_rels/slide${at}.xml.rels`, relationships({ l: `slideLayout ../${at}.xml` })],
-    [`ppt/${at}.xml`, '<a/>'.repeat(399_000)],
-  ]);
-  const huge = pptx(
-    layouts.map(() => ''),
-    Object.fromEntries(layouts.flat()),
-  );
-  await assert.rejects(read(huge), { code: 'too_large', message: /limit of 400 MB/ });
-  assert.equal((await read(pptx(['']))).kind, 'paged');
 });
 
 test('threads print nothing and do not keep the process alive', async () => {

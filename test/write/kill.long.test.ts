@@ -1,61 +1,79 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { SECOND } from '../../src/core/clock.ts';
 import type { TestApp } from '../support/app.ts';
 import { killAtEachStep, outlastLease } from './kill-steps.ts';
-import { idOf, ink, KICKOFF, textOf, titlesIn, VISIT } from './support.ts';
+import { found, idOf, ink, textOf, titlesIn, trashOf, VISIT } from './support.ts';
 
-const changeOf = (tool: string, args: Record<string, unknown>) => async (app: TestApp) => ({
-  changeId: (await app.call(tool, args)).changeId,
-});
+test('an edit that is killed leaves no stale hit', () =>
+  killAtEachStep(
+    'edit_page',
+    (app) => ({ pageId: idOf(app, VISIT), edits: [{ action: 'replace', find: 'span', markdown: 'zebra' }] }),
+    async (app, { pageId }) => {
+      const hasLanded = textOf(app, VISIT).includes('zebra');
+      assert.deepEqual(
+        [await found(app, 'zebra'), await found(app, 'span')],
+        hasLanded ? [['Visit'], []] : [[], ['Visit']],
+      );
+      assert.equal((await app.call('get_page_content', { pageId })).content.includes('zebra'), hasLanded);
+    },
+  ));
 
-/** A request that may have been sent is waited for, until it is clear that it was not. */
-async function undoAgain(app: TestApp, args: Record<string, unknown>) {
-  outlastLease(app);
-  await app.call('undo_change', args).catch((error) => {
-    assert.match(error.message, /may still be taking effect|may have restored the page/);
-    app.clock.advance({ minutes: 15 });
-    return app.call('undo_change', args);
-  });
+test('a create that is killed is listed if it landed', () =>
+  killAtEachStep(
+    'create_page',
+    () => ({ sectionId: 'Work/Archive', title: 'New', markdown: 'zebra' }),
+    async (app) => {
+      assert.deepEqual(await found(app, 'zebra'), titlesIn(app, 'Work/Archive'));
+    },
+  ));
+
+async function assertInTrash(app: TestApp) {
+  const [entry, ...others] = await trashOf(app).list();
+  const kept = await trashOf(app).open(entry!.id);
+  assert.deepEqual([kept.inkml, others], [ink, []]);
+  assert.equal((await Promise.all(entry!.resources.map(kept.bytesOf))).length, 2);
 }
 
-test('an undo that is killed puts a removed line back once', () =>
+test('a delete that is killed leaves the page in OneNote or whole in the trash', () =>
   killAtEachStep(
-    'undo_change',
-    changeOf('edit_page', { pageId: KICKOFF, edits: [{ action: 'remove', find: 'Book a room' }] }),
+    'delete_page',
+    (app) => ({ pageId: idOf(app, VISIT), expectedTitle: 'Visit' }),
     async (app, args) => {
-      await undoAgain(app, args);
-      assert.equal(textOf(app, KICKOFF), 'The launch is in **March**.\n\n- [ ] Book a room');
+      const isThere = titlesIn(app, 'Work/Meetings').includes('Visit');
+      assert.deepEqual(await found(app, 'span'), isThere ? ['Visit'] : []);
+      outlastLease(app);
+      if (isThere) await app.call('delete_page', args);
+      await assertInTrash(app);
     },
   ));
 
-test('a restore that is killed is finished by the next instance, with one page', () =>
+test('a move that is killed is finished by the next instance, with one copy', () =>
   killAtEachStep(
-    'undo_change',
-    changeOf('delete_page', { pageId: VISIT, expectedTitle: 'Visit' }),
-    async (app, args) => {
-      await undoAgain(app, args);
-      assert.deepEqual(titlesIn(app, 'Work/Meetings'), ['Kickoff', 'Retro', 'Visit']);
-      assert.equal(app.microsoft.account.page(VISIT).inkml, ink);
-    },
-  ));
-
-test('a bulk move that is killed is finished by the next instance, with one copy each', () =>
-  killAtEachStep(
-    'move_pages',
-    (app) => ({
-      moves: [KICKOFF, 'Work/Meetings/Retro'].map((page) => ({
-        pageId: idOf(app, page),
-        sectionId: 'Work/Archive',
-      })),
-    }),
+    'move_page',
+    (app) => ({ pageId: idOf(app, VISIT), sectionId: 'Work/Archive' }),
     async (app, args) => {
       outlastLease(app);
-      const { nextCursor: cursor } = await app.call('move_pages', args);
-      app.clock.advance({ minutes: 15 });
-      if (cursor) await app.call('move_pages', { cursor });
+      // A request that may have been sent is waited for, until it is clear that it was not.
+      const moved = await app.call('move_page', args).catch((error) => {
+        assert.match(error.message, /no copy shows yet/);
+        app.clock.advance({ minutes: 15 });
+        return app.call('move_page', args);
+      });
+      await app.clock.sleep(5 * SECOND);
+      const hits = await app.call('search_pages', { query: 'span' });
       assert.deepEqual(
-        [titlesIn(app, 'Work/Meetings'), titlesIn(app, 'Work/Archive').toSorted()],
-        [['Visit'], ['Kickoff', 'Retro']],
+        hits.items.map(({ id }) => id),
+        [moved.id],
       );
+      assert.deepEqual(
+        [titlesIn(app, 'Work/Meetings'), titlesIn(app, 'Work/Archive')],
+        [['Kickoff', 'Retro'], ['Visit']],
+      );
+      assert.ok(
+        app.microsoft.requests.filter(({ line, status }) => line.includes('copyToSection') && status)
+          .length <= 1,
+      );
+      await assertInTrash(app);
     },
   ));
