@@ -20,7 +20,8 @@ const HEAP_MB = 400;
 const BUDGET_BYTES = 460 * MB;
 /** No task is counted as more than this, so that a page can always be converted beside it. */
 const LARGEST_SHARE = HEAP_MB * MB;
-/** A thread keeps what it has taken. So after a large task that leaves the process this large, the threads are ended. */
+/** A thread keeps what a document has taken. So after a large one that leaves the process this large, the threads are ended. */
+const DOCUMENT_TASKS = new Set<TaskName>(['readDocument', 'documentText', 'drawPdfPages']);
 const LARGE_TASK_BYTES = 100 * MB;
 const LARGE_PROCESS_BYTES = 350 * MB;
 /** V8's default lets each thread sit on some 70 MB of garbage. */
@@ -83,7 +84,11 @@ export class Pool {
     try {
       return await threads.run({ name, input }, { signal });
     } finally {
-      if (bytes >= LARGE_TASK_BYTES && process.memoryUsage.rss() >= LARGE_PROCESS_BYTES)
+      if (
+        DOCUMENT_TASKS.has(name) &&
+        bytes >= LARGE_TASK_BYTES &&
+        process.memoryUsage.rss() >= LARGE_PROCESS_BYTES
+      )
         await threads.recycleWorkers();
     }
   }
