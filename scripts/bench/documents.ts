@@ -118,7 +118,7 @@ async function measure(files: File[]): Promise<string[]> {
     Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${transport.pid}/status`, 'utf8'))?.[1]) / 1024;
   for (const { content, error, note } of answered) if (!content) console.error(error ?? note);
   return [
-    `${Math.round(files.reduce((sum, [, bytes]) => sum + bytes.length, 0) / MB)} MB`,
+    `${Math.max(1, Math.round(files.reduce((sum, [, bytes]) => sum + bytes.length, 0) / MB))} MB`,
     `${answered.filter(({ content }) => content).length} of ${files.length}`,
     `${(first.ms / 1000).toFixed(1)} s`,
     later ? `${Math.round(later.ms)} ms` : 'none',

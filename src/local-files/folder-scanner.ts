@@ -37,10 +37,10 @@ export class FolderScanner {
     const path = isTableOfContents(absolute) ? dirname(absolute) : absolute;
     this.#foldersLeft = fileLimits.folders;
     await this.#attempt(absolute, async () => {
-      const stats = await stat(path);
+      const [stats, real] = await lookAt(path);
       if (!stats.isDirectory() && !(stats.isFile() && (isSection(path) || isArchive(path))))
         throw new Failure('unsupported', 'The file is not a .one, .onepkg or .zip file.', GIVE_NOTEBOOK);
-      if (!(await this.#isNew(path))) return;
+      if (!this.#isNew(real)) return;
       if (stats.isFile() && isSection(path)) return this.#addLoneFile(path, stats);
 
       const problemCount = this.problems.length;
@@ -73,16 +73,20 @@ export class FolderScanner {
     entries.sort(
       (a, b) => Number(a.isSymbolicLink()) - Number(b.isSymbolicLink()) || (a.name < b.name ? -1 : 1),
     );
-    for (const entry of entries) {
-      const { name } = entry;
-      const isOurs = isSection(name) || isTableOfContents(name) || isArchive(name);
-      if (isLeftOut(name) || (entry.isFile() && !isOurs)) continue;
-      const inner = join(path, name);
+    const names = entries
+      .filter((entry) => !isLeftOut(entry.name) && (!entry.isFile() || isOurs(entry.name)))
+      .map(({ name }) => name);
+    // All at once, because in a busy process each wait takes many times as long as the disk does.
+    const found = await Promise.allSettled(names.map((name) => lookAt(join(path, name))));
+    for (const [index, name] of names.entries()) {
+      const [inner, result] = [join(path, name), found[index]!];
+      // A broken link matters only if its name says that it led to notes.
+      if (result.status === 'rejected' && !isOurs(name)) continue;
       await this.#attempt(inner, async () => {
-        // A broken link matters only if its name says that it led to notes.
-        const stats = await (isOurs ? stat(inner) : stat(inner).catch(() => undefined));
-        const isWanted = stats?.isDirectory() ? this.#foldersLeft >= 0 : isOurs && stats?.isFile();
-        if (!stats || !isWanted || !(await this.#isNew(inner))) return;
+        if (result.status === 'rejected') throw result.reason;
+        const [stats, real] = result.value;
+        const isWanted = stats.isDirectory() ? this.#foldersLeft >= 0 : isOurs(name) && stats.isFile();
+        if (!isWanted || !this.#isNew(real)) return;
         if (stats.isDirectory()) folder.folders.push(await this.#folder(inner, depth + 1));
         else if (isArchive(name)) archives.push([inner, stats]);
         else addFile(folder, inner, stats);
@@ -105,8 +109,7 @@ export class FolderScanner {
     return archiveFolder(path, members);
   }
 
-  async #isNew(path: string): Promise<boolean> {
-    const real = await realpath(path);
+  #isNew(real: string): boolean {
     return !this.#seen.has(real) && !!this.#seen.add(real);
   }
 
@@ -117,6 +120,12 @@ export class FolderScanner {
       this.problems.push({ path, cause: asFailure(error).message });
     }
   }
+}
+
+const isOurs = (name: string): boolean => isSection(name) || isTableOfContents(name) || isArchive(name);
+
+async function lookAt(path: string): Promise<[Stats, real: string]> {
+  return [await stat(path), await realpath(path)];
 }
 
 const beyondLimit = (limit: string) =>

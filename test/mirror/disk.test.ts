@@ -3,6 +3,7 @@ import { copyFile, mkdir, mkdtemp, readdir, readFile, rm, stat, utimes, writeFil
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { DiskSource } from '../../src/mirror/feeds/disk.ts';
 import { handwrite } from '../../src/simulator/handwriting/pen.ts';
 import { writeNotebooks } from '../../src/simulator/section-file/folder.ts';
 import { startApp } from '../support/app.ts';
@@ -278,4 +279,20 @@ void test('a file that was read while half written loses no page, and is read ag
   assert.deepEqual(await searchAfterWriting(whole.subarray(0, 700)), [['Soup'], false]);
   assert.deepEqual(await searchAfterWriting(whole), [['Soup'], true]);
   assert.equal((await app.call('list_changes')).count, 0);
+});
+
+void test('a disk that is too slow to list does not keep a search from answering', async (context) => {
+  await using disk = await onDisk();
+  await using app = await disk.start();
+  await search(app, 'terns');
+  app.clock.advance({ minutes: 1 });
+  const listing = Promise.withResolvers<void>();
+  context.mock.method(DiskSource.prototype, 'tree', () => (listing.resolve(), new Promise(() => {})));
+
+  const searching = search(app, 'terns');
+  await listing.promise;
+  app.clock.advance({ seconds: 30 });
+  const { titles, note } = await searching;
+  assert.deepEqual(titles, ['Sketch']);
+  assert.match(note, /files were not checked just now/);
 });

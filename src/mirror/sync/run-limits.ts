@@ -43,6 +43,12 @@ export class RunLimits {
     return this.timeLeft < LEAST_TIME;
   }
 
+  /** For work that knows no deadline. When the run ends, the work goes on without it. */
+  waitFor<T>(work: Promise<T>): Promise<T> {
+    const ended = AbortSignal.any([this.budget.cancelled, this.#clock.timeout(this.timeLeft)]);
+    return raceAbort(work, ended, () => usedUp('time'));
+  }
+
   /** A request that our own deadline cuts short is not OneNote's failure. Shutting down waits for no reply. */
   async send<T>(request: () => Promise<T>): Promise<T> {
     try {

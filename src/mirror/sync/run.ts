@@ -1,5 +1,4 @@
 import pLimit from 'p-limit';
-import { raceAbort } from '../../core/deadline.ts';
 import { isFailure, type Failure } from '../../core/failure.ts';
 import type { Root } from '../../model/model.ts';
 import type { Dependencies } from '../dependencies.ts';
@@ -67,7 +66,9 @@ export class Run {
   async readTree(root: Root, { isResumable = false } = {}): Promise<void> {
     const { files } = this.#mirror;
     await this.#unlessStopped(this.oneNote, async () => {
-      const seen = await (files?.kind === 'disk' ? files.tree() : this.#api.tree(root, isResumable));
+      const seen = await (files?.kind === 'disk'
+        ? this.oneNote.waitFor(files.tree())
+        : this.#api.tree(root, isResumable));
       await ingest(this.#mirror, seen);
       if (seen.kind === 'tree-failed') return void this.treeFailures.set(root, seen.failure);
       this.checkedRoots.add(root);
@@ -133,9 +134,7 @@ export class Run {
 
   /** A sync and a refresh can meet in one process. Neither repeats the other's read, nor ends before it. */
   async #awaitOtherRun(): Promise<void> {
-    const { clock, inFlight } = this.#mirror;
-    const ended = AbortSignal.any([this.oneNote.budget.cancelled, clock.timeout(this.oneNote.timeLeft)]);
-    await raceAbort(Promise.allSettled(inFlight.reads.values()), ended, () => usedUp('time'));
+    await this.oneNote.waitFor(Promise.allSettled(this.#mirror.inFlight.reads.values()));
   }
 
   async #perform(task: Task, afterEach: AfterEach | undefined): Promise<void> {
