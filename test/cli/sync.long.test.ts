@@ -133,12 +133,14 @@ test('Ctrl-C frees the lease, and the next run goes on from there', async () => 
   first.child.kill('SIGINT');
   const stopped = await first.exited;
   assert.equal(stopped.code, 130);
-  assert.match(stopped.stdout, /Stopped: 4 pages copied.*Still to read: 0 sections and 8 pages/s);
+  // The signal can overtake the replies that are on their way.
+  const copied = Number(/Stopped: ([1-4]) pages? copied/.exec(stopped.stdout)?.[1]);
+  assert.match(stopped.stdout, new RegExp(`Still to read: 0 sections and ${12 - copied} pages`));
 
   const { code, stdout, stderr } = await runCli(['sync'], installed);
   assert.deepEqual([code, stderr], [0, '']);
   assert.doesNotMatch(stdout, /Another sync/);
-  assert.match(stdout, /Done: 8 pages copied/);
+  assert.match(stdout, new RegExp(`Done: ${12 - copied} pages copied`));
 });
 
 test(

@@ -4,7 +4,6 @@ import assert from 'node:assert/strict';
 import { mkdtempDisposableSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { runInNewContext } from 'node:vm';
 import { zipSync } from 'fflate';
 import { isFailure } from '../../src/core/failure.ts';
 import { readInk } from '../../src/ink/strokes.ts';
@@ -18,6 +17,7 @@ import { cabinet } from '../local-files/cabinet.ts';
 import { line, outline, page, section, tableOfContents } from '../section-file/revision-store.ts';
 import { simulatedSection } from '../section-file/simulated.ts';
 import { needsSamples, readSample } from '../support/samples.ts';
+import { withinTimeCap } from './time-cap.ts';
 import * as fc from '../support/fast-check.ts';
 
 const MS_AN_INPUT = 10_000;
@@ -82,7 +82,7 @@ for (const sound of [
   ...samples('onenote-rs/notebook-2020/New Section 1.one'),
 ]) {
   const property = fc.property(damaged(sound), (patches) => {
-    runInNewContext('read()', { read: () => readFile(patched(sound, patches)) }, { timeout: MS_AN_INPUT });
+    withinTimeCap(() => readFile(patched(sound, patches)));
   });
   await fc.assert(property, { numRuns });
 }

@@ -1,11 +1,9 @@
 // Runs in a process whose heap is capped. It prints its peak memory, or dies with the input that broke a parser.
-import { runInNewContext } from 'node:vm';
 import { isFailure } from '../../src/core/failure.ts';
 import { parsers } from './parsers.ts';
+import { withinTimeCap } from './time-cap.ts';
 import * as fc from '../support/fast-check.ts';
 
-/** Far above any sound parser's time. It ends a runaway loop or pattern, which no timer could. */
-const MS_AN_INPUT = 10_000;
 const numRuns = Number(process.env.FUZZ_RUNS ?? 300);
 
 for (const [name, parser] of Object.entries(parsers)) {
@@ -21,11 +19,7 @@ for (const [name, parser] of Object.entries(parsers)) {
   const property = fc.property(fc.array(fc.tuple(stretch, times), { maxLength: 8 }), (stretches) => {
     const text = stretches.map(([part, count]) => part.repeat(count)).join('');
     try {
-      runInNewContext(
-        'parse()',
-        { parse: () => parser.parse(text.slice(0, parser.longest)) },
-        { timeout: MS_AN_INPUT },
-      );
+      withinTimeCap(() => parser.parse(text.slice(0, parser.longest)));
     } catch (cause) {
       if (!isFailure(cause)) throw new Error(`The parser of ${name} broke.`, { cause });
     }

@@ -142,8 +142,11 @@ void test('a second process on the data folder shares the mirror, and its lease 
   const clock = new TestClock(Date.now());
   await using fixture = await startFilled({ account: sections(3, 3), clock });
   const { app, account, faults } = fixture;
-  account.editPage('Big/S0/P0x0', { body: todoBody('stored') });
   const stuck = account.editPage('Big/S1/P1x1', { body: todoBody('interrupted') });
+  // The newer edit is read first, and neither is so new that its read must wait or be repeated.
+  clock.advance({ seconds: 10 });
+  account.editPage('Big/S0/P0x0', { body: todoBody('stored') });
+  clock.advance({ seconds: 10 });
   const hanging = faults.hang(stuck.id);
 
   await using child = spawnCli(['stdio'], { env: { ...app.env, ...BACKGROUND } });
