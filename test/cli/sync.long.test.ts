@@ -130,17 +130,19 @@ test('Ctrl-C frees the lease, and the next run goes on from there', async () => 
   await using first = spawnCli(['sync'], { env: { ...installed.env, GRAPH_REQUESTS_PER_MINUTE: '8' } });
   await last.reached;
   last.release();
+  // Otherwise the signal could overtake the replies that are on their way.
+  const pagesPending = async () =>
+    JSON.parse((await runCli(['call', 'get_status'], installed)).stdout).mirror.pagesPending;
+  while ((await pagesPending()) > 8);
   first.child.kill('SIGINT');
   const stopped = await first.exited;
   assert.equal(stopped.code, 130);
-  // The signal can overtake the replies that are on their way.
-  const copied = Number(/Stopped: ([1-4]) pages? copied/.exec(stopped.stdout)?.[1]);
-  assert.match(stopped.stdout, new RegExp(`Still to read: 0 sections and ${12 - copied} pages`));
+  assert.match(stopped.stdout, /Stopped: 4 pages copied.*Still to read: 0 sections and 8 pages/s);
 
   const { code, stdout, stderr } = await runCli(['sync'], installed);
   assert.deepEqual([code, stderr], [0, '']);
   assert.doesNotMatch(stdout, /Another sync/);
-  assert.match(stdout, new RegExp(`Done: ${12 - copied} pages copied`));
+  assert.match(stdout, /Done: 8 pages copied/);
 });
 
 test(
