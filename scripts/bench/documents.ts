@@ -3,14 +3,13 @@
  * Each row has a server of its own. The peak is Linux's own count, so none falls between two samples.
  */
 import { randomBytes } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { MB } from '../../src/core/limits.ts';
 import { installation } from '../../test/cli/installation.ts';
 import { docx, pdf, pdfText, relationships, xlsx } from '../../test/documents/files.ts';
 import { childEnv } from '../../test/support/cli.ts';
-import { printTable, time } from './measure.ts';
+import { peakMegabytesOf, printTable, time } from './measure.ts';
 
 type File = [extension: string, bytes: Uint8Array];
 
@@ -114,8 +113,7 @@ async function measure(files: File[]): Promise<string[]> {
   );
   const cursor = answered.findLast(({ nextCursor }) => nextCursor)?.nextCursor;
   const later = cursor && (await time(() => call('get_attachment', { cursor })));
-  const peak =
-    Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${transport.pid}/status`, 'utf8'))?.[1]) / 1024;
+  const peak = peakMegabytesOf(transport.pid!);
   for (const { content, error, note } of answered) if (!content) console.error(error ?? note);
   return [
     `${Math.max(1, Math.round(files.reduce((sum, [, bytes]) => sum + bytes.length, 0) / MB))} MB`,

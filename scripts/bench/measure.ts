@@ -1,4 +1,5 @@
 /** What the benchmarks share: fair timing, and a Markdown table. */
+import { readFileSync } from 'node:fs';
 
 export interface Timing<T> {
   /** The median. */
@@ -39,3 +40,7 @@ export async function interleave<Name extends string, T>(
 export function printTable(header: string[], rows: (string | number)[][]): void {
   for (const row of [header, header.map(() => '---'), ...rows]) console.log(`| ${row.join(' | ')} |`);
 }
+
+/** The most memory that a process has had. Only Linux keeps this. */
+export const peakMegabytesOf = (pid: number): number =>
+  Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;

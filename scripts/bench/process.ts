@@ -1,12 +1,12 @@
 /** A server in a process of its own, timed and weighed from outside. */
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { Agent, createServer, request, type OutgoingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { childEnv } from '../../test/support/cli.ts';
+import { peakMegabytesOf } from './measure.ts';
 
 export type ServerProcess = ReturnType<typeof spawnServer>;
 
@@ -52,9 +52,7 @@ export function spawnServer(args: string[], port: number, env: Record<string, st
     send,
     megabytes: () =>
       Number(execFileSync('ps', ['-o', 'rss=', '-p', `${child.pid}`], { encoding: 'utf8' })) / 1024,
-    /** Only Linux keeps this. */
-    peakMegabytes: () =>
-      Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))?.[1]) / 1024,
+    peakMegabytes: () => peakMegabytesOf(child.pid!),
     async [Symbol.asyncDispose]() {
       agent.destroy();
       child.kill();

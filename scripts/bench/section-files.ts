@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { MB } from '../../src/core/limits.ts';
 import { openSection } from '../../src/section-file/section.ts';
-import { median, printTable } from './measure.ts';
+import { median, peakMegabytesOf, printTable } from './measure.ts';
 
 /** Of all the process's threads, so the collector and the compiler count, and other processes do not. */
 function cpuMs(work: () => void): number {
@@ -79,7 +79,7 @@ async function largeRows(): Promise<(string | number)[][]> {
 /** On Linux, `maxRSS` starts at the size of the process that started this one. */
 function peakMegabytes(): number {
   if (process.platform !== 'linux') return process.resourceUsage().maxRSS / 1024;
-  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))?.[1]) / 1024;
+  return peakMegabytesOf(process.pid);
 }
 
 if (process.argv[2] === '--read') {

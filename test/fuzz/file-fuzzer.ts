@@ -17,10 +17,9 @@ import { cabinet } from '../local-files/cabinet.ts';
 import { line, outline, page, section, tableOfContents } from '../section-file/revision-store.ts';
 import { simulatedSection } from '../section-file/simulated.ts';
 import { needsSamples, readSample } from '../support/samples.ts';
-import { withinTimeCap } from './time-cap.ts';
+import { MS_AN_INPUT, withinTimeCap } from './time-cap.ts';
 import * as fc from '../support/fast-check.ts';
 
-const MS_AN_INPUT = 10_000;
 const numRuns = Number(process.env.FUZZ_RUNS ?? 50);
 
 const samples = (...names) =>

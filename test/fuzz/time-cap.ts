@@ -1,7 +1,7 @@
 import { createContext, runInContext } from 'node:vm';
 
 /** Far above any sound parser's time. */
-const MS_AN_INPUT = 10_000;
+export const MS_AN_INPUT = 10_000;
 /** One for all inputs, because a context outlives several garbage collections and would count against the heap's cap. */
 const context = createContext();
 

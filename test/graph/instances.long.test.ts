@@ -8,7 +8,7 @@ import { RequestBudget } from '../../src/graph/limits/request-budget.ts';
 import { OneNoteReader } from '../../src/graph/onenote/reader.ts';
 import { generateAccount } from '../../src/simulator/generate.ts';
 import * as fc from '../support/fast-check.ts';
-import { needsFirestore, temporaryFirestore, temporaryLocalStore } from '../support/stores.ts';
+import { eachStore } from '../support/stores.ts';
 import { busiest, scriptedGraph } from './scripted-graph.ts';
 import { simulatedGraph } from './simulated-graph.ts';
 
@@ -39,12 +39,9 @@ test('no mix of instances, kills, closes and pauses passes a limit', async () =>
   await fc.assert(property, { numRuns: 15 });
 });
 
-for (const [name, temporaryStore, options] of [
-  ['the local store', temporaryLocalStore, {}],
-  ['Firestore', temporaryFirestore, needsFirestore],
-] as const) {
+for (const { name, options, open } of eachStore) {
   test(`two instances on ${name}, killed now and then, use the hour and get no 429`, options, async () => {
-    await using graph = await simulatedGraph({ account: generateAccount().account }, temporaryStore);
+    await using graph = await simulatedGraph({ account: generateAccount().account }, open);
     const { sections } = await graph.reader.tree('me');
     assert.equal(sections.length, 568);
     const work = async (gate: Gate) => {
