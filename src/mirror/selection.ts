@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { RootSchema, type Address, type Root } from '../model/model.ts';
+import type { Address, Root } from '../model/model.ts';
+import { RootSchema } from '../model/root-schema.ts';
 import { readStored, versioned } from '../store/format.ts';
 import type { Fields, Store } from '../store/store.ts';
 

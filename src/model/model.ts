@@ -1,14 +1,9 @@
-import { z } from 'zod';
 import type { FileReading } from './file-reading.ts';
 
 export const GUID = '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}';
 
 /** Whose OneNote something is in. A Graph id means nothing without it. */
 export type Root = 'me' | `site:${string}` | `group:${string}`;
-
-export const RootSchema = z.custom<Root>(
-  (value) => typeof value === 'string' && /^(me$|site:.|group:.)/.test(value),
-);
 
 /** A last-modified stamp in milliseconds; 0 if Graph gave none. */
 export const stampOf = (item: { lastModifiedDateTime: string | null }): number =>

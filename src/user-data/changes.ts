@@ -3,7 +3,7 @@ import { brotliCompress, brotliDecompress, constants } from 'node:zlib';
 import { z } from 'zod';
 import { DAY, type Clock } from '../core/clock.ts';
 import { MB } from '../core/limits.ts';
-import { RootSchema } from '../model/model.ts';
+import { RootSchema } from '../model/root-schema.ts';
 import { readStored, versioned } from '../store/format.ts';
 import type { Documents, Store, StoredDocument } from '../store/store.ts';
 import { KEPT_DAYS } from './expiry.ts';

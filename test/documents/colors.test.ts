@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { docx, markdownOf, pptx, read, relationships, wordPart, xlsx } from './files.ts';
+import { docx, pptx, relationships, wordPart, xlsx } from './files.ts';
+import { markdownOf, read } from './reading.ts';
 
 const BOTH_MARKS = /\[red\].*negative.*\[invisible: …\]/;
 

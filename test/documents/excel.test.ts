@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { NumberFormat } from '../../src/documents/office/number-format.ts';
 import { documentText } from '../../src/documents/read.ts';
-import { markdownOf, read, relationships, xlsx, zip } from './files.ts';
+import { relationships, xlsx, zip } from './files.ts';
+import { markdownOf, read } from './reading.ts';
 
 test('Excel: sheet names, dates, errors and empty cells keep their places', async () => {
   const words = (at: string, text: string) => `<c r="${at}" t="inlineStr"><is><t>${text}</t></is></c>`;

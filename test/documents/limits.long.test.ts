@@ -4,7 +4,8 @@ import { MB } from '../../src/core/limits.ts';
 import { Workers } from '../../src/workers/workers.ts';
 import { startSharePoint } from '../sharepoint/support.ts';
 import { TestClock } from '../support/clock.ts';
-import { docx, pdf, pdfText, pptx, read, relationships } from './files.ts';
+import { docx, pdf, pdfText, pptx, relationships } from './files.ts';
+import { read } from './reading.ts';
 
 test('a zip that unpacks past 250 MB is refused, whatever its headers say', async () => {
   const honest = docx('', { 'word/padding.xml': Buffer.alloc(251 * MB) });

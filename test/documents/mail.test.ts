@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { burn } from '@kenjiuno/msgreader/lib/Burner.js';
-import { markdownOf } from './files.ts';
+import { markdownOf } from './reading.ts';
 
 /** An Outlook message with these properties, each under its tag and type. */
 function msg(properties: Record<string, Buffer>) {

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { test } from 'node:test';
 import { crc32 } from 'node:zlib';
 import sharp from 'sharp';
-import { read } from './files.ts';
+import { read } from './reading.ts';
 
 const plain = (width: number, height: number, background = 'red') =>
   sharp({ create: { width, height, channels: 4, background } });

@@ -3,7 +3,8 @@ import { test } from 'node:test';
 import { MB } from '../../src/core/limits.ts';
 import { documentType } from '../../src/documents/file-type.ts';
 import { needsSamples, readSample } from '../support/samples.ts';
-import { docx, markdownOf, pdf, pdfText, read, whyUnreadable } from './files.ts';
+import { docx, pdf, pdfText } from './files.ts';
+import { markdownOf, read, whyUnreadable } from './reading.ts';
 
 test('the name decides the type, and failing that the media type', () => {
   for (const [name, mimeType, type] of [

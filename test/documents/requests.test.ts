@@ -3,7 +3,8 @@ import { test } from 'node:test';
 import { parseRange } from '../../src/documents/excel/addresses.ts';
 import { finderOf } from '../../src/documents/excerpt/find.ts';
 import { parsePages } from '../../src/documents/excerpt/request.ts';
-import { read, relationships, xlsx } from './files.ts';
+import { relationships, xlsx } from './files.ts';
+import { read } from './reading.ts';
 
 test('pages and range are taken as people type them', () => {
   for (const written of ['pages 3 to 5 and 9', 'pp. 3–5, 9,', '[3..5, 9]', '3 - 5 9', '3:5, and 9'])

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { markdownOf, read, whyUnreadable, zip } from './files.ts';
+import { zip } from './files.ts';
+import { markdownOf, read, whyUnreadable } from './reading.ts';
 
 const fixture = (name: string) => readFileSync(new URL(`../fixtures/documents/${name}`, import.meta.url));
 

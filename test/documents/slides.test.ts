@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { equation, markdownOf, pptx, read, relationships, square, zip } from './files.ts';
+import { equation, pptx, relationships, square, zip } from './files.ts';
+import { markdownOf, read } from './reading.ts';
 
 test('PowerPoint: equations, raised and struck text, numbers that go on, and comments', async () => {
   const text = (words: string, properties = '') => `<a:r><a:rPr ${properties}/><a:t>${words}</a:t></a:r>`;

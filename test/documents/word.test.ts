@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { docx, equation, markdownOf, read, relationships, square, symbols, wordPart } from './files.ts';
+import { docx, equation, relationships, square, symbols, wordPart } from './files.ts';
+import { markdownOf, read } from './reading.ts';
 
 const run = (text: string, properties = '') =>
   `<w:r><w:rPr>${properties}</w:rPr><w:t xml:space="preserve">${text}</w:t></w:r>`;

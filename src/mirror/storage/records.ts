@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { RootSchema } from '../../model/model.ts';
+import { RootSchema } from '../../model/root-schema.ts';
 
 const text = z.string().nullable();
 const flag = z.boolean().nullable();

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineTool } from '../../mcp/tool.ts';
-import { RootSchema } from '../../model/model.ts';
+import { RootSchema } from '../../model/root-schema.ts';
 import type { MainServices } from '../../onenote/open.ts';
 import { listOf, nextCursor, requiredText } from '../shapes.ts';
 import { rootOf, team } from './arguments.ts';

@@ -3,7 +3,7 @@ import { boxAt } from '../../core/box.ts';
 import { limits } from '../../core/limits.ts';
 import { DocumentPosition } from '../../documents/excerpt/request.ts';
 import { defineTool } from '../../mcp/tool.ts';
-import { RootSchema } from '../../model/model.ts';
+import { RootSchema } from '../../model/root-schema.ts';
 import type { MainServices } from '../../onenote/open.ts';
 import { continuation, documentArguments, documentResult } from '../documents.ts';
 import { nextCursor, note, requiredText } from '../shapes.ts';
