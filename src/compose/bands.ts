@@ -1,7 +1,7 @@
 import { around, boxAt, heightOf, widthOf, type Box } from '../core/box.ts';
 import { MARGIN } from '../ink/layout.ts';
 import { staysWhole, type InkRegion } from '../ink/regions.ts';
-import { ByHeight } from './by-height.ts';
+import { ByHeight } from '../core/by-height.ts';
 import { isPicture, type Shape } from './shapes.ts';
 
 /** A patch of ink or of a shape, with the picture that it is part of. */

@@ -1,5 +1,5 @@
 import { around, grow, type Box } from '../core/box.ts';
-import { ByHeight } from './by-height.ts';
+import { ByHeight } from '../core/by-height.ts';
 import { isPicture, type Shape } from './shapes.ts';
 
 /** A note in the margin is about what is level with it, so ink reaches further across than up or down. */

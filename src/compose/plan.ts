@@ -4,7 +4,7 @@ import { MB } from '../core/limits.ts';
 import { planDrawing, type Drawing, type PlannedTile } from '../ink/drawing.ts';
 import { framesFor, MARGIN, type Frame } from '../ink/layout.ts';
 import type { InkRegion } from '../ink/regions.ts';
-import { ByHeight } from './by-height.ts';
+import { ByHeight } from '../core/by-height.ts';
 import { composedFrames, frameFilledBy } from './frames.ts';
 import type { PageLayout } from './layout/page.ts';
 import { markedShapes } from './marked.ts';

@@ -1,4 +1,4 @@
-import { overlap } from '../core/box.ts';
+import { ByHeight } from '../core/by-height.ts';
 import { Failure } from '../core/failure.ts';
 import { framesFor, type Frame } from './layout.ts';
 import { inkRegionsOf, type InkRegion } from './regions.ts';
@@ -44,13 +44,12 @@ export function planDrawing(
   if (frames.length > MAX_TILES)
     warnings.push(`What lies beyond the limit of ${MAX_TILES} tiles is left out.`);
 
+  const tiles = frames.slice(0, MAX_TILES).map((frame): PlannedTile => ({ frame, strokes: [] }));
+  const places = new ByHeight(tiles.map(({ frame, strokes }) => ({ ...frame, strokes })));
   const underPens = ink.strokes.toSorted((a, b) => Number(b.brush.highlighter) - Number(a.brush.highlighter));
-  const tiles = frames.slice(0, MAX_TILES).map((frame) => ({
-    frame,
-    strokes: underPens
-      .filter(({ box }) => overlap(box, frame))
-      .map(({ brush, start, end }) => ({ brush, start, end })),
-  }));
+  for (const { box, brush, start, end } of underPens) {
+    for (const { strokes } of places.overlapping(box)) strokes.push({ brush, start, end });
+  }
   return { points: ink.points, strokeCount: ink.strokes.length, tiles, warnings };
 }
 

@@ -1,4 +1,5 @@
 import { Element, isTag, isText, type ChildNode } from 'domhandler';
+import { shrunk } from '../core/arrays.ts';
 import { isHidden, isNamed, pixels, styleOf } from './html.ts';
 import { BULLET, markersIn } from './list-markers.ts';
 import { textStyleInside, PLAIN, type TextStyle } from './text-style.ts';
@@ -18,7 +19,7 @@ function readFlow(nodes: ChildNode[], container: Element, style: TextStyle, tags
   const flow = new Flow(tags);
   flow.readBox(nodes, container, style);
   joinCodeLines(flow.blocks);
-  return flow.blocks;
+  return shrunk(flow.blocks);
 }
 
 /** A sequence of blocks: the inside of an outline, a list item or a cell. */
@@ -121,7 +122,7 @@ function readList(list: Element, style: TextStyle): List {
       items.at(-1)!.blocks.push(block);
     }
   }
-  return { kind: 'list', id: list.attribs.id ?? null, items };
+  return { kind: 'list', id: list.attribs.id ?? null, items: shrunk(items) };
 }
 
 function readTable(table: Element, tableStyle: TextStyle): Table {

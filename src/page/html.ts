@@ -1,6 +1,7 @@
 import { render } from 'dom-serializer';
 import { DomHandler, isTag, type AnyNode, type Document, type Element } from 'domhandler';
 import { Parser } from 'htmlparser2';
+import { shrunk } from '../core/arrays.ts';
 import { limits, tooDeep, tooManyElements } from '../core/limits.ts';
 
 /** The `html` and `body` around a page's content, and the document around those. */
@@ -16,6 +17,12 @@ class LimitedHandler extends DomHandler {
     if (++this.#elements > limits.elements)
       throw tooManyElements('The page', 'Open it in OneNote, or split it there.');
     super.onopentag(name, attributes);
+  }
+
+  override onclosetag(): void {
+    const element = this.tagStack.at(-1)!;
+    element.children = shrunk(element.children);
+    super.onclosetag();
   }
 }
 

@@ -1,5 +1,6 @@
 import { isComment, isTag, type ChildNode, type Element, type Text } from 'domhandler';
 import { textContent } from 'domutils';
+import { shrunk } from '../core/arrays.ts';
 import { pixels, styleOf } from './html.ts';
 import { QUOTE_COLOR, type TextStyle } from './text-style.ts';
 import {
@@ -119,10 +120,10 @@ export class ParagraphBuilder {
       level,
       quoted: this.#isQuote(style),
       tags: [...new Map(tags.map((tag) => [tag.name, tag])).values()],
-      lines,
+      lines: lines.map(shrunk),
       fontSize: this.#fontSize || style.fontSize,
       container,
-      leaves: this.#leaves,
+      leaves: shrunk(this.#leaves),
     };
     const isCodeStyled = style.marks.includes('code') && PARAGRAPH_ELEMENT.test(container.name);
     if ((isCodeStyled || shownLines > 1 || codeLabel(paragraph)) && isAllCode(paragraph))

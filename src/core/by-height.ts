@@ -1,4 +1,4 @@
-import { overlap, type Box } from '../core/box.ts';
+import { overlap, type Box } from './box.ts';
 
 /** Finds the boxes that overlap an area without looking at those far above or below it. */
 export class ByHeight<T extends Box> {
