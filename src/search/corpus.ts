@@ -1,4 +1,5 @@
 import type { PageIndex } from './page-index.ts';
+import { PageSet } from './page-set.ts';
 import type { PageTable } from './page-table.ts';
 import type { Places } from './places.ts';
 import type { Postings } from './postings.ts';
@@ -56,18 +57,27 @@ export class Corpus {
   }
 
   /** The pages that have one phrase of every group: in their title, and anywhere within reach. */
-  pagesWithAll(groups: Phrase[][]): { inTitle: Set<number>; anywhere: Set<number> } {
-    const inTitle = this.index.words
-      .pagesWithAll(groups, 'title')
-      .filter((page) => this.reach(page) !== 'none');
-    const onPage = this.index.words.pagesWithAll(groups, 'page').filter((page) => this.reach(page) === 'all');
-    return { inTitle: new Set(inTitle), anywhere: new Set([...inTitle, ...onPage]) };
+  pagesWithAll(groups: Phrase[][]): { inTitle: PageSet; anywhere: PageSet } {
+    const [inTitle, anywhere] = [this.noPages(), this.noPages()];
+    for (const page of this.index.words.pagesWithAll(groups, 'title')) {
+      if (this.reach(page) === 'none') continue;
+      inTitle.add(page);
+      anywhere.add(page);
+    }
+    for (const page of this.index.words.pagesWithAll(groups, 'page'))
+      if (this.reach(page) === 'all') anywhere.add(page);
+    return { inTitle, anywhere };
   }
 
   /** The pages whose place has one of `phrases` in its names. */
   pagesPlacedIn(phrases: Phrase[]): Set<number> {
     const pages = this.places.sectionsWith(phrases).flatMap((id) => this.pages.bySection.get(id) ?? []);
     return new Set(pages.filter((page) => this.reach(page) === 'all' || this.reach(page) === 'listing'));
+  }
+
+  /** An empty set that can hold any of the pages. */
+  noPages(): PageSet {
+    return new PageSet(this.pages.size);
   }
 
   /** Those of `candidates` that are in the vocabulary or in the name of a place. */

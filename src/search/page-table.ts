@@ -15,7 +15,7 @@ const FILES = FIELDS.indexOf('attachmentText');
 
 /** The indexed pages by number, with what the ranking needs of each. */
 export class PageTable {
-  readonly count: number;
+  readonly count: number = 0;
   /** One more than the highest number. */
   readonly size: number;
   readonly ids: string[] = [];
@@ -23,13 +23,13 @@ export class PageTable {
   readonly #fieldEnds: Int32Array;
   readonly #usualLength: number;
 
-  constructor(entries: PageEntry[]) {
-    this.count = entries.length;
-    this.size = entries.reduce((highest, { number }) => Math.max(highest, number), 0) + 1;
+  constructor(size: number, entries: Iterable<PageEntry>) {
+    this.size = size;
     this.ids.length = this.size;
     this.#fieldEnds = new Int32Array(this.size * FIELDS.length);
     let words = 0;
     for (const { number, id, sectionId, fieldEnds } of entries) {
+      this.count++;
       this.ids[number] = id;
       this.#fieldEnds.set(fieldEnds, number * FIELDS.length);
       words += this.#start(number, FILES);

@@ -1,4 +1,4 @@
-import { holdsPhrase, spacedWordsOf, type Phrase } from './words.ts';
+import { spacedPhrase, spacedWordsOf, type Phrase } from './words.ts';
 
 /** The words in the names of each section, its groups and its notebook. They are not indexed, so a rename costs nothing. */
 export class Places {
@@ -27,8 +27,9 @@ export class Places {
       words.every((word) => (prefix ? this.#joinedWords.includes(word) : this.has(word))),
     );
     if (possible.length === 0) return [];
+    const wanted = possible.map(spacedPhrase);
     return this.#sections
-      .filter(({ words }) => possible.some((phrase) => holdsPhrase(words, phrase)))
+      .filter(({ words }) => wanted.some((phrase) => words.includes(phrase)))
       .map(({ id }) => id);
   }
 }

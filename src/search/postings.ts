@@ -3,38 +3,43 @@ import type { PageTable } from './page-table.ts';
 /** A page and a position on it travel as one number: the page's times this, plus the position. */
 export const PAGE_STRIDE = 2 ** 27;
 
-const OBJECT_BYTES = 1000;
-const NOWHERE = new Int32Array();
+const OBJECT_BYTES = 700;
+const NOWHERE = new Uint16Array();
+
+type Integers = Uint16Array | Uint32Array;
+
+/** Most numbers here fit into two bytes, which halves what the cache takes. */
+const integers = (length: number, highest: number): Integers =>
+  highest < 2 ** 16 ? new Uint16Array(length) : new Uint32Array(length);
+
+const pageOf = (place: number): number => Math.floor(place / PAGE_STRIDE);
 
 /** Everywhere that one word or phrase occurs. */
 export class Postings {
   /** Ascending. */
-  readonly pages: Int32Array;
-  /** For each of `pages`, its occurrences, weighted by their field and the page's length. */
-  readonly frequencies: Float32Array;
-  readonly #starts: Int32Array;
-  readonly #positions: Int32Array;
+  readonly pages: Integers;
+  /** Where each page's stretch of `#positions` starts, and then where the last one ends. */
+  readonly #starts: Integers;
+  readonly #positions: Integers;
 
-  constructor(sorted: Float64Array, table: PageTable) {
-    const pages: number[] = [];
-    const starts: number[] = [];
-    const frequencies: number[] = [];
-    this.#positions = new Int32Array(sorted.length);
-    for (let index = 0; index < sorted.length; index++) {
-      const page = Math.floor(sorted[index]! / PAGE_STRIDE);
-      const position = sorted[index]! - page * PAGE_STRIDE;
-      if (page !== pages[pages.length - 1]) {
-        pages.push(page);
-        starts.push(index);
-        frequencies.push(0);
-      }
-      this.#positions[index] = position;
-      frequencies[pages.length - 1]! += table.weightAt(page, position);
+  constructor(sorted: readonly number[]) {
+    let [pageCount, lastPage, highestPosition] = [0, -1, 0];
+    for (let at = 0; at < sorted.length; at++) {
+      const page = pageOf(sorted[at]!);
+      if (page !== lastPage) pageCount++;
+      lastPage = page;
+      highestPosition = Math.max(highestPosition, sorted[at]! - page * PAGE_STRIDE);
     }
-    starts.push(sorted.length);
-    this.pages = new Int32Array(pages);
-    this.frequencies = new Float32Array(frequencies);
-    this.#starts = new Int32Array(starts);
+    this.pages = integers(pageCount, lastPage);
+    this.#starts = integers(pageCount + 1, sorted.length);
+    this.#positions = integers(sorted.length, highestPosition);
+
+    for (let at = 0, index = -1; at < sorted.length; at++) {
+      const page = pageOf(sorted[at]!);
+      if (index < 0 || page !== this.pages[index]) this.pages[++index] = page;
+      this.#starts[index + 1] = at + 1;
+      this.#positions[at] = sorted[at]! - page * PAGE_STRIDE;
+    }
   }
 
   get count(): number {
@@ -42,7 +47,7 @@ export class Postings {
   }
 
   get bytes(): number {
-    return OBJECT_BYTES + 4 * (this.count + 3 * this.pages.length);
+    return OBJECT_BYTES + this.pages.byteLength + this.#starts.byteLength + this.#positions.byteLength;
   }
 
   /** The first position on `pages[index]`. */
@@ -50,7 +55,16 @@ export class Postings {
     return this.#positions[this.#starts[index]!]!;
   }
 
-  positionsOn(page: number): Int32Array {
+  /** The occurrences on `pages[index]`, weighted by their field and the page's length. */
+  frequencyAt(index: number, table: PageTable): number {
+    const page = this.pages[index]!;
+    let frequency = 0;
+    for (let at = this.#starts[index]!; at < this.#starts[index + 1]!; at++)
+      frequency += table.weightAt(page, this.#positions[at]!);
+    return frequency;
+  }
+
+  positionsOn(page: number): Integers {
     let [low, high] = [0, this.pages.length];
     while (low < high) {
       const middle = (low + high) >> 1;
@@ -64,7 +78,7 @@ export class Postings {
 }
 
 /** Those of `starts` that have one of `positions` at `distance` after them. Both are ascending. */
-export function followedBy(starts: Float64Array, positions: Float64Array, distance: number): Float64Array {
+export function followedBy(starts: number[], positions: number[], distance: number): number[] {
   let next = 0;
   return starts.filter((start) => {
     while (next < positions.length && positions[next]! < start + distance) next++;

@@ -1,6 +1,7 @@
 import type { Concept } from './concepts.ts';
 import type { Corpus } from './corpus.ts';
 import { WEIGHTS } from './fields.ts';
+import type { PageSet } from './page-set.ts';
 import type { PageTable } from './page-table.ts';
 import { densestPassage, occurrencesOn, type Occurrence } from './passages.ts';
 
@@ -20,6 +21,7 @@ const PASSAGES = [
 const NEARNESS = { words: 4, weight: 1.5, reversed: 0.3 };
 
 export interface Ranking {
+  hits: PageSet;
   /** By page; 0 if it is no hit. They are relative to all that the query asks for, so two phrasings can be compared. */
   scores: Float32Array;
   /** By page, how many of the query's words it has in some form. */
@@ -40,14 +42,20 @@ export function rank(
   const sums = new Bm25(corpus);
   const importances = concepts.map((concept) => sums.add(concept));
   const { scores, wordCounts } = sums;
-  const standIns = standInsFor(concepts);
+  const standIns = standInsFor(corpus, concepts);
+  const hits = corpus.noPages();
   for (let page = 0; page < scores.length; page++) {
-    if (scores[page]! > 0 && !((wordCounts[page]! > 0 || standIns.has(page)) && admits(page)))
-      scores[page] = 0;
+    if (scores[page] === 0) continue;
+    if ((wordCounts[page]! > 0 || standIns.has(page)) && admits(page)) hits.add(page);
+    else scores[page] = 0;
   }
 
   const total = importances.reduce((sum, importance) => sum + importance, 0);
-  for (const page of highest(scores, RESCORED, (each) => tierOf(each) * 100 * total)) {
+  const isBetter = (page: number, other: number): boolean => {
+    const tiersAhead = tierOf(other) - tierOf(page);
+    return tiersAhead === 0 ? scores[page]! > scores[other]! : tiersAhead > 0;
+  };
+  for (const page of hits.best(RESCORED, isBetter)) {
     const occurrences = occurrencesOn(corpus, page, concepts);
     for (const { words, weight } of PASSAGES) {
       scores[page]! +=
@@ -60,29 +68,17 @@ export function rank(
     }
     scores[page]! += NEARNESS.weight * nearness(occurrences, importances);
   }
-  for (let page = 0; page < scores.length; page++) scores[page] &&= scores[page]! / total;
-  return { scores, wordCounts, importances };
+  hits.forEach((page) => (scores[page]! /= total));
+  return { hits, scores, wordCounts, importances };
 }
 
 /** The pages that have a part or a likeness of a word that no page has. Otherwise that alone makes no hit. */
-function standInsFor(concepts: Concept[]): Set<number> {
-  const pages = new Set<number>();
+function standInsFor(corpus: Corpus, concepts: Concept[]): PageSet {
+  const pages = corpus.noPages();
   for (const { spellings } of concepts.filter(({ standsIn }) => standsIn)) {
     for (const { postings } of spellings) for (const page of postings.pages) pages.add(page);
   }
   return pages;
-}
-
-function highest(scores: Float32Array, count: number, penaltyOf: (page: number) => number): number[] {
-  const best: { page: number; value: number }[] = [];
-  for (let page = 0; page < scores.length; page++) {
-    if (scores[page] === 0) continue;
-    const value = scores[page]! - penaltyOf(page);
-    if (best.length === count && value <= best[count - 1]!.value) continue;
-    best.splice(best.findLastIndex((other) => other.value >= value) + 1, 0, { page, value });
-    if (best.length > count) best.pop();
-  }
-  return best.map(({ page }) => page);
 }
 
 /** By page, for the concept that is being added. */
@@ -117,7 +113,8 @@ class Bm25 {
     const { frequencies, typedFrequencies, hasWord } = this.#counts;
     const pages = this.#gather(concept);
     let [withAnyForm, asTyped] = [0, 0];
-    for (const page of pages) {
+    for (let at = 0; at < pages.length; at++) {
+      const page = pages[at]!;
       withAnyForm += hasWord[page] || 0.5;
       if (typedFrequencies[page]) asTyped++;
     }
@@ -125,7 +122,8 @@ class Bm25 {
     const weight = concept.weight * burstinessOf(concept);
     const importance = weight * this.#rarity(withAnyForm);
     const typedImportance = weight * AS_TYPED * this.#rarity(asTyped);
-    for (const page of pages) {
+    for (let at = 0; at < pages.length; at++) {
+      const page = pages[at]!;
       this.scores[page]! +=
         importance * saturated(frequencies[page]!, SATURATION) +
         typedImportance * saturated(typedFrequencies[page]!, SATURATION);
@@ -150,7 +148,7 @@ class Bm25 {
         const page = postings.pages[index]!;
         const isWholePage = corpus.reach(page) === 'all';
         if (!isWholePage && !corpus.reaches(page, postings.firstAt(index))) continue;
-        const frequency = isWholePage ? postings.frequencies[index]! : WEIGHTS.title;
+        const frequency = isWholePage ? postings.frequencyAt(index, corpus.pages) : WEIGHTS.title;
         count(page, weight * frequency, isWord);
         if (weight === 1) typedFrequencies[page]! += frequency;
       }

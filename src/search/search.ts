@@ -3,6 +3,7 @@ import { Corpus, type Scope } from './corpus.ts';
 import { evidenceFor, type Evidence } from './evidence.ts';
 import { exactReadingOf } from './exact.ts';
 import type { PageIndex } from './page-index.ts';
+import type { PageSet } from './page-set.ts';
 import { parseQuery, phrasesOf, type Term } from './query.ts';
 import { rank, type Ranking } from './ranking.ts';
 
@@ -20,14 +21,15 @@ export interface Hit {
   /** Orders hits before their scores do. */
   tier: Tier;
   score: number;
-  /** It has every word of one phrasing, in some form. */
-  isWhole: boolean;
 }
 
 export interface SearchResult {
-  /** In no order. Most pages of an account can be hits, so they are made one at a time. */
-  hits: () => Generator<Hit>;
+  /** In no order. */
+  hits(): Hit[];
+  /** The best `count`, by tier, then score, then id. Most pages of an account can be hits, so this makes no others. */
+  best(count: number): Hit[];
   total: number;
+  /** How many have every word of one phrasing, in some form. */
   totalWhole: number;
   hasWords: boolean;
   /** The words that no page within reach has in any form. */
@@ -49,9 +51,11 @@ interface Phrasing extends Ranking {
   concepts: Concept[];
   loosened: string[];
   tierOf(page: number): Tier;
-  /** The share of the phrasing's words that a page has. */
-  shareOn(page: number): number;
+  wordCount: number;
 }
+
+/** The share of a phrasing's words that a page has. */
+const shareOn = ({ wordCounts, wordCount }: Phrasing, page: number): number => wordCounts[page]! / wordCount;
 
 /** Call it, and ask for evidence, inside one `index.snapshot`. */
 export function search(index: PageIndex, request: SearchRequest): SearchResult {
@@ -59,24 +63,34 @@ export function search(index: PageIndex, request: SearchRequest): SearchResult {
   const parsed = [...new Set(request.phrasings)].map(parseQuery);
   const isNegated = (term: Term): boolean => term.negated && !request.exact;
   const negated = parsed.flat().filter(isNegated).flatMap(phrasesOf);
-  const excluded = negated.length > 0 ? corpus.pagesWithAll([negated]).anywhere : new Set();
+  const excluded = negated.length > 0 ? corpus.pagesWithAll([negated]).anywhere : corpus.noPages();
   const phrasings = parsed
     .map((terms) => terms.filter((term) => !isNegated(term)))
     .filter((terms) => terms.length > 0)
     .map((terms) => searchPhrasing(corpus, terms, request.exact, (page) => !excluded.has(page)));
 
   const isListing = phrasings.length === 0 && request.listsAll;
-  function* hits(): Generator<NumberedHit> {
-    for (let page = 0; page < corpus.pages.size; page++) {
-      const hit = isListing ? !excluded.has(page) && listed(corpus, page) : fused(corpus, phrasings, page);
-      if (hit) yield hit;
-    }
+  const found = isListing ? pagesWithinReach(corpus, excluded) : corpus.noPages();
+  const whole = isListing ? found : corpus.noPages();
+  for (const phrasing of phrasings) {
+    phrasing.hits.forEach((page) => {
+      found.add(page);
+      if (shareOn(phrasing, page) === 1) whole.add(page);
+    });
   }
-  let [total, totalWhole] = [0, 0];
-  for (const { isWhole } of hits()) {
-    total++;
-    if (isWhole) totalWhole++;
-  }
+  const { ids } = corpus.pages;
+  const hitOn = (page: number): NumberedHit => ({
+    page,
+    id: ids[page]!,
+    tier: tierOn(phrasings, page),
+    score: scoreOn(phrasings, page),
+  });
+  const isBetter = (page: number, other: number): boolean => {
+    const lead =
+      tierOn(phrasings, other) - tierOn(phrasings, page) ||
+      scoreOn(phrasings, page) - scoreOn(phrasings, other);
+    return lead === 0 ? ids[page]! < ids[other]! : lead > 0;
+  };
 
   const concepts = [
     ...new Map(
@@ -84,9 +98,10 @@ export function search(index: PageIndex, request: SearchRequest): SearchResult {
     ).values(),
   ];
   return {
-    hits,
-    total,
-    totalWhole,
+    hits: () => found.toArray().map(hitOn),
+    best: (count) => found.best(count, isBetter).map(hitOn),
+    total: found.size,
+    totalWhole: whole.size,
     hasWords: phrasings.length > 0,
     absent: concepts.flatMap(({ typed, isAbsent }) => (isAbsent && typed) || []),
     mended: concepts.flatMap(({ typed, mendedTo }) =>
@@ -97,7 +112,7 @@ export function search(index: PageIndex, request: SearchRequest): SearchResult {
       const { page } = hit as NumberedHit;
       const [best] = phrasings
         .filter(({ scores }) => scores[page]! > 0)
-        .sort((a, b) => b.shareOn(page) - a.shareOn(page));
+        .sort((a, b) => shareOn(b, page) - shareOn(a, page));
       return evidenceFor(corpus, page, best ?? { concepts: [], importances: [] });
     },
   };
@@ -121,33 +136,37 @@ function searchPhrasing(
     .filter(({ quoted }) => quoted)
     .map((term) => {
       const phrases = phrasesOf(term);
-      return corpus.pagesWithAll([phrases]).anywhere.union(corpus.pagesPlacedIn(phrases));
+      const pages = corpus.pagesWithAll([phrases]).anywhere;
+      for (const page of corpus.pagesPlacedIn(phrases)) pages.add(page);
+      return pages;
     });
   const admits = (page: number): boolean =>
     isAllowed(page) && (exact ? asTyped.anywhere.has(page) : required.every((pages) => pages.has(page)));
   const ranking = rank(corpus, concepts, admits, tierOf);
   const wordCount = concepts.filter((concept) => concept.typed !== null).length;
-  return { ...ranking, concepts, loosened, tierOf, shareOn: (page) => ranking.wordCounts[page]! / wordCount };
+  return { ...ranking, concepts, loosened, tierOf, wordCount };
 }
 
 type NumberedHit = Hit & { page: number };
 
-function fused(corpus: Corpus, phrasings: Phrasing[], page: number): NumberedHit | undefined {
-  let hit: NumberedHit | undefined;
-  for (const phrasing of phrasings) {
-    const score = phrasing.scores[page]!;
-    if (!score) continue;
-    const tier = phrasing.tierOf(page);
-    hit ??= { page, id: corpus.pages.ids[page]!, tier, score: 0, isWhole: false };
-    hit.tier = Math.min(hit.tier, tier) as Tier;
-    hit.score = Math.max(hit.score, score) + AGREEMENT * Math.min(hit.score, score);
-    hit.isWhole ||= phrasing.shareOn(page) === 1;
-  }
-  return hit;
+function tierOn(phrasings: Phrasing[], page: number): Tier {
+  let tier: Tier = TIERS.other;
+  for (const phrasing of phrasings)
+    if (phrasing.hits.has(page)) tier = Math.min(tier, phrasing.tierOf(page)) as Tier;
+  return tier;
 }
 
-function listed(corpus: Corpus, page: number): NumberedHit | undefined {
-  const id = corpus.pages.ids[page];
-  if (id === undefined || corpus.reach(page) === 'none') return undefined;
-  return { page, id, tier: TIERS.other, score: 0, isWhole: true };
+function scoreOn(phrasings: Phrasing[], page: number): number {
+  let score = 0;
+  for (const { scores } of phrasings)
+    score = Math.max(score, scores[page]!) + AGREEMENT * Math.min(score, scores[page]!);
+  return score;
+}
+
+function pagesWithinReach(corpus: Corpus, excluded: PageSet): PageSet {
+  const pages = corpus.noPages();
+  corpus.pages.ids.forEach((_, page) => {
+    if (!excluded.has(page) && corpus.reach(page) !== 'none') pages.add(page);
+  });
+  return pages;
 }

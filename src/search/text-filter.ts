@@ -1,7 +1,7 @@
 import { WordForms } from './forms.ts';
 import { inDictionaryWords, parseQuery, phrasesOf, type Term } from './query.ts';
 import { withoutStopWords } from './stop-words.ts';
-import { holdsPhrase, spacedWordsOf } from './words.ts';
+import { spacedPhrase, spacedWordsOf } from './words.ts';
 
 /** A test for a short text, such as a to-do: it has every word of `query` in some form, and none that follows a minus. */
 export function textFilter(query: string): (text: string) => boolean {
@@ -16,7 +16,7 @@ export function textFilter(query: string): (text: string) => boolean {
 }
 
 const isTypedIn = (words: string, term: Term): boolean =>
-  phrasesOf(term).some((phrase) => holdsPhrase(words, phrase));
+  phrasesOf(term).some((phrase) => words.includes(spacedPhrase(phrase)));
 
 function inSomeForm(term: Term): (words: string) => boolean {
   const [word = '', ...others] =

@@ -20,8 +20,8 @@ const SCHEMA = `
 /** Ends each field, so that no phrase runs on into the next. No text yields this token. */
 const FIELD_END = '¦';
 const LAST_CHARACTER = '\u{10FFFF}';
-const CACHED_BYTES_A_PAGE = 2000;
-const CACHED_BYTES_AT_LEAST = 16_000_000;
+const CACHED_BYTES_A_PAGE = 400;
+const CACHED_BYTES_AT_LEAST = 6_000_000;
 
 /** What has been read from the file since it last changed. */
 interface Cache {
@@ -106,10 +106,8 @@ export class WordIndex {
   currentPages(): PageTable {
     const { changes } = this;
     if (this.#cache?.changes !== changes) {
-      const { entries } = this.#sql.get`
-        SELECT json_group_array(json_object('number', number, 'id', id, 'sectionId', sectionId, 'fieldEnds', json(fieldEnds))) AS entries
-        FROM entries`!;
-      const pages = new PageTable(JSON.parse(entries as string));
+      const { size } = this.#sql.get`SELECT coalesce(max(number), 0) + 1 AS size FROM entries`!;
+      const pages = new PageTable(size as number, this.#entries());
       const maxSize = Math.max(CACHED_BYTES_AT_LEAST, pages.count * CACHED_BYTES_A_PAGE);
       this.#cache = {
         changes,
@@ -133,9 +131,9 @@ export class WordIndex {
   }
 
   postingsOf(phrase: Phrase): Postings {
-    const { pages, postings } = this.#cache!;
+    const { postings } = this.#cache!;
     const key = textOf(phrase);
-    const found = postings.get(key) ?? new Postings(this.#positionsOf(phrase), pages);
+    const found = postings.get(key) ?? new Postings(this.#positionsOf(phrase));
     postings.set(key, found);
     return found;
   }
@@ -168,26 +166,37 @@ export class WordIndex {
     return rows.map((row) => row.word as string);
   }
 
-  #positionsOf(phrase: Phrase): Float64Array {
+  *#entries(): Generator<PageEntry> {
+    for (let after = 0; ;) {
+      const { list } = this.#sql.get`
+        SELECT json_group_array(json_object('number', number, 'id', id, 'sectionId', sectionId, 'fieldEnds', json(fieldEnds))) AS list
+        FROM (SELECT * FROM entries WHERE number > ${after} ORDER BY number LIMIT 300)`!;
+      const entries: PageEntry[] = JSON.parse(list as string);
+      if (entries.length === 0) return;
+      yield* entries;
+      after = entries.at(-1)!.number;
+    }
+  }
+
+  #positionsOf(phrase: Phrase): number[] {
     const { tokens, lastEnds } = lookupOf(phrase);
     if (tokens.length === 1) return this.#read(tokens[0]!, lastEnds);
     // Most phrases that are tried are on no page, and FTS5 finds that out without reading a common word's positions.
-    if (!this.#sql.get`SELECT 1 FROM words WHERE words MATCH ${expressionOf(phrase)}`)
-      return new Float64Array();
+    if (!this.#sql.get`SELECT 1 FROM words WHERE words MATCH ${expressionOf(phrase)}`) return [];
     return tokens
       .map((token, index) => this.#read(token, index === tokens.length - 1 ? lastEnds : undefined))
       .reduce((starts, positions, distance) => followedBy(starts, positions, distance));
   }
 
-  #read(first: string, last: string | undefined): Float64Array {
+  #read(first: string, last: string | undefined): number[] {
     const stride = BigInt(PAGE_STRIDE);
     const row = last
       ? this.#sql
           .get`SELECT group_concat(doc * ${stride} + offset) AS list FROM positions WHERE term BETWEEN ${first} AND ${last}`
       : this.#sql
           .get`SELECT group_concat(doc * ${stride} + offset) AS list FROM positions WHERE term = ${first}`;
-    const positions = new Float64Array(JSON.parse(`[${(row?.list as string | null) ?? ''}]`));
-    return last ? positions.sort() : positions;
+    const positions: number[] = JSON.parse(`[${(row?.list as string | null) ?? ''}]`);
+    return last ? positions.sort((a, b) => a - b) : positions;
   }
 
   #changed(): void {

@@ -55,11 +55,10 @@ export interface Phrase {
 
 export const textOf = ({ words, prefix }: Phrase): string => words.join(' ') + (prefix ? '*' : '');
 
-/** The words of a short text with a space on either side of each, for `holdsPhrase`. */
+/** The words of a short text with a space on either side of each. It holds a phrase if it includes `spacedPhrase`. */
 export const spacedWordsOf = (text: string): string => ` ${wordsOf(text).join(' ')} `;
 
-export const holdsPhrase = (spacedWords: string, { words, prefix }: Phrase): boolean =>
-  spacedWords.includes(` ${words.join(' ')}${prefix ? '' : ' '}`);
+export const spacedPhrase = ({ words, prefix }: Phrase): string => ` ${words.join(' ')}${prefix ? '' : ' '}`;
 
 /** Where word number `position` starts, in text that is already in NFC. */
 export function startOfWord(text: string, position: number): number {

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
-import type { Hit } from '../../search/search.ts';
+import type { Hit, SearchResult } from '../../search/search.ts';
 import { newestFirst, SortKey, windowOf, type Window, type Windowed } from '../window.ts';
 
 /**
@@ -27,23 +27,23 @@ export interface HitOrder {
 }
 
 export function hitWindowOf(
-  hits: () => IteratorObject<Hit>,
+  found: Pick<SearchResult, 'hits' | 'best'>,
   { sort, modifiedAt }: HitOrder,
   { size, after }: Window<HitPosition>,
 ): Windowed<Hit, HitPosition> & { isPastRanked: boolean } {
   const { seen = '', rest } = after ?? {};
   const given = new Set(seen.match(new RegExp(`.{${FINGERPRINT_LENGTH}}`, 'g')));
   const byDate = ({ id }: Hit): SortKey => newestFirst(id, modifiedAt(id));
-  const nextBy = (keyOf: (hit: Hit) => SortKey): { items: Hit[]; hasMore: boolean } => {
-    const best = windowOf(hits(), keyOf, { size: size + given.size + 1, after: rest?.after }).items;
-    const unseen = best.filter((hit) => !given.has(fingerprintOf(hit)));
+  const enough = size + given.size + 1;
+  const firstBy = (keyOf: (hit: Hit) => SortKey): Hit[] =>
+    windowOf(found.hits(), keyOf, { size: enough, after: rest?.after }).items;
+  const nextOf = (first: Hit[]): { items: Hit[]; hasMore: boolean } => {
+    const unseen = first.filter((hit) => !given.has(fingerprintOf(hit)));
     return { items: unseen.slice(0, size), hasMore: unseen.length > size };
   };
 
   if (given.size < RANKED_HITS) {
-    const { items, hasMore } = nextBy(
-      sort === 'modified' ? byDate : ({ tier, score, id }) => [tier, -score, id],
-    );
+    const { items, hasMore } = nextOf(sort === 'modified' ? firstBy(byDate) : found.best(enough));
     return {
       items,
       next: hasMore ? { seen: seen + items.map(fingerprintOf).join('') } : null,
@@ -52,10 +52,10 @@ export function hitWindowOf(
   }
 
   // A page that is edited meanwhile would move ahead of the cursor, so it goes to the very end instead.
-  const newest = rest?.newest ?? hits().reduce((latest, { id }) => Math.max(latest, modifiedAt(id)), 0);
+  const newest = rest?.newest ?? found.hits().reduce((latest, { id }) => Math.max(latest, modifiedAt(id)), 0);
   const keyOf = (hit: Hit): SortKey =>
     modifiedAt(hit.id) > newest ? [1, hit.id] : [0, sort === 'modified' ? 0 : hit.tier, ...byDate(hit)];
-  const { items, hasMore } = nextBy(keyOf);
+  const { items, hasMore } = nextOf(firstBy(keyOf));
   return {
     items,
     next: hasMore ? { seen, rest: { after: keyOf(items.at(-1)!), newest } } : null,

@@ -64,7 +64,7 @@ export function searchPages(
   });
   const sort = found.hasWords ? (options.sort ?? 'relevance') : 'modified';
   const modifiedAt = (id: string): number => scope.pages.get(id)?.modifiedAt ?? 0;
-  const { items, next, isPastRanked } = hitWindowOf(found.hits, { sort, modifiedAt }, window);
+  const { items, next, isPastRanked } = hitWindowOf(found, { sort, modifiedAt }, window);
 
   const { total, totalWhole } = found;
   const { untranscribedInkPages } = scope.coverage;
