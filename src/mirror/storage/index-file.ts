@@ -7,6 +7,7 @@ import { openDatabase } from '../../store/sqlite.ts';
 import type { HashedContent } from './content-indexer.ts';
 import { EMPTY, type Position } from './record-store.ts';
 import type { Change, Kind } from './records.ts';
+import { SharedStrings } from './shared-strings.ts';
 import { MirrorState } from './state.ts';
 import type { TranscriptBatch } from '../../user-data/transcripts.ts';
 
@@ -121,9 +122,9 @@ export class IndexFile {
       const state = epoch === former.epoch && revision >= former.revision ? former : new MirrorState(epoch);
       const rows = this.#sql
         .iterate`SELECT kind, id, revision, value FROM records WHERE revision > ${state.revision}`;
-      for (const row of rows as Iterable<{ kind: Kind; id: string; revision: number; value: string }>) {
-        state.put({ ...row, value: JSON.parse(row.value) });
-      }
+      const strings = new SharedStrings();
+      for (const [kind, id, changedAt, json] of rows as Iterable<[Kind, string, number, string]>)
+        state.put(strings.shareIn({ kind, id, revision: changedAt, value: JSON.parse(json) }));
       state.revision = revision;
       return state;
     });

@@ -44,9 +44,10 @@ class Table<Value> {
   constructor(name: string, schema: z.ZodType<Value>, sql: Sql) {
     this.#name = name;
     this.#sql = sql;
-    for (const row of sql.iterate`SELECT key, value FROM records WHERE kind = ${name}`) {
-      const value = schema.safeParse(JSON.parse(String(row.value))).data;
-      if (value) this.#values.set(String(row.key), value);
+    const rows = sql.iterate`SELECT key, value FROM records WHERE kind = ${name}`;
+    for (const [key, json] of rows as Iterable<[string, string]>) {
+      const value = schema.safeParse(JSON.parse(json)).data;
+      if (value) this.#values.set(key, value);
     }
   }
 

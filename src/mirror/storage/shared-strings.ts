@@ -1,0 +1,35 @@
+import type { Manifest, PageRecord } from './records.ts';
+import type { HeldRecord } from './state.ts';
+
+/** A page's key, title and hash and its section's id each stand in several records. This keeps one copy of each. */
+export class SharedStrings {
+  readonly #known = new Map<string, string>();
+
+  shareIn(record: HeldRecord): HeldRecord {
+    record.kind = this.#shared(record.kind);
+    record.id = this.#shared(record.id);
+    if (record.value === null) return record;
+    if (record.kind === 'content') record.value = this.#shared(record.value as string);
+    if (record.kind === 'section') {
+      for (const entry of (record.value as Manifest).pages) {
+        entry.id = this.#shared(entry.id);
+        entry.title = this.#shared(entry.title);
+      }
+    }
+    if (record.kind === 'page') {
+      const page = record.value as PageRecord;
+      page.sectionId = this.#shared(page.sectionId);
+      if (page.copy) {
+        page.copy.hash = this.#shared(page.copy.hash);
+        page.copy.title = this.#shared(page.copy.title);
+      }
+    }
+    return record;
+  }
+
+  #shared<Text extends string>(text: Text): Text {
+    const known = this.#known.get(text);
+    if (known === undefined) this.#known.set(text, text);
+    return (known ?? text) as Text;
+  }
+}
