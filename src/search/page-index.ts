@@ -1,4 +1,4 @@
-import type { DatabaseSync, SQLInputValue } from 'node:sqlite';
+import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite';
 import type { InkSummary } from '../ink/summary.ts';
 import { transcriptFor, type InkVersions } from '../model/transcript.ts';
 import type { PageDigest, PageLink, TodoInContext } from '../page/digest.ts';
@@ -72,6 +72,7 @@ export class PageIndex {
   readonly words: WordIndex;
   readonly #database: DatabaseSync;
   readonly #sql: Sql;
+  readonly #updates = new Map<string, StatementSync>();
   readonly #lists = new Map<string, { changes: number; list: unknown }>();
 
   constructor(database: DatabaseSync) {
@@ -255,12 +256,13 @@ export class PageIndex {
   }
 
   #write(id: string, columns: Columns): void {
-    const changes = Object.keys(columns).map((name) => `${name} = ?`);
+    const changes = Object.keys(columns).map((name) => `${name} = ?`).join(', ');
+    const update =
+      this.#updates.get(changes) ?? this.#database.prepare(`UPDATE OR FAIL pages SET ${changes} WHERE id = ?`);
+    this.#updates.set(changes, update);
     // An upsert would open a savepoint, at which FTS5 writes out all that it has gathered, page after page.
     this.#sql.run`INSERT OR IGNORE INTO pages (id) VALUES (${id})`;
-    this.#database
-      .prepare(`UPDATE OR FAIL pages SET ${changes.join(', ')} WHERE id = ?`)
-      .run(...Object.values(columns), id);
+    update.run(...Object.values(columns), id);
   }
 
   /** Runs `change`, then brings the words of the pages that it touches up to date. */

@@ -60,28 +60,27 @@ export function sectionStatusOf(
   // A listing that leaves out a page which exists may hide others too.
   if (active && manifest.pages.some(({ absence }) => absence === 'exists')) own.staleAt = AT_ONCE;
 
-  const counts = { pagesIndexed: 0, pagesUnconfirmed: 0 };
-  const status: SectionStatus = {
-    ...own,
-    section,
-    stamp,
-    active,
-    manifest,
-    pages: [],
-    unsettledPages: [],
-    ...counts,
-  };
+  const status: SectionStatus = { ...own, section, stamp, active, manifest, ...summaryOf([]) };
   const lastInFile = lastStampInFile(manifest);
   // What its owner has put behind a password is not shown from a copy made before.
-  for (const entry of isEncrypted(own) ? [] : manifest.pages) {
-    const page = pageStatusOf(state, entry, status, lastInFile);
-    status.pages.push(page);
-    if (page.staleAt !== NEVER) status.unsettledPages.push(page);
-    if (page.searchable) status.pagesIndexed++;
-    if (page.copy && page.state !== 'current') status.pagesUnconfirmed++;
-  }
-  return status;
+  const entries = isEncrypted(own) ? [] : manifest.pages;
+  return Object.assign(status, summaryOf(entries.map((entry) => pageStatusOf(state, entry, status, lastInFile))));
 }
+
+/** Puts a new status in the place of `former`, in its parent. It is for a change that left the section's record alone. */
+export function renewPageStatus(state: MirrorState, former: PageStatus): PageStatus {
+  const { entry, parent } = former;
+  const page = pageStatusOf(state, entry, parent, lastStampInFile(parent.manifest));
+  Object.assign(parent, summaryOf(parent.pages.map((other) => (other === former ? page : other))));
+  return page;
+}
+
+const summaryOf = (pages: PageStatus[]) => ({
+  pages,
+  unsettledPages: pages.filter(({ staleAt }) => staleAt !== NEVER),
+  pagesIndexed: pages.filter(({ searchable }) => searchable).length,
+  pagesUnconfirmed: pages.filter(({ copy, state }) => copy && state !== 'current').length,
+});
 
 function pageStatusOf(
   state: MirrorState,

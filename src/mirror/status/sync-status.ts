@@ -5,7 +5,7 @@ import { locate, placeIn, type LocatedPage } from '../../model/places.ts';
 import { isActive, isSelected, selectedRoots, type Selection } from '../selection.ts';
 import type { MirrorState } from '../storage/state.ts';
 import { SECTIONS_THAT_PROVE_IDS } from './file-plan.ts';
-import { sectionStatusOf, type PageStatus, type SectionStatus } from './page-status.ts';
+import { renewPageStatus, sectionStatusOf, type PageStatus, type SectionStatus } from './page-status.ts';
 import { NEVER } from './timing.ts';
 
 /**
@@ -37,8 +37,12 @@ export class SyncStatus {
       former?.state === state && !changes.some(({ kind }) => kind === 'tree' || kind === 'idRule');
     if (!isSameTree || !isDeepStrictEqual(former.selection, selection))
       return new SyncStatus(state, selection);
-    const touched = new Set(changes.map(({ id }) => former.sections.get(id) ?? former.pages.get(id)?.parent));
-    for (const status of touched) if (status) former.#update(status.section, status.active);
+    const ids = new Set(changes.map(({ id }) => id));
+    for (const id of ids) {
+      const [section, page] = [former.sections.get(id), former.pages.get(id)];
+      if (section) former.#updateSection(section.section, section.active);
+      else if (page && !ids.has(page.parent.section.id)) former.#updatePage(page);
+    }
     return former;
   }
 
@@ -49,7 +53,7 @@ export class SyncStatus {
     this.directory = new Directory(this.roots.flatMap((root) => state.get('tree', root) ?? []));
     for (const notebook of this.directory.notebooks.filter((each) => this.selects(each))) {
       for (const section of this.directory.sectionsIn(notebook))
-        this.#update(section, isActive(selection, notebook));
+        this.#updateSection(section, isActive(selection, notebook));
     }
   }
 
@@ -93,24 +97,34 @@ export class SyncStatus {
     return { wasProven: agreed >= SECTIONS_THAT_PROVE_IDS, isRefuted };
   }
 
-  #update(section: ContainerOf<'section'>, active: boolean): void {
+  #updateSection(section: ContainerOf<'section'>, active: boolean): void {
     const formerPages = this.sections.get(section.id)?.pages ?? [];
     for (const page of formerPages) {
       if (this.pages.get(page.entry.id) === page) this.pages.delete(page.entry.id);
     }
     const status = sectionStatusOf(this.state, section, active);
     this.sections.set(section.id, status);
-    this.updates++;
-    if (!areEquallySearchable(formerPages, status.pages)) this.pagesVersion = Symbol();
-    if (status.staleAt === NEVER && status.unsettledPages.length === 0)
-      this.unsettledSections.delete(section.id);
-    else this.unsettledSections.set(section.id, status);
+    this.#noteChange(status, areEquallySearchable(formerPages, status.pages));
     for (const page of status.pages) {
       const { id, graphId, derivedId } = page.entry;
       this.pages.set(id, page);
       if (graphId) this.#keys.byGraphId.set(graphId, id);
       if (derivedId) this.#keys.byDerivedId.set(derivedId, id);
     }
+  }
+
+  #updatePage(former: PageStatus): void {
+    const page = renewPageStatus(this.state, former);
+    this.pages.set(page.entry.id, page);
+    this.#noteChange(page.parent, page.searchable === former.searchable);
+  }
+
+  #noteChange(status: SectionStatus, isEquallySearchable: boolean): void {
+    const { id } = status.section;
+    this.updates++;
+    if (!isEquallySearchable) this.pagesVersion = Symbol();
+    if (status.staleAt === NEVER && status.unsettledPages.length === 0) this.unsettledSections.delete(id);
+    else this.unsettledSections.set(id, status);
   }
 }
 

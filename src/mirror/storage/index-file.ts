@@ -102,7 +102,9 @@ export class IndexFile {
     this.#transact('IMMEDIATE', () => {
       const { epoch, revision } = this.position;
       if (epoch !== from.epoch || revision < from.revision || revision >= toRevision) return;
-      for (const record of records) if (record.revision > revision) this.#put(record);
+      // A title that came after its page's content would have all of that content indexed again.
+      const titlesFirst = records.toSorted((a, b) => Number(b.kind === 'section') - Number(a.kind === 'section'));
+      for (const record of titlesFirst) if (record.revision > revision) this.#put(record);
       this.#moveTo({ epoch, revision: toRevision });
     });
   }
