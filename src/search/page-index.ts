@@ -256,9 +256,12 @@ export class PageIndex {
   }
 
   #write(id: string, columns: Columns): void {
-    const changes = Object.keys(columns).map((name) => `${name} = ?`).join(', ');
+    const changes = Object.keys(columns)
+      .map((name) => `${name} = ?`)
+      .join(', ');
     const update =
-      this.#updates.get(changes) ?? this.#database.prepare(`UPDATE OR FAIL pages SET ${changes} WHERE id = ?`);
+      this.#updates.get(changes) ??
+      this.#database.prepare(`UPDATE OR FAIL pages SET ${changes} WHERE id = ?`);
     this.#updates.set(changes, update);
     // An upsert would open a savepoint, at which FTS5 writes out all that it has gathered, page after page.
     this.#sql.run`INSERT OR IGNORE INTO pages (id) VALUES (${id})`;

@@ -1,7 +1,7 @@
 import type { PageTable } from './page-table.ts';
 
-/** A page and a position on it travel as one number: the page's times this, plus the position. */
-export const PAGE_STRIDE = 2 ** 27;
+/** A page and a position on it make one number that sorts them: the page's times this, plus the position. */
+const PAGE_STRIDE = 2 ** 27;
 
 const OBJECT_BYTES = 700;
 const NOWHERE = new Uint16Array();
@@ -22,7 +22,7 @@ export class Postings {
   readonly #starts: Integers;
   readonly #positions: Integers;
 
-  constructor(sorted: readonly number[]) {
+  constructor(sorted: Float64Array) {
     let [pageCount, lastPage, highestPosition] = [0, -1, 0];
     for (let at = 0; at < sorted.length; at++) {
       const page = pageOf(sorted[at]!);
@@ -75,13 +75,50 @@ export class Postings {
       ? this.#positions.subarray(this.#starts[low], this.#starts[low + 1])
       : NOWHERE;
   }
+
+  /** Adds to `found` each occurrence that has one of `other` at `distance` after it. */
+  findFollowedBy(other: Postings, distance: number, found: PostingsBuilder): void {
+    for (let index = 0, otherIndex = 0; index < this.pages.length; index++) {
+      const page = this.pages[index]!;
+      while (otherIndex < other.pages.length && other.pages[otherIndex]! < page) otherIndex++;
+      if (other.pages[otherIndex] !== page) continue;
+      let next = other.#starts[otherIndex]!;
+      const last = other.#starts[otherIndex + 1]! - 1;
+      for (let at = this.#starts[index]!; at < this.#starts[index + 1]!; at++) {
+        const wanted = this.#positions[at]! + distance;
+        while (next < last && other.#positions[next]! < wanted) next++;
+        if (other.#positions[next] === wanted) found.add(page, wanted - distance);
+      }
+    }
+  }
 }
 
-/** Those of `starts` that have one of `positions` at `distance` after them. Both are ascending. */
-export function followedBy(starts: number[], positions: number[], distance: number): number[] {
-  let next = 0;
-  return starts.filter((start) => {
-    while (next < positions.length && positions[next]! < start + distance) next++;
-    return positions[next] === start + distance;
-  });
+const GROWTH_BYTES = 2 ** 18;
+
+/** Gathers occurrences in any order. A common word has a million, so its memory grows in place and is given back at once. */
+export class PostingsBuilder {
+  readonly #buffer = new ArrayBuffer(GROWTH_BYTES, { maxByteLength: 2 ** 30 });
+  readonly #places = new Float64Array(this.#buffer);
+  #count = 0;
+  #isSorted = true;
+
+  add(page: number, position: number): void {
+    if (this.#count === this.#places.length) this.#buffer.resize(this.#buffer.byteLength + GROWTH_BYTES);
+    const place = page * PAGE_STRIDE + position;
+    if (this.#count > 0 && place < this.#places[this.#count - 1]!) this.#isSorted = false;
+    this.#places[this.#count++] = place;
+  }
+
+  /** The postings of all that `gather` adds. */
+  build(gather: () => void): Postings {
+    try {
+      gather();
+      const places = this.#places.subarray(0, this.#count);
+      return new Postings(this.#isSorted ? places : places.sort());
+    } finally {
+      this.#count = 0;
+      this.#isSorted = true;
+      this.#buffer.resize(GROWTH_BYTES);
+    }
+  }
 }

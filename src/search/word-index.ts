@@ -1,9 +1,9 @@
 import type { DatabaseSync } from 'node:sqlite';
 import { LRUCache } from 'lru-cache';
 import { PageTable, type PageEntry } from './page-table.ts';
-import { followedBy, PAGE_STRIDE, Postings } from './postings.ts';
+import { PostingsBuilder, type Postings } from './postings.ts';
 import { sqlOn, type Sql } from '../store/sql.ts';
-import { isUnspaced, PAIR_JOINER, textOf, tokensOf, type Phrase } from './words.ts';
+import { isUnspaced, PAIR_JOINER, tokensOf, type Phrase } from './words.ts';
 
 // Words arrive split and folded, so the plainest tokenizer is the right one. All fields share one column, because
 // reading a word's column doubles the time of reading its positions; `entries` says where each field ends.
@@ -36,10 +36,16 @@ interface Cache {
 export class WordIndex {
   readonly #database: DatabaseSync;
   readonly #sql: Sql;
+  readonly #builder = new PostingsBuilder();
   #cache: Cache | undefined;
 
   constructor(database: DatabaseSync) {
     database.exec(SCHEMA);
+    // Queries hand over positions through this, which makes no row and no text for each.
+    database.function('addOccurrence', (page, position) => {
+      this.#builder.add(page as number, position as number);
+      return null;
+    });
     this.#database = database;
     this.#sql = sqlOn(database);
   }
@@ -131,11 +137,21 @@ export class WordIndex {
   }
 
   postingsOf(phrase: Phrase): Postings {
-    const { postings } = this.#cache!;
-    const key = textOf(phrase);
-    const found = postings.get(key) ?? new Postings(this.#positionsOf(phrase));
-    postings.set(key, found);
-    return found;
+    const { tokens, lastEnds } = lookupOf(phrase);
+    const read = (token: string, index: number): Postings =>
+      this.#postingsOfToken(token, index === tokens.length - 1 ? lastEnds : undefined);
+    if (tokens.length === 1) return read(tokens[0]!, 0);
+    const expression = expressionOf(phrase);
+    return this.#cached(expression, () => {
+      // Most phrases that are tried are on no page, and FTS5 finds that out without reading a common word's positions.
+      if (!this.#sql.get`SELECT 1 FROM words WHERE words MATCH ${expression}`)
+        return this.#builder.build(() => {});
+      return tokens
+        .map(read)
+        .reduce((starts, next, distance) =>
+          this.#builder.build(() => starts.findFollowedBy(next, distance, this.#builder)),
+        );
+    });
   }
 
   wordsStartingWith(start: string): string[] {
@@ -178,25 +194,23 @@ export class WordIndex {
     }
   }
 
-  #positionsOf(phrase: Phrase): number[] {
-    const { tokens, lastEnds } = lookupOf(phrase);
-    if (tokens.length === 1) return this.#read(tokens[0]!, lastEnds);
-    // Most phrases that are tried are on no page, and FTS5 finds that out without reading a common word's positions.
-    if (!this.#sql.get`SELECT 1 FROM words WHERE words MATCH ${expressionOf(phrase)}`) return [];
-    return tokens
-      .map((token, index) => this.#read(token, index === tokens.length - 1 ? lastEnds : undefined))
-      .reduce((starts, positions, distance) => followedBy(starts, positions, distance));
+  /** With `last`, of all tokens from `first` to that. */
+  #postingsOfToken(first: string, last: string | undefined): Postings {
+    return this.#cached(last ?? first, () =>
+      this.#builder.build(() =>
+        last
+          ? this.#sql
+              .get`SELECT count(addOccurrence(doc, offset)) FROM positions WHERE term BETWEEN ${first} AND ${last}`
+          : this.#sql.get`SELECT count(addOccurrence(doc, offset)) FROM positions WHERE term = ${first}`,
+      ),
+    );
   }
 
-  #read(first: string, last: string | undefined): number[] {
-    const stride = BigInt(PAGE_STRIDE);
-    const row = last
-      ? this.#sql
-          .get`SELECT group_concat(doc * ${stride} + offset) AS list FROM positions WHERE term BETWEEN ${first} AND ${last}`
-      : this.#sql
-          .get`SELECT group_concat(doc * ${stride} + offset) AS list FROM positions WHERE term = ${first}`;
-    const positions: number[] = JSON.parse(`[${(row?.list as string | null) ?? ''}]`);
-    return last ? positions.sort((a, b) => a - b) : positions;
+  #cached(key: string, read: () => Postings): Postings {
+    const { postings } = this.#cache!;
+    const found = postings.get(key) ?? read();
+    postings.set(key, found);
+    return found;
   }
 
   #changed(): void {

@@ -64,7 +64,10 @@ export function sectionStatusOf(
   const lastInFile = lastStampInFile(manifest);
   // What its owner has put behind a password is not shown from a copy made before.
   const entries = isEncrypted(own) ? [] : manifest.pages;
-  return Object.assign(status, summaryOf(entries.map((entry) => pageStatusOf(state, entry, status, lastInFile))));
+  return Object.assign(
+    status,
+    summaryOf(entries.map((entry) => pageStatusOf(state, entry, status, lastInFile))),
+  );
 }
 
 /** Puts a new status in the place of `former`, in its parent. It is for a change that left the section's record alone. */

@@ -7,8 +7,8 @@ import { openDatabase } from '../../store/sqlite.ts';
 import type { HashedContent } from './content-indexer.ts';
 import { EMPTY, type Position } from './record-store.ts';
 import type { Change, Kind } from './records.ts';
-import { SharedStrings } from './shared-strings.ts';
-import { MirrorState } from './state.ts';
+import { SharedValues } from './shared-values.ts';
+import { MirrorState, type HeldRecord } from './state.ts';
 import type { TranscriptBatch } from '../../user-data/transcripts.ts';
 
 /** Raise it when the file's tables or what is indexed change: a new file is then built, with no Graph request. */
@@ -103,7 +103,9 @@ export class IndexFile {
       const { epoch, revision } = this.position;
       if (epoch !== from.epoch || revision < from.revision || revision >= toRevision) return;
       // A title that came after its page's content would have all of that content indexed again.
-      const titlesFirst = records.toSorted((a, b) => Number(b.kind === 'section') - Number(a.kind === 'section'));
+      const titlesFirst = records.toSorted(
+        (a, b) => Number(b.kind === 'section') - Number(a.kind === 'section'),
+      );
       for (const record of titlesFirst) if (record.revision > revision) this.#put(record);
       this.#moveTo({ epoch, revision: toRevision });
     });
@@ -121,14 +123,11 @@ export class IndexFile {
   load(former: MirrorState): MirrorState {
     return this.#transact('DEFERRED', () => {
       const { epoch, revision } = this.position;
-      const state = epoch === former.epoch && revision >= former.revision ? former : new MirrorState(epoch);
-      const rows = this.#sql
-        .iterate`SELECT kind, id, revision, value FROM records WHERE revision > ${state.revision}`;
-      const strings = new SharedStrings();
-      for (const [kind, id, changedAt, json] of rows as Iterable<[Kind, string, number, string]>)
-        state.put(strings.shareIn({ kind, id, revision: changedAt, value: JSON.parse(json) }));
-      state.revision = revision;
-      return state;
+      if (epoch !== former.epoch || revision < former.revision)
+        return new MirrorState({ epoch, revision }, this.#recordsAfter(0));
+      for (const record of this.#recordsAfter(former.revision)) former.put(record);
+      former.revision = revision;
+      return former;
     });
   }
 
@@ -138,6 +137,13 @@ export class IndexFile {
 
   close(): void {
     this.#database.close();
+  }
+
+  *#recordsAfter(after: number): Generator<HeldRecord> {
+    const rows = this.#sql.iterate`SELECT kind, id, revision, value FROM records WHERE revision > ${after}`;
+    const shared = new SharedValues();
+    for (const [kind, id, revision, json] of rows as Iterable<[Kind, string, number, string]>)
+      yield shared.in({ kind, id, revision, value: JSON.parse(json) });
   }
 
   #put(record: Derived): void {

@@ -39,7 +39,7 @@ const rebuilding = (): Failure => notNow("The mirror's index is still being rebu
 
 /** This instance's view of the stored records, in the index file and in memory, and the one way to change them. */
 export class Replica {
-  state = new MirrorState(EMPTY.epoch);
+  state = new MirrorState(EMPTY);
   readonly #options: ReplicaOptions;
   readonly #records: RecordStore;
   /** On Firestore the file dies with the instance, so it is also kept in the bucket. */

@@ -17,21 +17,25 @@ export interface HeldRecord {
 /** The mirror's records in memory, as of one revision of the store. */
 export class MirrorState {
   readonly epoch: string;
-  revision = 0;
-  readonly #records = new Map<Kind, Map<string, HeldRecord>>();
+  revision: number;
+  readonly #values = new Map<Kind, Map<string, unknown>>();
+  /** The revisions of the records that were put later. All others count as of `#firstRevision`. */
+  readonly #revisions = new Map<Kind, Map<string, number>>();
+  readonly #firstRevision: number;
   #changes: HeldRecord[] = [];
 
-  constructor(epoch: string) {
+  constructor({ epoch, revision }: Position, records: Iterable<HeldRecord> = []) {
     this.epoch = epoch;
+    this.revision = this.#firstRevision = revision;
+    for (const record of records) this.#hold(record);
   }
 
   get<K extends Kind>(kind: K, id: string): Held<K> | undefined {
-    return (this.#records.get(kind)?.get(id)?.value ?? undefined) as Held<K> | undefined;
+    return this.#values.get(kind)?.get(id) as Held<K> | undefined;
   }
 
   all<K extends Kind>(kind: K): [id: string, value: Held<K>][] {
-    const records = [...(this.#records.get(kind)?.values() ?? [])];
-    return records.filter(({ value }) => value !== null).map(({ id, value }) => [id, value as Held<K>]);
+    return [...(this.#values.get(kind) ?? [])] as [string, Held<K>][];
   }
 
   get position(): Position {
@@ -40,7 +44,8 @@ export class MirrorState {
 
   /** Whoever noted the position before a slow read can tell from this that it lost a race. */
   hasChanged(kind: Kind, id: string, since: Position): boolean {
-    return this.epoch !== since.epoch || (this.#records.get(kind)?.get(id)?.revision ?? 0) > since.revision;
+    const revision = this.#revisions.get(kind)?.get(id) ?? this.#firstRevision;
+    return this.epoch !== since.epoch || revision > since.revision;
   }
 
   manifestOf({ id, notebookId }: Section): Manifest {
@@ -53,8 +58,8 @@ export class MirrorState {
   }
 
   put(record: HeldRecord): void {
-    const ofKind = this.#records.get(record.kind) ?? new Map<string, HeldRecord>();
-    this.#records.set(record.kind, ofKind.set(record.id, record));
+    this.#hold(record);
+    ofKind(this.#revisions, record.kind).set(record.id, record.revision);
     this.#changes.push(record);
   }
 
@@ -64,4 +69,14 @@ export class MirrorState {
     this.#changes = [];
     return changes;
   }
+
+  #hold({ kind, id, value }: HeldRecord): void {
+    if (value === null) this.#values.get(kind)?.delete(id);
+    else ofKind(this.#values, kind).set(id, value);
+  }
+}
+
+function ofKind<T>(byKind: Map<Kind, Map<string, T>>, kind: Kind): Map<string, T> {
+  if (!byKind.has(kind)) byKind.set(kind, new Map());
+  return byKind.get(kind)!;
 }

@@ -1,12 +1,13 @@
-import type { Manifest, PageRecord } from './records.ts';
+import type { DirtyFlag, Manifest, PageRecord } from './records.ts';
 import type { HeldRecord } from './state.ts';
 
+const NO_FLAGS: DirtyFlag[] = [];
+
 /** A page's key, title and hash and its section's id each stand in several records. This keeps one copy of each. */
-export class SharedStrings {
+export class SharedValues {
   readonly #known = new Map<string, string>();
 
-  shareIn(record: HeldRecord): HeldRecord {
-    record.kind = this.#shared(record.kind);
+  in(record: HeldRecord): HeldRecord {
     record.id = this.#shared(record.id);
     if (record.value === null) return record;
     if (record.kind === 'content') record.value = this.#shared(record.value as string);
@@ -19,6 +20,7 @@ export class SharedStrings {
     if (record.kind === 'page') {
       const page = record.value as PageRecord;
       page.sectionId = this.#shared(page.sectionId);
+      if (page.dirtyFlags.length === 0) page.dirtyFlags = NO_FLAGS;
       if (page.copy) {
         page.copy.hash = this.#shared(page.copy.hash);
         page.copy.title = this.#shared(page.copy.title);
@@ -27,9 +29,9 @@ export class SharedStrings {
     return record;
   }
 
-  #shared<Text extends string>(text: Text): Text {
+  #shared(text: string): string {
     const known = this.#known.get(text);
     if (known === undefined) this.#known.set(text, text);
-    return (known ?? text) as Text;
+    return known ?? text;
   }
 }
