@@ -5,7 +5,7 @@ import { Failure } from '../core/failure.ts';
 import { diskFailure } from './disk-failure.ts';
 import { checkDocument, checkPath } from './rules.ts';
 import { openDatabase } from './sqlite.ts';
-import type { Documents, Fields, StoredDocument, Transaction } from './store.ts';
+import type { Documents, Fields, StoredDocument, Transaction, TransactOptions } from './store.ts';
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS documents (
@@ -78,7 +78,7 @@ export class LocalDocuments implements Documents {
   }
 
   /** Optimistic, because a lock held across an `await` would stall every other process on this folder. */
-  async transact<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
+  async transact<T>(work: (transaction: Transaction) => Promise<T>, { isReplaceable = false }: TransactOptions = {}): Promise<T> {
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const reads = new Map<string, string | undefined>();
       const writes = new Map<string, Row | undefined>();
@@ -92,7 +92,8 @@ export class LocalDocuments implements Documents {
         set: (path, fields) => void writes.set(path, toRow(path, fields)),
         delete: (path) => void writes.set(path, undefined),
       });
-      if (this.#onDisk(() => this.#commit(reads, writes))) return result;
+      const commit = () => this.#commit(reads, writes);
+      if (this.#onDisk(() => (isReplaceable ? this.#withoutSync(commit) : commit()))) return result;
     }
     throw new Failure('store_unavailable', 'The local store is too busy to take this change.', 'Try again.');
   }
@@ -110,6 +111,16 @@ export class LocalDocuments implements Documents {
       return true;
     } finally {
       if (this.#database.isTransaction) this.#database.exec('ROLLBACK');
+    }
+  }
+
+  /** The log stays whole and in order, and a killed process loses nothing. Only the wait for the disk is left out. */
+  #withoutSync<T>(work: () => T): T {
+    this.#database.exec('PRAGMA synchronous = NORMAL');
+    try {
+      return work();
+    } finally {
+      this.#database.exec('PRAGMA synchronous = FULL');
     }
   }
 

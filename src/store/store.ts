@@ -16,6 +16,11 @@ export interface Transaction {
   delete(path: string): void;
 }
 
+export interface TransactOptions {
+  /** What it writes can be had again. A power cut may then undo it, unless an ordinary write has followed. */
+  isReplaceable?: boolean;
+}
+
 /** Paths alternate collection and id, as in Firestore. An outage is a `store_unavailable` failure. */
 export interface Documents {
   get(path: string): Promise<Fields | undefined>;
@@ -24,7 +29,7 @@ export interface Documents {
   list(collection: string): Promise<StoredDocument[]>;
   /** Up to `limit` documents whose `revision` field is above `revision`, lowest first. */
   listSince(collection: string, revision: number, limit: number): Promise<StoredDocument[]>;
-  transact<T>(work: (transaction: Transaction) => Promise<T>): Promise<T>;
+  transact<T>(work: (transaction: Transaction) => Promise<T>, options?: TransactOptions): Promise<T>;
 }
 
 /** Blobs never change: putting a name that exists succeeds and keeps the first bytes. Names may hold `/`. */

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { sha256 } from '../../core/signing.ts';
 import { FORMAT, readStored, versioned } from '../../store/format.ts';
-import type { Blobs, Documents, Fields } from '../../store/store.ts';
+import type { Blobs, Documents, Fields, Transaction } from '../../store/store.ts';
 import { recordSchemas, type Change, type Kind } from './records.ts';
 
 /** Far below Firestore's 1 MiB, so that a batch of records stays small too. */
@@ -78,13 +78,16 @@ export class RecordStore {
     const records = await Promise.all(
       changes.map((change, index) => this.#encode(change, position.revision + index + 1)),
     );
-    return this.#documents.transact(async (transaction) => {
+    const append = async (transaction: Transaction) => {
       const head = readHead(await transaction.get(this.#headPath));
       if (head.epoch !== position.epoch || head.revision !== position.revision) return undefined;
       transaction.set(this.#headPath, versioned({ ...head, revision: head.revision + records.length }));
       for (const record of records) transaction.set(this.#path(head.epoch, record.kind, record.id), record);
       return records;
-    });
+    };
+    // Without its new content, a page is still due.
+    const isReplaceable = changes.some(({ kind, value }) => kind === 'content' && value !== null);
+    return this.#documents.transact(append, { isReplaceable });
   }
 
   /** Starts the first epoch, unless someone else has. */
