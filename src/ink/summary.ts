@@ -3,7 +3,7 @@ import { isFailure } from '../core/failure.ts';
 import { sha256 } from '../core/signing.ts';
 import type { InkVersions } from '../model/transcript.ts';
 import { readTraces, type InkDocument, type Trace } from './traces.ts';
-import { mostPoints, scanValues } from './values.ts';
+import { scanValues } from './values.ts';
 
 export interface InkSummary extends InkVersions {
   /** A hash of how many points each stroke has. Unlike the version, it does not depend on where the ink is placed. */
@@ -31,8 +31,8 @@ function hashPoints(traces: Trace[]): Pick<InkSummary, 'version' | 'shape'> {
   const lengths: number[] = [];
   let points = new Float64Array(0);
   for (const { values, format } of traces) {
-    const most = 2 * mostPoints(values);
-    if (points.length < most) points = new Float64Array(most);
+    // Every value takes a character at least.
+    if (points.length < values.length) points = new Float64Array(values.length);
     const { end } = scanValues(values, format, points, 0);
     lengths.push(end);
     // Adding zero turns -0 into 0.

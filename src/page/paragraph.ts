@@ -60,7 +60,8 @@ export function objectIn(node: ChildNode, href: string | null = null): InlineObj
   }
 }
 
-export const oneLine = (text: string): string => text.replace(/[\s\uFFFC]+/g, ' ').trim();
+/** Single spaces are left alone, which saves copying most texts. */
+export const oneLine = (text: string): string => text.replace(/[\s\uFFFC]{2,}|[^\S ]|\uFFFC/g, ' ').trim();
 
 /** Whether a paragraph holds nothing that a code block could not show. OneNote makes a link of any address. */
 export function isAllCode({ role, tags, lines }: Paragraph): boolean {

@@ -20,6 +20,7 @@ export function convertSymbolLetters(nodes: ChildNode[], font = ''): void {
 
 /** Empty if the element sets an ordinary font, and undefined if it sets none. */
 function takeSymbolFont(element: Element): string | undefined {
+  if (!('face' in element.attribs) && !/font-family/i.test(element.attribs.style ?? '')) return undefined;
   const style = styleOf(element);
   const families = style.get('font-family') ?? element.attribs.face;
   if (families === undefined || families === 'inherit') return undefined;

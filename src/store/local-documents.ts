@@ -78,7 +78,10 @@ export class LocalDocuments implements Documents {
   }
 
   /** Optimistic, because a lock held across an `await` would stall every other process on this folder. */
-  async transact<T>(work: (transaction: Transaction) => Promise<T>, { isReplaceable = false }: TransactOptions = {}): Promise<T> {
+  async transact<T>(
+    work: (transaction: Transaction) => Promise<T>,
+    { isReplaceable = false }: TransactOptions = {},
+  ): Promise<T> {
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const reads = new Map<string, string | undefined>();
       const writes = new Map<string, Row | undefined>();

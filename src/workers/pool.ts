@@ -33,6 +33,7 @@ export class Pool {
   readonly #clock: Clock;
   /** Tasks wait here: in Tinypool's own queue they would be stranded when the threads ahead of them are ended. */
   readonly #whenFree = pLimit(THREADS);
+  readonly #inTurn = pLimit(1);
   readonly #budget: MemoryBudget;
   #threads: Promise<Tinypool> | undefined;
 
@@ -41,23 +42,32 @@ export class Pool {
     this.#budget = new MemoryBudget(clock, BUDGET_BYTES);
   }
 
-  /** Ends the task's thread if the deadline passes first. */
-  async run<Name extends TaskName>(name: Name, input: TaskInput<Name>): Promise<TaskOutput<Name>> {
+  /**
+   * Ends the task's thread if the deadline passes first. Tasks with `isQuick` take turns: another thread would take
+   * longer to start than they take to run, and would then hold its memory.
+   */
+  async run<Name extends TaskName>(
+    name: Name,
+    input: TaskInput<Name>,
+    isQuick = false,
+  ): Promise<TaskOutput<Name>> {
     const bytes = Math.min(await expectedBytes(name, input), LARGEST_SHARE);
-    return this.#budget.spend(bytes, () => this.#runInTime(name, input, bytes));
+    return this.#budget.spend(bytes, () => this.#runInTime(name, input, bytes, isQuick));
   }
 
   async #runInTime<Name extends TaskName>(
     name: Name,
     input: TaskInput<Name>,
     bytes: number,
+    isQuick: boolean,
   ): Promise<TaskOutput<Name>> {
     const allowed = Math.min(timeLeft(this.#clock), LONGEST_TASK_MS);
     if (allowed <= 0) throw tooSlow();
     const signal = this.#clock.timeout(allowed);
     const outcome = await new Promise<Outcome<Name>>((resolve, reject) => {
       signal.addEventListener('abort', reject);
-      this.#whenFree(() => this.#runOnThread(name, input, bytes, signal))
+      const run = () => this.#whenFree(() => this.#runOnThread(name, input, bytes, signal));
+      (isQuick ? this.#inTurn(run) : run())
         .then(resolve, reject)
         .finally(() => signal.removeEventListener('abort', reject));
     }).catch((error: unknown) => {

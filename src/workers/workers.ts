@@ -35,6 +35,9 @@ const PAINTING_MS = 10 * SECOND;
 const CACHE_BYTES = 48 * MB;
 const CACHE_ENTRIES = 64;
 
+const isSmall = ({ html, inkml }: PageSource): boolean =>
+  (html?.length ?? 0) + (inkml?.length ?? 0) <= INLINE_CHARACTERS;
+
 /**
  * Converts pages, ink and documents without holding up the main thread. What a later cursor needs is kept here,
  * by content, so it outlives the thread that made it.
@@ -60,7 +63,7 @@ export class Workers {
     fetchPicture?: FetchPicture,
   ): Promise<DrawnTiles> {
     const painter: Painter = {
-      paintTiles: (...input) => this.#pool.run('paintTiles', input),
+      paintTiles: (...input) => this.#pool.run('paintTiles', input, isSmall(page)),
       paintOver: (...input) => this.#pool.run('paintOver', input),
       whenMemoryAllows: (work) => this.#pool.reserve(UNKNOWN_BYTES, work),
     };
@@ -168,7 +171,7 @@ export class Workers {
   #plan({ html, inkml }: PageSource, view: View): Promise<PagePlan> {
     return this.#remember(
       JSON.stringify(['planPage', html && sha256(html), inkml && sha256(inkml), view]),
-      () => this.#pool.run('planPage', [{ html, inkml }, view]),
+      () => this.#pool.run('planPage', [{ html, inkml }, view], isSmall({ html, inkml })),
       ({ points, tiles }) =>
         tiles.reduce(
           (sum, { strokes, shapes }) => sum + 64 * strokes.length + 300 * shapes.length,
