@@ -3,11 +3,9 @@ import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { HttpSettings, ServeConfig } from '../config.ts';
 import { Failure } from '../core/failure.ts';
+import { createServer } from '../core/http-server.ts';
 import { healthPaths, sendHealth } from './health.ts';
 import type { Site, SiteOptions } from './site.ts';
-
-// An `import` of node:http reads all its exports, and its WebSocket getter loads the whole fetch client.
-const { createServer } = process.getBuiltinModule('node:http');
 
 /** Loading holds the event loop for a while, so a probe that is already on its way gets to go first. */
 const PROBE_WINDOW_MS = 50;

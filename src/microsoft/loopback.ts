@@ -1,6 +1,7 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { createServer } from '../core/http-server.ts';
 
 /** Microsoft's reply is a few kilobytes. */
 const MAX_REPLY_BYTES = 64 * 1024;

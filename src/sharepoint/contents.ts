@@ -3,7 +3,6 @@ import { limits, MB } from '../core/limits.ts';
 import { joinNotes } from '../core/notes.ts';
 import type { DocumentPosition, DocumentRequest } from '../documents/excerpt/request.ts';
 import { documentType, isTextual } from '../documents/file-type.ts';
-import { decodeText } from '../documents/text.ts';
 import type { SharePointClient } from '../graph/sharepoint/client.ts';
 import type { DocumentPart, Documents } from '../workers/documents.ts';
 import type { Located } from './locate.ts';
@@ -50,7 +49,7 @@ export class Contents {
         : notebookAdvice(item);
       return { size, encoding: 'base64', content, note };
     }
-    const content = decodeText(bytes);
+    const content = (await import('../documents/text.ts')).decodeText(bytes);
     const note = joinNotes(
       content.includes('\uFFFD') &&
         'Each \uFFFD stands for bytes that are not Unicode text: the file may have been saved in an older encoding. sharepoint__read_document reads it with encoding, such as windows-1252.',

@@ -5,10 +5,9 @@ import { limits, MB } from '../core/limits.ts';
 import { joinNotes } from '../core/notes.ts';
 import type { Picture } from '../core/picture.ts';
 import { sha256 } from '../core/signing.ts';
-import { excerptOf, outlineOf, type Outline } from '../documents/excerpt/excerpt.ts';
+import type { Outline } from '../documents/excerpt/excerpt.ts';
 import { choosePages, refuseMissingPages } from '../documents/excerpt/of-pages.ts';
 import {
-  parseEncoding,
   parsePages,
   type DocumentPosition,
   type DocumentRequest,
@@ -71,6 +70,7 @@ export class Documents {
     request: DocumentRequest,
     position: DocumentPosition | undefined,
   ): Promise<DocumentPart> {
+    const { parseEncoding } = await import('../documents/text.ts');
     const options = { pages: parsePages(request.pages), encoding: parseEncoding(request.encoding) };
     const answer = async (opened: Opened): Promise<DocumentPart> => {
       if (position && position.digest !== opened.digest) throw changedMeanwhile();
@@ -100,6 +100,7 @@ export class Documents {
     options: ReadOptions,
     position: Position | undefined,
   ): Promise<Part> {
+    const { excerptOf, outlineOf } = await import('../documents/excerpt/excerpt.ts');
     const { file } = opened;
     if (request.asImages && file && (await typeOfFile(file)) === 'pdf') {
       const reading = request.find ? await this.#read(opened, options) : undefined;

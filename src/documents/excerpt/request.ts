@@ -1,4 +1,3 @@
-import { normalizeEncoding } from '@exodus/bytes/encoding-lite.js';
 import { z } from 'zod';
 import { Failure } from '../../core/failure.ts';
 import type { Span } from '../types.ts';
@@ -45,17 +44,6 @@ export function parsePages(written: string | undefined): Span[] | undefined {
     const ends = [Number(from), Number(dash ? (to ?? Number.MAX_SAFE_INTEGER) : from)];
     return { first: Math.min(...ends), last: Math.max(...ends) };
   });
-}
-
-export function parseEncoding(label: string | undefined): string | undefined {
-  if (label === undefined) return undefined;
-  const name = normalizeEncoding(label);
-  if (name && name !== 'replacement') return name;
-  throw new Failure(
-    'bad_input',
-    'encoding is not the label of an encoding.',
-    'Use a WHATWG label, such as windows-1252, windows-1251, shift_jis, gbk or utf-16le.',
-  );
 }
 
 /** Fails if the request narrows the document in a way that its kind does not have. */
