@@ -1,8 +1,21 @@
-import { execFileSync } from 'node:child_process';
-import { chmodSync, rmSync } from 'node:fs';
+/** Joins our own modules, because Node takes a tenth of a second to find hundreds of files. Packages stay as they are. */
+import { chmodSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import { build } from 'rolldown';
 
-// tsc never removes the output of a source file that is gone.
-rmSync('dist', { recursive: true, force: true });
-// Types are `npm run typecheck`'s job; an install from git only needs the JavaScript.
-execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck'], { stdio: 'inherit' });
+const ENTRIES = ['cli/main', 'workers/thread', 'workers/section-thread'];
+
+await build({
+  input: Object.fromEntries(ENTRIES.map((name) => [name, `./src/${name}.ts`])),
+  platform: 'node',
+  external: (specifier) => !specifier.startsWith('.') && !isAbsolute(specifier),
+  // The tests run the sources, so the executable is to be that same code.
+  treeshake: false,
+  output: {
+    dir: 'dist',
+    cleanDir: true,
+    // One folder deep, like the sources that find fonts, threads and package.json by a relative path.
+    chunkFileNames: 'chunks/[name]-[hash].js',
+  },
+});
 chmodSync('dist/cli/main.js', 0o755);

@@ -40,7 +40,7 @@ const tasks = new Map(
     lint: ['node_modules/oxlint/bin/oxlint', '--type-aware', '--deny-warnings', 'src', 'test', 'scripts'],
     format: [oxfmt],
     'format:check': [oxfmt, '--check'],
-    typecheck: ['node_modules/typescript/bin/tsc', '--noEmit'],
+    typecheck: ['node_modules/typescript/bin/tsc'],
     'check:package': ['scripts/checks/package.ts'],
     'check:image': ['scripts/checks/image.ts'],
   }),

@@ -113,7 +113,7 @@ export class Pool {
 async function startThreads(): Promise<Tinypool> {
   const { Tinypool } = await import('tinypool');
   return new Tinypool({
-    filename: new URL(`./thread${extname(import.meta.filename)}`, import.meta.url).href,
+    filename: new URL(`../workers/thread${extname(import.meta.filename)}`, import.meta.url).href,
     minThreads: 0,
     maxThreads: THREADS,
     idleTimeout: IDLE_MS,

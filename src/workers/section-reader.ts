@@ -64,7 +64,7 @@ export class SectionReader {
 async function startThread(): Promise<Tinypool> {
   const { Tinypool } = await import('tinypool');
   return new Tinypool({
-    filename: new URL(`./section-thread${extname(import.meta.filename)}`, import.meta.url).href,
+    filename: new URL(`../workers/section-thread${extname(import.meta.filename)}`, import.meta.url).href,
     minThreads: 0,
     maxThreads: 1,
     // With room for every open file, no request waits in Tinypool's queue, where it would be stranded if the thread died.
