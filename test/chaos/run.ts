@@ -96,13 +96,13 @@ export async function runChaos({ seed, rounds, open, idRule }: ChaosOptions) {
     await clock.run(newcomer.sync());
   }
   for (const { word, pageIds } of user.wordsWritten()) {
-    const { items, source } = await clock.run(
+    const { items, source, note } = await clock.run(
       random.pick(instances).call('search_pages', { query: `"${word}"` }),
     );
     assert.deepEqual(
       [items.map(({ id }) => driveFaults.graphIdOf(id)).sort(), source],
       [pageIds.sort(), 'onenote'],
-      word,
+      `${word}: ${note}`,
     );
   }
   return { calls, writes: user.reports, faults: injector.hits, downloads: microsoft.drive.downloads.length };

@@ -109,6 +109,14 @@ test('/health answers while the rest loads, and other requests wait for it', asy
   await serve.printed('stdout', /"path":"\/health"/);
 });
 
+test('the server starts without the libraries that only some calls need', async () => {
+  await using home = await installation({ signedIn: false });
+  const onFirstUse = /^(?:htmlparser2|@exodus|@azure|@google-cloud|@resvg|sharp|tinypool)/;
+  const nodeArgs = resolving(`next(${onFirstUse}.test(name) ? 'loaded-too-soon-' + name : name, context)`);
+  await using serve = spawnCli(['serve'], { env: home.env, nodeArgs });
+  assert.equal((await fetch(`http://127.0.0.1:${await portOf(serve)}/health`)).status, 200);
+});
+
 test('a failure to load exits 1 with cause and next step', async () => {
   await using home = await installation({ signedIn: false });
   const nodeArgs = resolving(`next(name === 'express' ? 'missing-package' : name, context)`);

@@ -187,13 +187,15 @@ class StoreSpy {
         listSince: (...query) => counted(documents.listSince(...query)),
         set: (path, fields) => documents.set(path, fields),
         delete: (path) => documents.delete(path),
-        transact: (work) =>
-          documents.transact((transaction) =>
-            work({
-              get: (path) => counted(transaction.get(path)),
-              set: (path, fields) => transaction.set(path, fields),
-              delete: (path) => transaction.delete(path),
-            }),
+        transact: (work, options) =>
+          documents.transact(
+            (transaction) =>
+              work({
+                get: (path) => counted(transaction.get(path)),
+                set: (path, fields) => transaction.set(path, fields),
+                delete: (path) => transaction.delete(path),
+              }),
+            options,
           ),
       },
     };

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { describe, test } from 'node:test';
 import { handwrite } from '../../src/simulator/handwriting/pen.ts';
 import { FORMAT } from '../../src/store/format.ts';
@@ -144,6 +145,28 @@ for (const [damage, inflict] of Object.entries(damages)) {
     );
   });
 }
+
+void test('a power cut that undoes stored pages, but not their index, costs only those pages', async () => {
+  await using fixture = await startFilled();
+  using store = new DatabaseSync(join(fixture.store.env.ONENOTE_DATA_DIR!, 'store.sqlite'));
+  fixture.account.editPage('Work/Meetings/Retro', { body: todoBody('secondword') });
+  fixture.clock.advance({ minutes: 10 });
+  fixture.app.storeSpy.before = (method, [, options]) => {
+    if (method === 'transact' && options?.isReplaceable)
+      store.exec('CREATE TEMP TABLE IF NOT EXISTS survivors AS SELECT * FROM documents');
+  };
+  await fill(fixture.app);
+  assert.deepEqual((await search(fixture.app, 'secondword')).titles, ['Retro']);
+  await fixture.app[Symbol.asyncDispose]();
+  store.exec('DELETE FROM documents; INSERT INTO documents SELECT * FROM survivors');
+
+  fixture.account.editPage('Work/Meetings/Retro', { body: todoBody('thirdword') });
+  fixture.clock.advance({ minutes: 10 });
+  await using restarted = await fixture.start();
+  assert.equal((await fill(restarted)).pagesUpdated, 1);
+  assert.deepEqual((await search(restarted, '"secondword"')).titles, []);
+  await assertCurrent(fixture, restarted);
+});
 
 void test('a new Cloud Run instance', needsFirestore, async (t) => {
   await using fixture = await startFilled({

@@ -25,6 +25,6 @@ export function hitsOf(index: PageIndex, query: string, more = {}) {
     places: new Places([]),
   };
   const found = search(index, { ...request, ...more });
-  const hits = [...found.hits()].sort((a, b) => a.tier - b.tier || b.score - a.score);
+  const hits = found.best(found.total);
   return { ...found, hits: hits.map((hit) => ({ ...hit, ...found.evidenceFor(hit) })) };
 }

@@ -58,6 +58,21 @@ test('a later cursor parses nothing again, and only big inputs use a thread', as
   );
 });
 
+test('small drawings share one thread, and large ones use both', async () => {
+  const threadsFor = async (strokes: number) => {
+    const own = new Workers(clock);
+    let threads = 0;
+    const count = () => threads++;
+    process.on('worker', count);
+    const pages = [1, 2, 3].map((more) => inkml(tracesOf(writeWords(strokes + more))));
+    await Promise.all(pages.map((page) => own.drawInk(page, 1)));
+    process.off('worker', count);
+    await own.close();
+    return threads;
+  };
+  assert.deepEqual([await threadsFor(10), await threadsFor(200)], [1, 2]);
+});
+
 test('work ends at its deadline, and what waited behind it goes on', async () => {
   const late = [1, 2, 3].map(() =>
     assert.rejects(
