@@ -20,6 +20,7 @@ const distance = (a: Box, b: Box) =>
 
 /** The shapes that ink lies on or beside. Each of `blocks` is a paragraph, a picture or a table's row. */
 export function markedShapes(blocks: Shape[][], ink: Box[]): Shape[] {
+  if (blocks.length === 0) return [];
   const pictures = new ByHeight(blocks.flat().filter(isPicture));
   const marked = new Set<Shape>();
   for (const stroke of ink) {

@@ -29,6 +29,7 @@ const parser = new XMLParser({
 
 /** Stands in for a run of traces that the parser is spared. Nothing in InkML has this name. */
 const LIFTED = 'lifted-traces';
+const NO_CHILDREN: XmlElement[] = [];
 const plainTrace = /<((?:[\w.-]{1,40}:)?trace)(\s[^<>]{0,2000})?(?<!\/)>/g;
 const wantedAttribute = /\s(contextRef|brushRef|type)\s*=\s*(["'])(.*?)\2/g;
 
@@ -60,7 +61,7 @@ function liftTraces(xml: string): { rest: string; runs: XmlElement[][] } {
     const attributes: XmlElement['attributes'] = {};
     for (let found; (found = wantedAttribute.exec(tag[2] ?? ''));) attributes[found[1]!] = found[3];
     const text = plainText(xml.slice(plainTrace.lastIndex, textEnd));
-    runs.at(-1)?.push({ name: 'trace', attributes, children: [], text });
+    runs.at(-1)?.push({ name: 'trace', attributes, children: NO_CHILDREN, text });
     copied = plainTrace.lastIndex = textEnd + closing.length;
   }
   return { rest: rest + xml.slice(copied), runs };

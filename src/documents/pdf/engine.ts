@@ -94,6 +94,8 @@ let ranOutOfMemory = false;
 async function start(): Promise<Engine> {
   const code = await readFile(new URL(import.meta.resolve('@embedpdf/pdfium/pdfium.wasm')));
   const compiled = await WebAssembly.compile(code);
+  // V8 has its own copy now. This frees ours before the engine takes its memory.
+  code.buffer.transfer(0);
   const instantiateWasm = (
     imports: { env: { emscripten_resize_heap: (bytes: number) => boolean } },
     receive: (instance: object) => void,
