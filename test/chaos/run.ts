@@ -102,7 +102,7 @@ export async function runChaos({ seed, rounds, open, idRule }: ChaosOptions) {
     assert.deepEqual(
       [items.map(({ id }) => driveFaults.graphIdOf(id)).sort(), source],
       [pageIds.sort(), 'onenote'],
-      `${word}: ${note}`,
+      `${word}: ${String(note)}`,
     );
   }
   return { calls, writes: user.reports, faults: injector.hits, downloads: microsoft.drive.downloads.length };

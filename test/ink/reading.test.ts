@@ -245,3 +245,11 @@ test("only a recogniser's best reading of each word is passed on", () => {
   const xml = `<ink>${group(reading('RED', 0) + reading('R&amp;D', 1))}${group(reading('007', 0) + reading('oo7', 0))}</ink>`;
   assert.deepEqual(summarizeInk(xml)?.words, ['R&D', '007']);
 });
+
+test("values in Graph's plain form, or nearly so, read as they do after a tab", () => {
+  const unit = fc.constantFrom('1 2,', ' 30 -4 5,', '-0 7', '6', ' ', ',', '-', '.', '600000000000');
+  fc.assert(
+    fc.property(fc.string({ unit, maxLength: 5 }), (text) => assert.deepEqual(scan(text), scan(`\t${text}`))),
+    { numRuns: 5000 },
+  );
+});
