@@ -46,6 +46,6 @@ export class PageIds {
     const rendered = await ignoreFailure(this.#workers.renderPage(html, 'markdown'));
     const [titled, ...others] =
       page?.parent.pages.filter(({ entry }) => entry.title === rendered?.title) ?? [];
-    return titled !== undefined && titled === page && others.length === 0;
+    return titled !== undefined && titled.entry === page?.entry && others.length === 0;
   }
 }

@@ -1,6 +1,6 @@
 import type { PageTable } from './page-table.ts';
 
-/** A page and a position on it make one number that sorts them: the page's times this, plus the position. */
+/** An occurrence is one number that sorts by page and position: the page's times this, plus the position. */
 const PAGE_STRIDE = 2 ** 27;
 
 const OBJECT_BYTES = 700;
@@ -12,7 +12,7 @@ type Integers = Uint16Array | Uint32Array;
 const integers = (length: number, highest: number): Integers =>
   highest < 2 ** 16 ? new Uint16Array(length) : new Uint32Array(length);
 
-const pageOf = (place: number): number => Math.floor(place / PAGE_STRIDE);
+const pageOf = (occurrence: number): number => Math.floor(occurrence / PAGE_STRIDE);
 
 /** Everywhere that one word or phrase occurs. */
 export class Postings {
@@ -98,23 +98,23 @@ const GROWTH_BYTES = 2 ** 18;
 /** Gathers occurrences in any order. A common word has a million, so its memory grows in place and is given back at once. */
 export class PostingsBuilder {
   readonly #buffer = new ArrayBuffer(GROWTH_BYTES, { maxByteLength: 2 ** 30 });
-  readonly #places = new Float64Array(this.#buffer);
+  readonly #occurrences = new Float64Array(this.#buffer);
   #count = 0;
   #isSorted = true;
 
   add(page: number, position: number): void {
-    if (this.#count === this.#places.length) this.#buffer.resize(this.#buffer.byteLength + GROWTH_BYTES);
-    const place = page * PAGE_STRIDE + position;
-    if (this.#count > 0 && place < this.#places[this.#count - 1]!) this.#isSorted = false;
-    this.#places[this.#count++] = place;
+    if (this.#count === this.#occurrences.length) this.#buffer.resize(this.#buffer.byteLength + GROWTH_BYTES);
+    const occurrence = page * PAGE_STRIDE + position;
+    if (this.#count > 0 && occurrence < this.#occurrences[this.#count - 1]!) this.#isSorted = false;
+    this.#occurrences[this.#count++] = occurrence;
   }
 
-  /** The postings of all that `gather` adds. */
+  /** The postings of all that `gather` adds. It must not call `build` itself. */
   build(gather: () => void): Postings {
     try {
       gather();
-      const places = this.#places.subarray(0, this.#count);
-      return new Postings(this.#isSorted ? places : places.sort());
+      const occurrences = this.#occurrences.subarray(0, this.#count);
+      return new Postings(this.#isSorted ? occurrences : occurrences.sort());
     } finally {
       this.#count = 0;
       this.#isSorted = true;

@@ -55,9 +55,10 @@ export interface Phrase {
 
 export const textOf = ({ words, prefix }: Phrase): string => words.join(' ') + (prefix ? '*' : '');
 
-/** The words of a short text with a space on either side of each. It holds a phrase if it includes `spacedPhrase`. */
+/** The words of a short text, with a space on either side of each. */
 export const spacedWordsOf = (text: string): string => ` ${wordsOf(text).join(' ')} `;
 
+/** What to look for in `spacedWordsOf` a text. */
 export const spacedPhrase = ({ words, prefix }: Phrase): string => ` ${words.join(' ')}${prefix ? '' : ' '}`;
 
 /** Where word number `position` starts, in text that is already in NFC. */

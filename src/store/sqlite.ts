@@ -4,8 +4,6 @@ import { SECOND, systemClock } from '../core/clock.ts';
 
 const SQLITE_BUSY = 5;
 const LOCK_WAIT = 5 * SECOND;
-/** 16 MB of log. Indexing one page writes some 50 of these, so at SQLite's default a fill would mostly wait for the disk. */
-const CHECKPOINT_PAGES = 4000;
 
 /** Opens an owner-only SQLite file that several processes may use at once. */
 export async function openDatabase(file: string): Promise<DatabaseSync> {
@@ -14,7 +12,6 @@ export async function openDatabase(file: string): Promise<DatabaseSync> {
     // SQLite gives its -wal and -shm files the mode of this one.
     chmodSync(file, 0o600);
     await switchToWal(database);
-    database.exec(`PRAGMA wal_autocheckpoint = ${CHECKPOINT_PAGES}`);
     return database;
   } catch (error) {
     database.close();

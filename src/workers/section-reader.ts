@@ -64,6 +64,7 @@ export class SectionReader {
 async function startThread(): Promise<Tinypool> {
   const { Tinypool } = await import('tinypool');
   return new Tinypool({
+    // By way of the parent folder, so that it is also found from a chunk of the built executable.
     filename: new URL(`../workers/section-thread${extname(import.meta.filename)}`, import.meta.url).href,
     minThreads: 0,
     maxThreads: 1,

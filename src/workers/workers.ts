@@ -63,7 +63,8 @@ export class Workers {
     fetchPicture?: FetchPicture,
   ): Promise<DrawnTiles> {
     const painter: Painter = {
-      paintTiles: (...input) => this.#pool.run('paintTiles', input, isSmall(page)),
+      paintTiles: (tiles, points) =>
+        this.#pool.run('paintTiles', [tiles, points], isSmall(page) && tiles.length === 1),
       paintOver: (...input) => this.#pool.run('paintOver', input),
       whenMemoryAllows: (work) => this.#pool.reserve(UNKNOWN_BYTES, work),
     };

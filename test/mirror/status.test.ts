@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { PageIds } from '../../src/mirror/page-ids.ts';
 import { EVERY_NOTEBOOK } from '../../src/mirror/selection.ts';
 import { SyncStatus } from '../../src/mirror/status/sync-status.ts';
 import { MirrorState } from '../../src/mirror/storage/state.ts';
@@ -78,6 +79,21 @@ test('a status that is kept up change by change equals one that is worked out an
       }
     }),
   );
+});
+
+test('content is known by its title although the page is stored meanwhile', async () => {
+  const manifest = { listing: null, pages: [{ id: 'a', title: 'Plan', ...dates }], dirtyFlags: [] };
+  const state = new MirrorState({ epoch: 'one', revision: 2 }, [
+    { kind: 'tree', id: 'me', revision: 1, value: tree },
+    { kind: 'section', id: 'first', revision: 2, value: manifest },
+  ]);
+  const status = SyncStatus.of(state, EVERY_NOTEBOOK, undefined);
+  const renderPage = async () => {
+    state.put({ kind: 'content', id: 'a', revision: 3, value: 'new' });
+    SyncStatus.of(state, EVERY_NOTEBOOK, status);
+    return { title: 'Plan' };
+  };
+  assert.equal(await new PageIds(status, { renderPage }).isContentOf('a', { html: '' }), true);
 });
 
 test('a read that began before the state was loaded has lost its race, and a later one only if its record changed', () => {

@@ -19,6 +19,7 @@ export type Status = State & {
   dueAt: number;
 };
 
+/** When one of its pages changes, `pages` and what follows from them are replaced in this same object. */
 export type SectionStatus = Status & {
   section: ContainerOf<'section'>;
   stamp: number;

@@ -38,10 +38,11 @@ export class SyncStatus {
     if (!isSameTree || !isDeepStrictEqual(former.selection, selection))
       return new SyncStatus(state, selection);
     const ids = new Set(changes.map(({ id }) => id));
-    for (const id of ids) {
-      const [section, page] = [former.sections.get(id), former.pages.get(id)];
-      if (section) former.#updateSection(section.section, section.active);
-      else if (page && !ids.has(page.parent.section.id)) former.#updatePage(page);
+    const bySection = Map.groupBy(ids, (id) => former.sections.get(id) ?? former.pages.get(id)?.parent);
+    for (const [status, [id, ...others]] of bySection) {
+      const onlyPage = others.length === 0 && status?.pages.find(({ entry }) => entry.id === id);
+      if (onlyPage) former.#updatePage(onlyPage);
+      else if (status) former.#updateSection(status.section, status.active);
     }
     return former;
   }

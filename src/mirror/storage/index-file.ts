@@ -16,6 +16,8 @@ export const INDEX_VERSION = 2;
 
 const SCHEMA = `
   PRAGMA synchronous = NORMAL;
+  -- 16 MB of log. Indexing one page adds over 100 KB, so with the default 4 MB a fill would often wait for the disk.
+  PRAGMA wal_autocheckpoint = 4000;
   CREATE TABLE IF NOT EXISTS position (one INTEGER PRIMARY KEY, epoch TEXT, revision INTEGER);
   CREATE TABLE IF NOT EXISTS transcriptPosition (one INTEGER PRIMARY KEY, revision INTEGER);
   CREATE TABLE IF NOT EXISTS records (
@@ -143,7 +145,7 @@ export class IndexFile {
     const rows = this.#sql.iterate`SELECT kind, id, revision, value FROM records WHERE revision > ${after}`;
     const shared = new SharedValues();
     for (const [kind, id, revision, json] of rows as Iterable<[Kind, string, number, string]>)
-      yield shared.in({ kind, id, revision, value: JSON.parse(json) });
+      yield shared.applyTo({ kind, id, revision, value: JSON.parse(json) });
   }
 
   #put(record: Derived): void {

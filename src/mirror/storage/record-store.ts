@@ -85,7 +85,7 @@ export class RecordStore {
       for (const record of records) transaction.set(this.#path(head.epoch, record.kind, record.id), record);
       return records;
     };
-    // Without its new content, a page is still due.
+    // Losing this is as if the page had not been read.
     const isReplaceable = changes.some(({ kind, value }) => kind === 'content' && value !== null);
     return this.#documents.transact(append, { isReplaceable });
   }

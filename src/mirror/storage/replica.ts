@@ -150,7 +150,7 @@ export class Replica {
 
   async #catchUp(wait: number): Promise<void> {
     const file = this.#file ?? (await this.#serially(() => this.#open()));
-    // Noted before the head is read, so that a file ahead of the head means the store was restored, not a race.
+    // Noted before the head is read, so that a file ahead of the head is no race: a restore or a power cut set the store back.
     const seen = file.position;
     const [head] = await Promise.all([this.#records.head(), this.#loadTranscripts(file)]);
     if (head.epoch !== seen.epoch || head.revision < seen.revision) {

@@ -2,12 +2,14 @@ import type { DirtyFlag, Manifest, PageRecord } from './records.ts';
 import type { HeldRecord } from './state.ts';
 
 const NO_FLAGS: DirtyFlag[] = [];
+Object.freeze(NO_FLAGS);
 
 /** A page's key, title and hash and its section's id each stand in several records. This keeps one copy of each. */
 export class SharedValues {
   readonly #known = new Map<string, string>();
 
-  in(record: HeldRecord): HeldRecord {
+  /** Changes `record` to use the copies, and returns it. */
+  applyTo(record: HeldRecord): HeldRecord {
     record.id = this.#shared(record.id);
     if (record.value === null) return record;
     if (record.kind === 'content') record.value = this.#shared(record.value as string);

@@ -19,7 +19,7 @@ export class MirrorState {
   readonly epoch: string;
   revision: number;
   readonly #values = new Map<Kind, Map<string, unknown>>();
-  /** The revisions of the records that were put later. All others count as of `#firstRevision`. */
+  /** The revisions of the records that changed after the first load. All others count as of `#firstRevision`. */
   readonly #revisions = new Map<Kind, Map<string, number>>();
   readonly #firstRevision: number;
   #changes: HeldRecord[] = [];
