@@ -69,15 +69,17 @@ function measure(status: SyncStatus, replica: Replica, within: Container | Root 
     : status.pages;
   const unread = unreadAttachments(replica).filter(({ pageId }) => pages.has(pageId));
 
-  const sum = (count: (section: SectionStatus) => number): number =>
-    sections.reduce((total, section) => total + count(section), 0);
+  const { inactiveNotebookIds, unconfirmedSections, ...sums } = tally(sections);
   return {
     within,
     roots: root ? [root] : status.roots,
     containers,
     sections,
-    unsettledSections: sections.filter(({ section }) => status.unsettledSections.has(section.id)),
-    unconfirmedSections: sections.filter(({ pagesUnconfirmed }) => pagesUnconfirmed > 0),
+    unsettledSections:
+      status.unsettledSections.size === 0
+        ? []
+        : sections.filter(({ section }) => status.unsettledSections.has(section.id)),
+    unconfirmedSections,
     pages,
     unreadAttachments: unread,
     notebooksUnselected: unselected.length,
@@ -85,17 +87,31 @@ function measure(status: SyncStatus, replica: Replica, within: Container | Root 
     counts: {
       notebooksSearched: containers.length,
       notebooksInAccount: inAccount.length,
-      inactiveNotebooks: new Set(
-        sections.filter(({ active }) => !active).map(({ section }) => section.notebookId),
-      ).size,
-      sectionsSearched: sum((section) => (section.manifest.listing && !isEncrypted(section) ? 1 : 0)),
+      inactiveNotebooks: inactiveNotebookIds.size,
+      sectionsSearched: sums.sectionsSearched,
       sectionsFound:
         sections.length + unselected.flatMap((notebook) => directory.sectionsIn(notebook)).length,
-      pagesIndexed: sum(({ pagesIndexed }) => pagesIndexed),
-      pagesKnown: sum((section) => section.pages.length),
-      pagesUnconfirmed: sum(({ pagesUnconfirmed }) => pagesUnconfirmed),
+      pagesIndexed: sums.pagesIndexed,
+      pagesKnown: sums.pagesKnown,
+      pagesUnconfirmed: sums.pagesUnconfirmed,
       untranscribedInkPages: [...replica.index.unreadInk()].filter((key) => pages.has(key)).length,
       attachmentsUnread: unread.length,
     },
   };
+}
+
+/** In one pass: this runs again after every stored read, and a large account has thousands of sections. */
+function tally(sections: SectionStatus[]) {
+  const sums = { sectionsSearched: 0, pagesIndexed: 0, pagesKnown: 0, pagesUnconfirmed: 0 };
+  const inactiveNotebookIds = new Set<string>();
+  const unconfirmedSections: SectionStatus[] = [];
+  for (const status of sections) {
+    if (status.manifest.listing && !isEncrypted(status)) sums.sectionsSearched++;
+    sums.pagesIndexed += status.pagesIndexed;
+    sums.pagesKnown += status.pages.length;
+    sums.pagesUnconfirmed += status.pagesUnconfirmed;
+    if (!status.active) inactiveNotebookIds.add(status.section.notebookId);
+    if (status.pagesUnconfirmed > 0) unconfirmedSections.push(status);
+  }
+  return { ...sums, inactiveNotebookIds, unconfirmedSections };
 }

@@ -20,7 +20,7 @@ const SCHEMA = `
 /** Ends each field, so that no phrase runs on into the next. No text yields this token. */
 const FIELD_END = '¦';
 const LAST_CHARACTER = '\u{10FFFF}';
-const CACHED_BYTES_A_PAGE = 250;
+const CACHED_BYTES_A_PAGE = 300;
 const CACHED_BYTES_AT_LEAST = 6_000_000;
 
 /** What has been read from the file since it last changed. */

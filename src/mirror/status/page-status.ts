@@ -61,7 +61,7 @@ export function sectionStatusOf(
   // A listing that leaves out a page which exists may hide others too.
   if (active && manifest.pages.some(({ absence }) => absence === 'exists')) own.staleAt = AT_ONCE;
 
-  const status: SectionStatus = { ...own, section, stamp, active, manifest, ...summaryOf([]) };
+  const status: SectionStatus = { section, stamp, active, manifest, ...summaryOf([]), ...own };
   const lastInFile = lastStampInFile(manifest);
   // What its owner has put behind a password is not shown from a copy made before.
   const entries = isEncrypted(own) ? [] : manifest.pages;
@@ -98,12 +98,12 @@ function pageStatusOf(
   const stamp = stampOf(entry);
   const recheckAt = parent.active || copy?.origin === 'file' ? copy?.recheckAt : null;
   return {
-    ...statusOf(copy ? stateOfCopy(copy, entry, parent, lastInFile) : 'unread', recheckAt, record, stamp),
     entry,
     parent,
     copy,
     searchable: copy !== null && record.dirtyFlags.every(({ readSince }) => readSince),
     modifiedAt: copy?.stamp === stamp || copy?.origin === 'file' ? Math.max(stamp, copy.changedAt) : stamp,
+    ...statusOf(copy ? stateOfCopy(copy, entry, parent, lastInFile) : 'unread', recheckAt, record, stamp),
   };
 }
 
