@@ -4,7 +4,6 @@ import envPaths from 'env-paths';
 import { SettingsReader, type Environment } from './config/settings.ts';
 import { Failure } from './core/failure.ts';
 import { MB } from './core/limits.ts';
-import { sha256 } from './core/signing.ts';
 import type { StoreSettings } from './store/store.ts';
 
 export interface Config {
@@ -106,7 +105,9 @@ export function readConfig(env: Environment, purpose: Purpose): Config | ServeCo
 /** Apart from an account's data. Each list of paths has a mirror of its own, and all share the transcripts. */
 function readingFiles(paths: string[], home: string) {
   const folder = join(home, 'files');
-  const name = sha256(JSON.stringify(paths.toSorted())).slice(0, 16);
+  // An import would load it before `/health` is answered, which takes 15 ms.
+  const { hash } = process.getBuiltinModule('node:crypto');
+  const name = hash('sha256', JSON.stringify(paths.toSorted()), 'hex').slice(0, 16);
   const store = {
     kind: 'local',
     dataDir: folder,
