@@ -60,7 +60,7 @@ export class TopItems<T> {
 }
 
 export function windowOf<T>(
-  items: T[] | IteratorObject<T>,
+  items: T[],
   keyOf: (item: T, index: number) => SortKey,
   window: Window,
 ): Windowed<T> {
