@@ -44,9 +44,12 @@ export async function paintTiles(tiles: PageTile[], points: Float64Array): Promi
 
 function toPng({ pixels, width, height }: RenderedImage, hasShading: boolean): Uint8Array {
   // In three bits a channel, a cell's pale shading would be white.
-  const png = palettePng(pixels, width, height, hasShading ? 4 : 3);
+  let png = palettePng(pixels, width, height, hasShading ? 4 : 3);
   // In eight colours even noise fits.
-  return png.length <= pictureLimits.replyBytes ? png : palettePng(pixels, width, height, 1);
+  if (png.length > pictureLimits.replyBytes) png = palettePng(pixels, width, height, 1);
+  // Frees these megabytes for the next tile, which a garbage collection would do only after the last.
+  (pixels.buffer as ArrayBuffer).transfer(0);
+  return png;
 }
 
 /** A tile's pictures on white. */
