@@ -2,7 +2,7 @@ import type { Container } from '../model/directory.ts';
 import type { Root } from '../model/model.ts';
 import { unknownIds } from './selection.ts';
 import { unreadAttachments, type UnreadAttachment } from './status/attachments.ts';
-import { isEncrypted, type PageStatus, type SectionStatus } from './status/page-status.ts';
+import { isEncrypted, isUnsettled, type PageStatus, type SectionStatus } from './status/page-status.ts';
 import type { SyncStatus } from './status/sync-status.ts';
 import type { Replica } from './storage/replica.ts';
 
@@ -25,7 +25,6 @@ export interface Holdings {
   roots: Root[];
   containers: Container[];
   sections: SectionStatus[];
-  /** Those that have a stale page or are stale themselves, now or later. */
   unsettledSections: SectionStatus[];
   unconfirmedSections: SectionStatus[];
   pages: ReadonlyMap<string, PageStatus>;
@@ -69,16 +68,13 @@ function measure(status: SyncStatus, replica: Replica, within: Container | Root 
     : status.pages;
   const unread = unreadAttachments(replica).filter(({ pageId }) => pages.has(pageId));
 
-  const { inactiveNotebookIds, unconfirmedSections, ...sums } = tally(sections);
+  const { inactiveNotebookIds, unsettledSections, unconfirmedSections, ...sums } = tally(sections);
   return {
     within,
     roots: root ? [root] : status.roots,
     containers,
     sections,
-    unsettledSections:
-      status.unsettledSections.size === 0
-        ? []
-        : sections.filter(({ section }) => status.unsettledSections.has(section.id)),
+    unsettledSections,
     unconfirmedSections,
     pages,
     unreadAttachments: unread,
@@ -94,7 +90,7 @@ function measure(status: SyncStatus, replica: Replica, within: Container | Root 
       pagesIndexed: sums.pagesIndexed,
       pagesKnown: sums.pagesKnown,
       pagesUnconfirmed: sums.pagesUnconfirmed,
-      untranscribedInkPages: [...replica.index.unreadInk()].filter((key) => pages.has(key)).length,
+      untranscribedInkPages: [...replica.index.lists.unreadInk()].filter((key) => pages.has(key)).length,
       attachmentsUnread: unread.length,
     },
   };
@@ -104,6 +100,7 @@ function measure(status: SyncStatus, replica: Replica, within: Container | Root 
 function tally(sections: SectionStatus[]) {
   const sums = { sectionsSearched: 0, pagesIndexed: 0, pagesKnown: 0, pagesUnconfirmed: 0 };
   const inactiveNotebookIds = new Set<string>();
+  const unsettledSections: SectionStatus[] = [];
   const unconfirmedSections: SectionStatus[] = [];
   for (const status of sections) {
     if (status.manifest.listing && !isEncrypted(status)) sums.sectionsSearched++;
@@ -111,7 +108,8 @@ function tally(sections: SectionStatus[]) {
     sums.pagesKnown += status.pages.length;
     sums.pagesUnconfirmed += status.pagesUnconfirmed;
     if (!status.active) inactiveNotebookIds.add(status.section.notebookId);
+    if (isUnsettled(status)) unsettledSections.push(status);
     if (status.pagesUnconfirmed > 0) unconfirmedSections.push(status);
   }
-  return { ...sums, inactiveNotebookIds, unconfirmedSections };
+  return { ...sums, inactiveNotebookIds, unsettledSections, unconfirmedSections };
 }

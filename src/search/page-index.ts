@@ -1,9 +1,10 @@
 import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite';
 import type { InkSummary } from '../ink/summary.ts';
 import { transcriptFor, type InkVersions } from '../model/transcript.ts';
-import type { PageDigest, PageLink, TodoInContext } from '../page/digest.ts';
-import { FIELDS, type Field } from './fields.ts';
+import type { PageDigest } from '../page/digest.ts';
 import { sqlOn, type Sql } from '../store/sql.ts';
+import { FIELDS, type Field } from './fields.ts';
+import { PageLists } from './page-lists.ts';
 import { WordIndex } from './word-index.ts';
 import { wordsOf } from './words.ts';
 
@@ -17,14 +18,6 @@ export interface IndexedTranscript {
   inkVersion: string;
   text: string;
   revision: number;
-}
-
-export interface IndexedAttachment {
-  pageId: string;
-  resourceId: string;
-  name: string;
-  mimeType: string | null;
-  isRead: boolean;
 }
 
 /** A file whose text is indexed, and how many words that has. */
@@ -70,16 +63,17 @@ interface PageRecord extends PageTexts {
 /** What search knows of each page. Its title comes from a listing and the rest from its content, in either order. */
 export class PageIndex {
   readonly words: WordIndex;
+  readonly lists: PageLists;
   readonly #database: DatabaseSync;
   readonly #sql: Sql;
   readonly #updates = new Map<string, StatementSync>();
-  readonly #lists = new Map<string, { changes: number; list: unknown }>();
 
   constructor(database: DatabaseSync) {
     database.exec(SCHEMA);
     this.#database = database;
     this.#sql = sqlOn(database);
     this.words = new WordIndex(database);
+    this.lists = new PageLists(this.#sql, this.words);
   }
 
   setTitles(sectionId: string, pages: { id: string; title: string }[]): void {
@@ -145,15 +139,6 @@ export class PageIndex {
     });
   }
 
-  /** Every file on every page, and whether its text has been set. */
-  attachments(): readonly IndexedAttachment[] {
-    return this.#untilChanged('attachments', () => {
-      const rows = this.#sql.all`
-      SELECT *, resourceId IN (SELECT resourceId FROM attachmentTexts) AS isRead FROM attachments`;
-      return rows.map((row) => ({ ...(row as unknown as IndexedAttachment), isRead: row.isRead === 1 }));
-    });
-  }
-
   /** A page's files that have text, in the order in which their words are indexed. */
   readAttachmentsOf(pageId: string): ReadAttachment[] {
     return this.#sql.all`
@@ -189,60 +174,6 @@ export class PageIndex {
 
   textOf(id: string, field: PageField): string {
     return this.#recordOf(id)?.[field] ?? '';
-  }
-
-  todos(): readonly { pageId: string; todos: TodoInContext[] }[] {
-    return this.#untilChanged('todos', () => {
-      const rows = this.#sql.all`SELECT id, todos FROM pages WHERE todos IS NOT NULL`;
-      return rows.map((row) => ({ pageId: row.id as string, todos: JSON.parse(row.todos as string) }));
-    });
-  }
-
-  pageLinks(): readonly { pageId: string; links: PageLink[] }[] {
-    return this.#untilChanged('pageLinks', () => {
-      const rows = this.#sql.all`SELECT id, pageLinks FROM pages WHERE pageLinks IS NOT NULL`;
-      return rows.map((row) => ({ pageId: row.id as string, links: JSON.parse(row.pageLinks as string) }));
-    });
-  }
-
-  tags(): readonly { pageId: string; tags: string[] }[] {
-    return this.#untilChanged('tags', () => {
-      const rows = this.#sql.all`SELECT id, tags FROM pages WHERE tags <> ''`;
-      return rows.map((row) => ({ pageId: row.id as string, tags: (row.tags as string).split(' ') }));
-    });
-  }
-
-  /** The page ids that transcripts are stored under, whether or not those pages are indexed. */
-  transcribed(): ReadonlySet<string> {
-    return this.#untilChanged('transcribed', () => {
-      const rows = this.#sql.all`SELECT DISTINCT pageId FROM transcripts`;
-      return new Set(rows.map((row) => row.pageId as string));
-    });
-  }
-
-  /** Pages with handwriting that has no transcript, or only one of earlier ink. */
-  untranscribed(): ReadonlySet<string> {
-    return this.#untilChanged('untranscribed', () => {
-      const rows = this.#sql.all`
-      SELECT id FROM pages WHERE inkVersion IS NOT NULL
-      AND NOT EXISTS (SELECT 1 FROM transcripts WHERE transcripts.inkVersion IN (pages.inkVersion, format1InkVersion))`;
-      return new Set(rows.map((row) => row.id as string));
-    });
-  }
-
-  /** Those of them in which OneNote recognised no word either, so that nothing of their handwriting is searched. */
-  unreadInk(): ReadonlySet<string> {
-    return this.#untilChanged('unreadInk', () => {
-      const rows = this.#sql.all`SELECT id FROM pages WHERE inkVersion IS NOT NULL AND inkWords = ''`;
-      return new Set(rows.map((row) => row.id as string)).intersection(this.untranscribed());
-    });
-  }
-
-  /** These lists cover every page, and most calls want one of them. */
-  #untilChanged<T>(name: string, read: () => T): T {
-    const { changes } = this.words;
-    if (this.#lists.get(name)?.changes !== changes) this.#lists.set(name, { changes, list: read() });
-    return this.#lists.get(name)!.list as T;
   }
 
   #transcriptFor(pageId: string, ink: InkVersions): string {

@@ -111,7 +111,7 @@ test("a file's text may come before or after its pages, and the hit names the fi
   index.setContent('a', contentOf('Flat', [menu, lease]));
   index.setContent('b', contentOf('Copy', [lease]));
   assert.deepEqual(
-    index
+    index.lists
       .attachments()
       .filter(({ isRead }) => !isRead)
       .map(({ pageId }) => pageId),

@@ -1,7 +1,7 @@
 import { isFailure } from '../../core/failure.ts';
 import { OneNoteReader } from '../../graph/onenote/reader.ts';
 import { isFileResource } from '../../model/file-reading.ts';
-import type { IndexedAttachment } from '../../search/page-index.ts';
+import type { IndexedAttachment } from '../../search/page-lists.ts';
 import type { Dependencies } from '../dependencies.ts';
 import { startRead } from '../ingest/ingest.ts';
 import type { Observation } from '../ingest/observation.ts';

@@ -75,7 +75,7 @@ async function prepareOne(
 
   const former = copy && (await replica.readContent(key));
   if (!former) {
-    const mayHaveTranscript = ink && !seen.file.isOnDisk && replica.index.transcribed().has(key);
+    const mayHaveTranscript = ink && !seen.file.isOnDisk && replica.index.lists.transcribed().has(key);
     const transcript = mayHaveTranscript && (await ignoreFailure(transcripts.find(key, ink), 'unreadable'));
     return [{ ...(await stored()), needsGraphInk: !!transcript && !isVersionOf(ink, transcript.inkVersion) }];
   }

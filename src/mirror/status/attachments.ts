@@ -1,6 +1,6 @@
 import { documentType } from '../../documents/file-type.ts';
 import { isFileResource } from '../../model/file-reading.ts';
-import type { IndexedAttachment } from '../../search/page-index.ts';
+import type { IndexedAttachment } from '../../search/page-lists.ts';
 import type { Replica } from '../storage/replica.ts';
 import type { MirrorState } from '../storage/state.ts';
 import type { Task } from './plan.ts';
@@ -23,7 +23,7 @@ const latest = new WeakMap<MirrorState, { revision: number; unread: UnreadAttach
 export function unreadAttachments({ state, index }: Replica): UnreadAttachment[] {
   const known = latest.get(state);
   if (known?.revision === state.revision) return known.unread;
-  const unread = index
+  const unread = index.lists
     .attachments()
     .filter((attachment) =>
       attachment.isRead ? state.get('attachment', attachment.resourceId)?.isCut : mayHoldText(attachment),

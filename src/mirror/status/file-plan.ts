@@ -28,7 +28,7 @@ export const isUntouched = ({ listing, pages, tombstones, dirtyFlags, backoff }:
  */
 export function downloadTasks({ status, index }: Replica, roots: ReadonlySet<Root>, now: number): Task[] {
   if (roots.size === 0) return [];
-  const transcribed = new Set([...index.transcribed()].map(sectionOfGraphPage));
+  const transcribed = new Set([...index.lists.transcribed()].map(sectionOfGraphPage));
   return [...status.sections.values()].flatMap((each): Task[] => {
     const { id, root, notebookId } = each.section;
     // Transcripts that were saved under Graph's ids find their pages only if a listing comes first.

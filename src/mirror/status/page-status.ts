@@ -44,6 +44,10 @@ export type PageStatus = Status & {
 
 export const isEncrypted = (status: Status): boolean => status.state === 'failing' && status.encrypted;
 
+/** Whether it is stale or will be with no further change, or has such a page. */
+export const isUnsettled = ({ staleAt, unsettledPages }: SectionStatus): boolean =>
+  staleAt !== NEVER || unsettledPages.length > 0;
+
 export function sectionStatusOf(
   state: MirrorState,
   section: ContainerOf<'section'>,

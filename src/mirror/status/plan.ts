@@ -1,5 +1,5 @@
 import { DAY } from '../../core/clock.ts';
-import type { IndexedAttachment } from '../../search/page-index.ts';
+import type { IndexedAttachment } from '../../search/page-lists.ts';
 import { ONLY } from '../storage/records.ts';
 import type { PageStatus, SectionStatus, Status } from './page-status.ts';
 import type { SyncStatus } from './sync-status.ts';

@@ -5,8 +5,13 @@ import { locate, placeIn, type LocatedPage } from '../../model/places.ts';
 import { isActive, isSelected, selectedRoots, type Selection } from '../selection.ts';
 import type { MirrorState } from '../storage/state.ts';
 import { SECTIONS_THAT_PROVE_IDS } from './file-plan.ts';
-import { renewPageStatus, sectionStatusOf, type PageStatus, type SectionStatus } from './page-status.ts';
-import { NEVER } from './timing.ts';
+import {
+  isUnsettled,
+  renewPageStatus,
+  sectionStatusOf,
+  type PageStatus,
+  type SectionStatus,
+} from './page-status.ts';
 
 /**
  * The status of every selected section and page. Nothing is queued: what is due follows from the records alone, so a
@@ -19,7 +24,7 @@ export class SyncStatus {
   /** Everything under the selected roots, selected or not. */
   readonly directory: Directory;
   readonly sections = new Map<string, SectionStatus>();
-  /** Those of them that are stale or will be with no further change, or that have such a page. Mostly there are few. */
+  /** Those of them that are unsettled. Mostly there are few. */
   readonly unsettledSections = new Map<string, SectionStatus>();
   /** By key. */
   readonly pages = new Map<string, PageStatus>();
@@ -124,8 +129,8 @@ export class SyncStatus {
     const { id } = status.section;
     this.updates++;
     if (!isEquallySearchable) this.pagesVersion = Symbol();
-    if (status.staleAt === NEVER && status.unsettledPages.length === 0) this.unsettledSections.delete(id);
-    else this.unsettledSections.set(id, status);
+    if (isUnsettled(status)) this.unsettledSections.set(id, status);
+    else this.unsettledSections.delete(id);
   }
 }
 

@@ -62,6 +62,6 @@ function orphansIn({ status, index }: Replica, now: number): Change[] {
       .flatMap((id) => discarding(state, id)),
     ...ofOtherRoots,
     ...unused('files', new Set([...sections.values()].map(({ section }) => section.notebookId))),
-    ...unused('attachment', new Set(index.attachments().map(({ resourceId }) => resourceId))),
+    ...unused('attachment', new Set(index.lists.attachments().map(({ resourceId }) => resourceId))),
   ];
 }

@@ -11,7 +11,7 @@ export interface LinkTarget extends LocatedPage {
 
 /** The pages in `scope` with a link that leads to `target`. */
 export function pagesLinkingTo(scope: SearchScope, target: LinkTarget): Set<string> {
-  const linking = scope.index
+  const linking = scope.index.lists
     .pageLinks()
     .filter(
       ({ pageId, links }) =>

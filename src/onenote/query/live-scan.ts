@@ -93,8 +93,8 @@ export class LiveScan {
           pagesIndexed,
           pagesKnown: this.#pages.size,
           pagesUnconfirmed: 0,
-          untranscribedInkPages: this.#index.unreadInk().size,
-          attachmentsUnread: this.#index.attachments().length,
+          untranscribedInkPages: this.#index.lists.unreadInk().size,
+          attachmentsUnread: this.#index.lists.attachments().length,
         },
       };
     });

@@ -152,10 +152,14 @@ function aboutExactMatching(query: string, { total, hasWords, absent, loosened }
 }
 
 function pagesTagged({ index, pages }: SearchScope, tag: string): Set<string> {
-  const tagged = index.tags().filter(({ tags }) => tags.some((name) => plainTag(name) === plainTag(tag)));
+  const tagged = index.lists
+    .tags()
+    .filter(({ tags }) => tags.some((name) => plainTag(name) === plainTag(tag)));
   return new Set(tagged.map(({ pageId }) => pageId).filter((id) => pages.get(id)?.searchable));
 }
 
 function tagsInUse({ index, pages }: SearchScope): string[] {
-  return [...new Set(index.tags().flatMap(({ pageId, tags }) => (pages.has(pageId) ? tags : [])))].sort();
+  return [
+    ...new Set(index.lists.tags().flatMap(({ pageId, tags }) => (pages.has(pageId) ? tags : []))),
+  ].sort();
 }

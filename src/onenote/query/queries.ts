@@ -65,7 +65,7 @@ export class Queries {
 
     return this.#scopes.ask({ ...within, ...needs, continues: !!window.after }, (scope) => {
       const { index, coverage, freshness } = scope;
-      const wanted = untranscribed ? index.untranscribed() : undefined;
+      const wanted = untranscribed ? index.lists.untranscribed() : undefined;
       const newest = new TopItems<string>(window);
       let total = 0;
       scope.pages.forEach(({ modifiedAt }, id) => {
@@ -94,7 +94,7 @@ export class Queries {
     return this.#scopes.ask(request, (scope) => {
       const newest = new TopItems<TodoInContext & { pageId: string }>(window);
       let total = 0;
-      for (const { pageId, todos } of scope.index.todos()) {
+      for (const { pageId, todos } of scope.index.lists.todos()) {
         const page = scope.pages.get(pageId);
         if (!page?.searchable || page.modifiedAt < (within.since ?? 0)) continue;
         const path = fitsQuery ? pathOf(scope.locate(pageId)) : '';

@@ -35,7 +35,7 @@ export async function findShownFiles(
   }
   const { mirror, pages, reader } = context;
   const indexed = ids.some((id) => !sources.has(id))
-    ? await mirror?.query(undefined, 'contents', ({ index }) => index.attachments())
+    ? await mirror?.query(undefined, 'contents', ({ index }) => index.lists.attachments())
     : [];
   for (const { resourceId: id, name, mimeType, pageId } of indexed ?? [])
     if (id && ids.includes(id))
