@@ -60,7 +60,7 @@ export class TopItems<T> {
 }
 
 export function windowOf<T>(
-  items: T[],
+  items: T[] | IteratorObject<T>,
   keyOf: (item: T, index: number) => SortKey,
   window: Window,
 ): Windowed<T> {

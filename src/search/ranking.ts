@@ -51,10 +51,7 @@ export function rank(
   }
 
   const total = importances.reduce((sum, importance) => sum + importance, 0);
-  const isBetter = (page: number, other: number): boolean => {
-    const tiersAhead = tierOf(other) - tierOf(page);
-    return tiersAhead === 0 ? scores[page]! > scores[other]! : tiersAhead > 0;
-  };
+  const isBetter = rankOrder(corpus, tierOf, (page) => scores[page]!);
   for (const page of hits.best(RESCORED, isBetter)) {
     const occurrences = occurrencesOn(corpus, page, concepts);
     for (const { words, weight } of PASSAGES) {
@@ -70,6 +67,18 @@ export function rank(
   }
   hits.forEach((page) => (scores[page]! /= total));
   return { hits, scores, wordCounts, importances };
+}
+
+/** Whether one page goes before another: by tier, then score, then id. */
+export function rankOrder(
+  { pages: { ids } }: Corpus,
+  tierOf: (page: number) => number,
+  scoreOf: (page: number) => number,
+): (page: number, other: number) => boolean {
+  return (page, other) => {
+    const lead = tierOf(other) - tierOf(page) || scoreOf(page) - scoreOf(other);
+    return lead === 0 ? ids[page]! < ids[other]! : lead > 0;
+  };
 }
 
 /** The pages that have a part or a likeness of a word that no page has. Otherwise that alone makes no hit. */

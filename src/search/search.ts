@@ -5,7 +5,7 @@ import { exactReadingOf } from './exact.ts';
 import type { PageIndex } from './page-index.ts';
 import type { PageSet } from './page-set.ts';
 import { parseQuery, phrasesOf, type Term } from './query.ts';
-import { rank, type Ranking } from './ranking.ts';
+import { rank, rankOrder, type Ranking } from './ranking.ts';
 
 export interface SearchRequest extends Scope {
   /** The query, then its alternatives. */
@@ -24,8 +24,8 @@ export interface Hit {
 }
 
 export interface SearchResult {
-  /** In no order. */
-  hits(): Hit[];
+  /** In no order, and each made only when it is reached. */
+  hits(): IteratorObject<Hit>;
   /** The best `count`, by tier, then score, then id. Most pages of an account can be hits, so this makes no others. */
   best(count: number): Hit[];
   total: number;
@@ -85,12 +85,11 @@ export function search(index: PageIndex, request: SearchRequest): SearchResult {
     tier: tierOn(phrasings, page),
     score: scoreOn(phrasings, page),
   });
-  const isBetter = (page: number, other: number): boolean => {
-    const lead =
-      tierOn(phrasings, other) - tierOn(phrasings, page) ||
-      scoreOn(phrasings, page) - scoreOn(phrasings, other);
-    return lead === 0 ? ids[page]! < ids[other]! : lead > 0;
-  };
+  const isBetter = rankOrder(
+    corpus,
+    (page) => tierOn(phrasings, page),
+    (page) => scoreOn(phrasings, page),
+  );
 
   const concepts = [
     ...new Map(
@@ -98,7 +97,7 @@ export function search(index: PageIndex, request: SearchRequest): SearchResult {
     ).values(),
   ];
   return {
-    hits: () => found.toArray().map(hitOn),
+    hits: () => found.toArray().values().map(hitOn),
     best: (count) => found.best(count, isBetter).map(hitOn),
     total: found.size,
     totalWhole: whole.size,

@@ -1,8 +1,8 @@
 import type { DatabaseSync } from 'node:sqlite';
 import { LRUCache } from 'lru-cache';
+import { sqlOn, type Sql } from '../store/sql.ts';
 import { PageTable, type PageEntry } from './page-table.ts';
 import { PostingsBuilder, type Postings } from './postings.ts';
-import { sqlOn, type Sql } from '../store/sql.ts';
 import { isUnspaced, PAIR_JOINER, tokensOf, type Phrase } from './words.ts';
 
 // Words arrive split and folded, so the plainest tokenizer is the right one. All fields share one column, because
@@ -183,15 +183,9 @@ export class WordIndex {
   }
 
   *#entries(): Generator<PageEntry> {
-    for (let after = 0; ;) {
-      const { list } = this.#sql.get`
-        SELECT json_group_array(json_object('number', number, 'id', id, 'sectionId', sectionId, 'fieldEnds', json(fieldEnds))) AS list
-        FROM (SELECT * FROM entries WHERE number > ${after} ORDER BY number LIMIT 300)`!;
-      const entries: PageEntry[] = JSON.parse(list as string);
-      if (entries.length === 0) return;
-      yield* entries;
-      after = entries.at(-1)!.number;
-    }
+    const rows = this.#sql.iterate`SELECT number, id, sectionId, fieldEnds FROM entries`;
+    for (const [number, id, sectionId, ends] of rows as Iterable<[number, string, string | null, string]>)
+      yield { number, id, sectionId, fieldEnds: JSON.parse(ends) };
   }
 
   /** With `last`, of all tokens from `first` to that. */
