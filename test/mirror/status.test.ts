@@ -81,6 +81,19 @@ test('a status that is kept up change by change equals one that is worked out an
   );
 });
 
+test('a section is worked out once when several of its pages change together', () => {
+  const manifest = { listing: null, pages: SECTIONS.first.map((id) => ({ id, ...dates })), dirtyFlags: [] };
+  const state = new MirrorState({ epoch: 'one', revision: 2 }, [
+    { kind: 'tree', id: 'me', revision: 1, value: tree },
+    { kind: 'section', id: 'first', revision: 2, value: manifest },
+  ]);
+  const status = SyncStatus.of(state, EVERY_NOTEBOOK, undefined);
+  const { updates } = status;
+  for (const id of SECTIONS.first)
+    state.put({ kind: 'content', id, revision: ++state.revision, value: 'new' });
+  assert.equal(SyncStatus.of(state, EVERY_NOTEBOOK, status).updates, updates + 1);
+});
+
 test('content is known by its title although the page is stored meanwhile', async () => {
   const manifest = { listing: null, pages: [{ id: 'a', title: 'Plan', ...dates }], dirtyFlags: [] };
   const state = new MirrorState({ epoch: 'one', revision: 2 }, [

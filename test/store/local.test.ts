@@ -35,6 +35,16 @@ test(
   },
 );
 
+test("the store's log stays small, since a nearly full disk must have room for it", async () => {
+  await using temporary = await temporaryLocalStore();
+  const store = await openStore(temporary.settings, systemClock);
+  for (let round = 0; round < 60; round++)
+    await store.documents.set('a/b', { text: `${round % 10}`.repeat(200_000) });
+  const { size } = await stat(join(temporary.env.ONENOTE_DATA_DIR!, 'store.sqlite-wal'));
+  await store.close();
+  assert.ok(size < 5_000_000, `${size} bytes`);
+});
+
 test('processes that create one store together lose no update and print nothing', async () => {
   await using temporary = await temporaryLocalStore();
   const settings = { ...temporary.settings, dataDir: join(temporary.env.ONENOTE_DATA_DIR!, 'shared') };
