@@ -18,6 +18,8 @@ const runTests = (filesAtOnce) => [
   '--test-global-setup=test/support/global-setup.ts',
   `--test-concurrency=${filesAtOnce}`,
 ];
+/** A test process lives for seconds: too briefly to need a small heap, or to repay V8's slowest compiler. */
+const SHORT_LIVED = ['--min-semi-space-size=32', '--max-semi-space-size=64', '--max-opt=2'];
 const cores = Math.min(availableParallelism(), 8);
 /** What each test task runs when no file is named. */
 const testFiles = { test: 'test/**/!(*.long).test.ts', 'test:long': 'test/**/*.long.test.ts' };
@@ -29,8 +31,7 @@ const tasks = new Map(
     bootstrap: [cli, 'bootstrap'],
     demo: [cli, 'demo'],
     call: [cli, 'call'],
-    // A test process lives for seconds, so it is better off with few garbage collections than with a small heap.
-    test: ['--min-semi-space-size=32', '--max-semi-space-size=64', ...runTests(cores + 1)],
+    test: [...SHORT_LIVED, ...runTests(cores + 1)],
     'test:long': runTests(cores),
     build: ['scripts/build.ts'],
     bench: ['scripts/bench/run.ts'],

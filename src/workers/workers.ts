@@ -142,15 +142,8 @@ export class Workers {
   }
 
   /** Converts anew each time. `documents` remembers. */
-  async readDocument(file: DocumentFile, options: ReadOptions = {}): Promise<DocumentReading> {
-    const type = await typeOfFile(file);
-    // Plain text is decoded sooner than it is copied to a thread and back.
-    if (type === 'text')
-      return this.#pool.reserve(2 * file.bytes.length, () => runTask('readDocument', [file, options]));
-    // The image library has threads of its own, and must not be unloaded along with one of ours.
-    if (type === 'picture')
-      return this.#pool.reserve(UNKNOWN_BYTES, () => runTask('readDocument', [file, options]));
-    return this.#pool.run('readDocument', [file, options]);
+  readDocument(file: DocumentFile, options: ReadOptions = {}): Promise<DocumentReading> {
+    return this.#convert('readDocument', [file, options]);
   }
 
   /** The first pages within `pages`, as many as one reply holds. They are encoded here, by the image library's threads. */
@@ -161,7 +154,7 @@ export class Workers {
 
   /** The start of a document's words, or null if it has none that can be read. Fails if the file is past a limit. */
   documentText(file: DocumentFile, maxCharacters: number): Promise<string | null> {
-    return this.#pool.run('documentText', [file, maxCharacters]);
+    return this.#convert('documentText', [file, maxCharacters]);
   }
 
   async close(): Promise<void> {
@@ -179,6 +172,19 @@ export class Workers {
           points.byteLength,
         ),
     );
+  }
+
+  async #convert<Name extends 'readDocument' | 'documentText'>(
+    name: Name,
+    input: TaskInput<Name>,
+  ): Promise<TaskOutput<Name>> {
+    const [file] = input;
+    const type = await typeOfFile(file);
+    // Plain text is decoded sooner than it is copied to a thread and back.
+    if (type === 'text') return this.#pool.reserve(2 * file.bytes.length, () => runTask(name, input));
+    // The image library has threads of its own, and must not be unloaded along with one of ours.
+    if (type === 'picture') return this.#pool.reserve(UNKNOWN_BYTES, () => runTask(name, input));
+    return this.#pool.run(name, input);
   }
 
   #parse<Name extends TaskName>(

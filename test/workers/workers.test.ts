@@ -58,6 +58,14 @@ test('a later cursor parses nothing again, and only big inputs use a thread', as
   );
 });
 
+test('a text file is read and indexed without a thread', async (t) => {
+  const run = t.mock.method(Pool.prototype, 'run');
+  const file = { name: 'a.txt', mimeType: null, bytes: Buffer.from('Feed the walrus') };
+  assert.equal((await workers.readDocument(file)).markdown, 'Feed the walrus');
+  assert.equal(await workers.documentText(file, 100), 'Feed the walrus');
+  assert.equal(run.mock.callCount(), 0);
+});
+
 test('small drawings share one thread, and large ones use both', async () => {
   const threadsFor = async (strokes: number) => {
     const own = new Workers(clock);
