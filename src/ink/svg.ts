@@ -76,7 +76,7 @@ class Pen {
     if (data !== undefined) return data && this.#element(brush, THINNEST_PIXELS, data);
     // A highlighter's flat ends give a dot no width of its own.
     const dotLength = brush.highlighter ? SMALLEST_DOT_PIXELS * UNITS : 1;
-    const dot = `M${this.#point(this.#points[start]!, this.#points[start + 1]!)}h${dotLength}`;
+    const dot = `M${this.#x(this.#points[start]!)} ${this.#y(this.#points[start + 1]!)}h${dotLength}`;
     return this.#element(brush, SMALLEST_DOT_PIXELS, dot);
   }
 
@@ -92,7 +92,7 @@ class Pen {
     const points = this.#points;
     const { scale } = this.#frame;
     const view = grow(this.#frame, brush.width);
-    let data = '';
+    const lines: number[][] = [];
     let travelled = 0;
     let previous = start;
     let joined = false;
@@ -106,20 +106,24 @@ class Pen {
       const distance = (Math.abs(dx) + Math.abs(dy)) * scale;
       const [enter, leave] = partInView(view, x, y, dx, dy);
       if (enter <= leave) {
-        if (!joined) data += `M${this.#point(x + enter * dx, y + enter * dy)}`;
-        data += ` ${this.#point(x + leave * dx, y + leave * dy)}`;
+        if (!joined) lines.push([this.#x(x + enter * dx), this.#y(y + enter * dy)]);
+        lines.at(-1)!.push(this.#x(x + leave * dx), this.#y(y + leave * dy));
         this.length += distance * (leave - enter) + CORNER_LENGTH;
       }
       joined = enter <= leave && leave === 1;
       travelled += distance;
       previous = at;
     });
-    return travelled < 1 ? undefined : data;
+    // `join` would make a string of each number first, which is slower.
+    return travelled < 1 ? undefined : lines.map((line) => `M${JSON.stringify(line).slice(1, -1)}`).join('');
   }
 
-  #point(x: number, y: number): string {
-    const { left, top, scale } = this.#frame;
-    return `${Math.round((x - left) * scale * UNITS)} ${Math.round((y - top) * scale * UNITS)}`;
+  #x(onPage: number): number {
+    return Math.round((onPage - this.#frame.left) * this.#frame.scale * UNITS);
+  }
+
+  #y(onPage: number): number {
+    return Math.round((onPage - this.#frame.top) * this.#frame.scale * UNITS);
   }
 }
 
